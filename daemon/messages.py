@@ -1,0 +1,192 @@
+"""The patent and label messages, their limits, and the step from bytes to a valid message."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import orjson
+from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
+
+from daemon.errors import Rejected
+from daemon.symbols import SCHEMES, SymbolError, normalise, normalise_theme
+
+MAX_RECORD_BYTES = 16 * 2**20
+MAX_ID_LENGTH = 256
+MAX_SYMBOLS_PER_SCHEME = 2_000
+MAX_THEMES = 100
+MAX_LIST_LENGTH = 50_000
+TEXT_FIELDS = ("title", "abstract", "claims", "description")
+
+_LANGUAGE_ALIASES = {"eng": "en", "jpn": "ja", "jp": "ja"}
+_JAPANESE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
+_LATIN = re.compile("[A-Za-z]")
+_SCRIPT_SAMPLE = 500
+_REPORTED_PROBLEMS = 5
+
+
+def _not_blank(text: str) -> str:
+    if text.isspace():
+        raise ValueError("must not be blank")
+    return text
+
+
+def _as_utc(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), AfterValidator(_not_blank)]
+Short = Annotated[str, Field(max_length=MAX_ID_LENGTH)]
+Names = Annotated[list[str], Field(max_length=MAX_LIST_LENGTH, fail_fast=True)]
+
+
+class Patent(BaseModel):
+    """A patent as filed. It needs at least one of the four text fields."""
+
+    id: Id
+    lang: Short | None = None
+    date: Short | None = None
+    version: Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)] | None = None
+    title: str | None = None
+    abstract: str | None = None
+    claims: str | None = None
+    description: str | None = None
+    applicants: Names | None = None
+    inventors: Names | None = None
+    citations: Names | None = None
+    themes: Annotated[list[str], Field(max_length=MAX_THEMES)] | None = None
+
+
+class Label(BaseModel):
+    """The complete confirmed set of one patent, for each scheme that it names."""
+
+    id: Id
+    labels: dict[str, Annotated[list[Any], Field(max_length=MAX_SYMBOLS_PER_SCHEME)] | None]
+    source: Short | None = None
+    confirmed_at: Annotated[datetime, AfterValidator(_as_utc)] | None = None
+
+
+Message = TypeVar("Message", Patent, Label)
+
+
+class Parsed(NamedTuple):
+    """What one record gave: its usable parts, and a rejection for whatever was not."""
+
+    patent: Patent | None = None
+    label: Label | None = None
+    rejections: tuple[Rejected, ...] = ()
+
+
+def decode(raw: bytes | None) -> dict[str, Any]:
+    """Return the JSON object in `raw`."""
+    if raw is None:
+        raise Rejected("tombstone", "the record has no value; `patentd erase` removes a patent")
+    if len(raw) > MAX_RECORD_BYTES:
+        raise Rejected("too_large", f"{len(raw):,} bytes; the limit is {MAX_RECORD_BYTES:,}")
+    try:
+        record = orjson.loads(raw.removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        raise Rejected("invalid_json", f"{error.msg} at character {error.pos}") from None
+    if not isinstance(record, dict):
+        raise Rejected("invalid_json", f"expected an object, found {type(record).__name__}")
+    return record
+
+
+def is_label(record: dict[str, Any]) -> bool:
+    """Tell a label message from a patent or labelled record, where no topic says which it is."""
+    return "labels" in record and not _has_text(record)
+
+
+def parse_patent(record: dict[str, Any]) -> Parsed:
+    """Validate a patent, and its label if it is a labelled record."""
+    try:
+        patent = _validate(Patent, record, "invalid_patent")
+        if not _has_text(record):
+            raise Rejected("no_text", f"none of {', '.join(TEXT_FIELDS)} has text")
+    except Rejected as rejection:
+        return Parsed(rejections=(rejection,))
+    patent.lang = _language(patent)
+    bad: list[str] = []
+    if patent.themes:
+        patent.themes = _good_symbols("theme", patent.themes, bad)
+    labelled = parse_label(record) if record.get("labels") not in (None, {}) else Parsed()
+    return Parsed(patent, labelled.label, _symbol_rejections(bad) + labelled.rejections)
+
+
+def parse_label(record: dict[str, Any]) -> Parsed:
+    """Validate a label and respell its symbols, keeping the good ones beside a bad one."""
+    try:
+        label = _validate(Label, record, "invalid_label")
+    except Rejected as rejection:
+        return Parsed(rejections=(rejection,))
+    bad: list[str] = []
+    sets: dict[str, list[Any] | None] = {}
+    for name, symbols in label.labels.items():
+        scheme = name.lower()
+        if scheme not in SCHEMES or symbols is None:
+            continue
+        good = _good_symbols(scheme, symbols, bad)
+        # Only a list that was sent empty retracts.
+        if good or not symbols:
+            sets[scheme] = good
+    if not sets and not bad:
+        detail = f"labels: names none of the schemes {', '.join(SCHEMES)}"
+        return Parsed(rejections=(Rejected("invalid_label", detail),))
+    label.labels = sets
+    return Parsed(None, label if sets else None, _symbol_rejections(bad))
+
+
+def encode(message: Patent | Label) -> bytes:
+    """Return one spelling for equal messages, so that a re-sent one can be recognised."""
+    fields = {name: value for name, value in message.__dict__.items() if value or value == 0}
+    return orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
+
+
+def _validate(model: type[Message], record: dict[str, Any], reason: str) -> Message:
+    try:
+        return model.model_validate(record)
+    except ValidationError as error:
+        problems = error.errors(include_input=False, include_url=False)[:_REPORTED_PROBLEMS]
+        detail = "; ".join(
+            f"{'.'.join(str(part)[:20] for part in problem['loc'])}: {problem['msg']}"
+            for problem in problems
+        )
+        raise Rejected(reason, detail) from None
+
+
+def _has_text(record: dict[str, Any]) -> bool:
+    for field in TEXT_FIELDS:
+        text = record.get(field)
+        if text and not (isinstance(text, str) and text.isspace()):
+            return True
+    return False
+
+
+def _language(patent: Patent) -> str:
+    if patent.lang and patent.lang.strip():
+        code = re.split("[-_]", patent.lang.strip().lower())[0]
+        return _LANGUAGE_ALIASES.get(code, code)
+    sample = "".join((getattr(patent, field) or "")[:_SCRIPT_SAMPLE] for field in TEXT_FIELDS)
+    japanese, latin = len(_JAPANESE.findall(sample)), len(_LATIN.findall(sample))
+    other = sum(map(str.isalpha, sample)) - japanese - latin
+    # A Japanese character carries about as much as four Latin letters.
+    return max((latin, "en"), (4 * japanese, "ja"), (other, "und"), key=lambda pair: pair[0])[1]
+
+
+def _good_symbols(scheme: str, symbols: list[Any], bad: list[str]) -> list[str]:
+    good: dict[str, None] = {}
+    for symbol in symbols:
+        try:
+            if not isinstance(symbol, str):
+                raise SymbolError(f"expected a string, found {type(symbol).__name__}")
+            good[normalise_theme(symbol) if scheme == "theme" else normalise(scheme, symbol)] = None
+        except SymbolError as error:
+            bad.append(f"{scheme}: {error}")
+    return list(good)
+
+
+def _symbol_rejections(bad: list[str]) -> tuple[Rejected, ...]:
+    if not bad:
+        return ()
+    more = len(bad) - _REPORTED_PROBLEMS
+    detail = "; ".join(bad[:_REPORTED_PROBLEMS]) + (f"; and {more} more" if more > 0 else "")
+    return (Rejected("invalid_symbol", detail),)
