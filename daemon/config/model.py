@@ -1,0 +1,216 @@
+"""Every setting, with its default and bounds. config.yaml says what each is for."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+
+from daemon.errors import SettingsError
+from learners.settings import FeatureSettings, LearnerName, ModelSettings, SelectionSettings
+
+Scheme = Literal["ipc", "cpc", "fi", "fterm"]
+Level = Literal["subclass", "group", "subgroup", "full", "term"]
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+def _secret(value: SecretStr | None, file: Path | None) -> str | None:
+    if file is None:
+        return value.get_secret_value() if value else None
+    try:
+        return file.read_text(encoding="utf-8-sig").strip("\r\n") or None
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
+        raise SettingsError(f"cannot read the secret in {file}: {cause}") from None
+
+
+KafkaName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
+Address = Annotated[str, Field(pattern=r"^(\[[0-9A-Fa-f:.]+\]|[^\s:/]+)(:[0-9]{1,5})?$")]
+TaskName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
+Days = Annotated[float, Field(gt=0, le=36_500)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Topics(Section):
+    patents: KafkaName = "patents"
+    labels: KafkaName = "patent-labels"
+    predictions: KafkaName = "patent-predictions"
+    dead_letters: KafkaName = "patent-dead-letters"
+    featurized: KafkaName = "patents-featurized"
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len(set(self.__dict__.values())) < len(self.__dict__):
+            raise ValueError("each topic needs a name of its own")
+        return self
+
+
+class Tls(Section):
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+
+
+class Sasl(Section):
+    mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    username: str | None = None
+    password: SecretStr | None = None
+    password_file: Path | None = None
+
+    def read_password(self) -> str | None:
+        return _secret(self.password, self.password_file)
+
+
+class Kafka(Section):
+    bootstrap_servers: Annotated[
+        tuple[Address, ...], BeforeValidator(_listed), Field(min_length=1)
+    ] = ("127.0.0.1:9092",)
+    group_id: KafkaName = "patentd"
+    topics: Topics = Topics()
+    use_featurized: bool = False
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    tls: Tls = Tls()
+    sasl: Sasl = Sasl()
+
+    @model_validator(mode="after")
+    def _credentials_are_used(self) -> Self:
+        if self.tls != Tls() and not self.security_protocol.endswith("SSL"):
+            raise ValueError("tls is set, so security_protocol must be SSL or SASL_SSL")
+        if self.sasl.username and not self.security_protocol.startswith("SASL"):
+            raise ValueError("sasl is set, so security_protocol must be SASL_SSL or SASL_PLAINTEXT")
+        return self
+
+
+class Http(Section):
+    host: str = "127.0.0.1"
+    port: int = Field(9464, ge=0, le=65535)
+    token: SecretStr | None = None
+    token_file: Path | None = None
+
+    def read_token(self) -> str | None:
+        return _secret(self.token, self.token_file)
+
+
+class Output(Section):
+    top: int = Field(10, ge=1, le=100)
+    audit_share: float = Field(0.02, ge=0, le=1)
+
+
+class Features(Section):
+    en: FeatureSettings = FeatureSettings()
+    ja: FeatureSettings = FeatureSettings()
+
+    @model_validator(mode="after")
+    def _triples_are_english(self) -> Self:
+        if self.ja.triples:
+            raise ValueError("ja.triples: dependency triples exist for English only")
+        return self
+
+
+class Memory(Section):
+    ceiling_mb: int = Field(1200, ge=400)
+
+
+class Shard(Section):
+    index: int = Field(0, ge=0)
+    count: int = Field(1, ge=1, le=1024)
+
+    @model_validator(mode="after")
+    def _within_count(self) -> Self:
+        if self.index >= self.count:
+            raise ValueError("index must be below count")
+        return self
+
+
+class Snapshots(Section):
+    every_events: int = Field(40_000, ge=1)
+    every_seconds: float = Field(600, gt=0)
+
+
+class Retention(Section):
+    text_days: Days | None = None
+    dead_letter_days: Days | None = 90
+
+
+class Log(Section):
+    format: Literal["text", "json"] = "text"
+    level: Literal["debug", "info", "warning", "error"] = "info"
+
+
+class Task(ModelSettings):
+    scheme: Scheme
+    level: Level
+    lang: Literal["en", "ja"]
+    serve: LearnerName | None = None
+    definitions: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    selection: SelectionSettings = SelectionSettings()
+
+    _learners_as_text = field_validator("learners", mode="before")(_listed)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.serve and self.serve not in self.learners:
+            raise ValueError(f"serve: {self.serve} is not among this task's learners")
+        levels = ("term", "full") if self.by_theme else ("subclass", "group", "subgroup", "full")
+        if self.level not in levels:
+            raise ValueError(f"level: the levels of {self.scheme} are {', '.join(levels)}")
+        return self
+
+    @property
+    def by_theme(self) -> bool:
+        return self.scheme == "fterm"
+
+    @property
+    def served(self) -> LearnerName:
+        return self.serve or ("ensemble" if "ensemble" in self.learners else self.learners[0])
+
+
+DEFAULT_TASKS = {
+    "ipc": Task(scheme="ipc", level="subclass", lang="en"),
+    "cpc": Task(scheme="cpc", level="subclass", lang="en"),
+    "ipc_ja": Task(scheme="ipc", level="subclass", lang="ja"),
+    "fi": Task(scheme="fi", level="subgroup", lang="ja"),
+    "fterm": Task(scheme="fterm", level="term", lang="ja"),
+}
+
+
+class Settings(Section):
+    state: Path = Path("state")
+    kafka: Kafka = Kafka()
+    http: Http = Http()
+    output: Output = Output()
+    features: Features = Features()
+    parser_model: str = "en_core_web_sm"
+    workers: int = Field(0, ge=0, le=256)
+    memory: Memory = Memory()
+    shard: Shard = Shard()
+    snapshots: Snapshots = Snapshots()
+    retention: Retention = Retention()
+    log: Log = Log()
+    tasks: dict[TaskName, Task] = Field(DEFAULT_TASKS, min_length=1)
+
+    @field_validator("tasks", mode="before")
+    @classmethod
+    def _null_removes_a_task(cls, tasks: Any) -> Any:
+        if not isinstance(tasks, dict):
+            return tasks
+        return {name: task for name, task in tasks.items() if task is not None}
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(task.lang for task in self.tasks.values()))
