@@ -1,0 +1,48 @@
+"""The arguments of every command that reads patent files."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from daemon.errors import SettingsError
+from daemon.readers import ReadOptions
+
+if TYPE_CHECKING:
+    from daemon.config import Settings
+
+FilesArgument = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        help="Office XML, tables or JSON, as files, folders, .gz or .zip; - is standard input.",
+        show_default=False,
+    ),
+]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The encoding of text that is not UTF-8, such as cp932."
+    ),
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="FIELD=HEADER", help="The table column that holds a field; repeatable."
+    ),
+]
+
+
+def read_options(
+    settings: "Settings", encoding: str | None, column: list[str] | None
+) -> ReadOptions:
+    """Gather what the readers need from the settings and the flags."""
+    columns: dict[str, str] = {}
+    for pair in column or ():
+        field, _, header = (part.strip() for part in pair.partition("="))
+        if not field or not header:
+            raise SettingsError(f"--column {pair!r}: expected FIELD=HEADER, as in id=Number")
+        if field.lower() in columns:
+            raise SettingsError(f"--column names the field {field!r} twice")
+        columns[field.lower()] = header
+    return ReadOptions(encoding, columns, settings.languages)

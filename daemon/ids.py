@@ -1,0 +1,180 @@
+"""Publication numbers: one spelling for ids, and a looser key for matching citations."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+_MAX_LENGTH = 64
+_DASHES = re.compile("[\u2010-\u2015\u2212\u30fc]")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_DIGITS = re.compile("[0-9]+")
+_PLAIN_US_GRANT = re.compile("US[1-9][0-9]{0,7}")
+# An office, perhaps repeated; a series or a kind code; the number; perhaps a kind code.
+_NUMBER = re.compile(
+    r"(?P<office>[A-Z]{2})(?:[ -]*(?P=office))?[ ./-]*"
+    r"(?:(?P<early_kind>[ABCUY][0-9]?)[ -]+(?=[0-9HS]))?"
+    r"(?P<series>[A-Z]{0,3})[ ./-]*"
+    r"(?P<number>[0-9](?:[0-9 ,./-]*[0-9])?)"
+    r"[ -]*\(?(?P<kind>[A-Z][0-9]?)?\)?"
+)
+_JAPANESE_NUMBER = re.compile(
+    r"(?P<gazette>特開|特表|特公|特許|特明|実開|実表|実全|実公|実登|実用新案登録|登録実用新案|登実|再表|再公表)"
+    r" ?第? ?(?P<era>[昭平]?)[和成]? ?(?:WO)?(?P<number>[0-9][0-9 /-]*)号?(?:公報)?"
+    r"(?: ?\([A-Z0-9 -]+\))?"
+)
+_GAZETTE_KINDS = {
+    **dict.fromkeys(("特開", "特表", "再表", "再公表"), "A"),
+    **dict.fromkeys(("特公", "特許"), "B"),
+    **dict.fromkeys(("実開", "実表", "実全", "実登", "実用新案登録", "登録実用新案", "登実"), "U"),
+    "実公": "Y",
+    "特明": "C",
+}
+_ERAS = {"昭": "S", "平": "H", "SHO": "S", "HEI": "H"}
+_US_SERIES = {"R": "RE", "DES": "D", "P": "PP"}
+_LAST_HEISEI_NUMBERED_YEAR = 12
+_FIRST_PCT_YEAR = 78
+_FIRST_UNEXAMINED_UTILITY_MODEL = 3_000_000
+
+
+class _Publication(NamedTuple):
+    office: str
+    number: str
+    kind: str
+
+
+def spell_id(text: str) -> str:
+    """Return the one spelling of a publication number; any other id is left as it is.
+
+    A kind code stays only as far as it tells two publications of one number apart.
+
+    >>> spell_id("US 8,930,553 B2"), spell_id("EP-546210-B2"), spell_id("特開2010-111572")
+    ('US8930553', 'EP0546210B2', 'JP2010111572A')
+    """
+    publication = _parse(text)
+    return "".join(publication) if publication else text.strip()
+
+
+def publication_key(id: str) -> str:
+    """Return the key under which an id and a citation of it match.
+
+    The journal's index stores these keys, so changing one changes the state's format.
+    """
+    return _key(id) if len(id) <= _MAX_LENGTH else _bare(id)
+
+
+@lru_cache(maxsize=4096)
+def _key(text: str) -> str:
+    if _PLAIN_US_GRANT.fullmatch(text):
+        return text
+    publication = _parse(text)
+    if not publication:
+        return _bare(text)
+    office, number, kind = publication
+    # Japan numbers applications, grants and utility models in series that overlap.
+    return office + number + kind if office == "JP" else office + number.lstrip("0")
+
+
+def _bare(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", text.upper()) or ascii(text)
+
+
+def _parse(text: str) -> _Publication | None:
+    if len(text) > _MAX_LENGTH:
+        return None
+    if not text.isascii():
+        text = _DASHES.sub("-", unicodedata.normalize("NFKC", text))
+    text = " ".join(text.upper().split())
+    if match := _JAPANESE_NUMBER.fullmatch(text):
+        series = "WO" if match["gazette"].startswith("再") else match["era"]
+        return _japanese(series, _DIGITS.findall(match["number"]), _GAZETTE_KINDS[match["gazette"]])
+    match = _NUMBER.fullmatch(text)
+    if not match or match["office"] not in _OFFICES:
+        return None
+    office, series = match["office"], match["series"]
+    kind = match["kind"] or match["early_kind"] or ""
+    parts = _DIGITS.findall(match["number"])
+    digits = "".join(parts)
+    if office == "JP":
+        return _japanese(series, parts, kind)
+    if office == "US":
+        return _Publication(office, _US_SERIES.get(series, series) + _american(digits), "")
+    if office == "WO" and not series:
+        return _Publication(office, _international(parts), kind)
+    if office == "KR" and len(digits) == 13 and digits[:2] in ("10", "20"):
+        digits = digits[2:]
+    return _Publication(office, series + _unpadded(digits).zfill(7 if office == "EP" else 1), kind)
+
+
+def _american(digits: str) -> str:
+    digits = _unpadded(digits)
+    # The EPO's databases drop one zero from the serial of a published application.
+    if len(digits) == 10 and digits.startswith("20"):
+        return f"{digits[:4]}0{digits[4:]}"
+    return digits
+
+
+def _international(parts: list[str]) -> str:
+    digits = "".join(parts)
+    if len(parts) > 1 and len(parts[0]) in (2, 4):
+        split = len(parts[0])
+    elif len(digits) >= 7:
+        split = 4 if len(digits) > 8 else 2
+    else:
+        return digits
+    year = digits[:split]
+    if split == 2:
+        year = ("19" if int(year) >= _FIRST_PCT_YEAR else "20") + year
+    return year + _serial(digits[split:])
+
+
+def _japanese(series: str, parts: list[str], kind: str) -> _Publication:
+    if series == "WO":
+        return _Publication("JP", "WO" + _international(parts), "A1")
+    if series in ("A", "B", "U", "Y"):
+        series, kind = "", series
+    era = _ERAS.get(series, series)
+    # Old databases mark the translation of a PCT application with T or W.
+    kind = "A" if kind[:1] in ("T", "W") else kind[:1]
+    digits = "".join(parts)
+    if era not in ("", "S", "H"):
+        return _Publication("JP", era + _unpadded(digits), kind)
+    separated = (len(parts) > 1 and len(parts[1]) != 3) or len(parts) == 2
+    if not era and len(digits) > 4 and (len(parts[0]) == 4 if separated else len(digits) == 10):
+        year, serial = int(digits[:4]), _serial(digits[4:])
+        if not 1926 <= year < 2000:
+            return _Publication("JP", digits[:4] + serial, kind or "A")
+        era, year = ("H", year - 1988) if year > 1988 else ("S", year - 1925)
+        return _Publication("JP", f"{era}{year:02}{serial}", kind or "A")
+    if separated and len(parts[0]) <= 2:
+        split = len(parts[0])
+    elif era or (len(digits) == 8 and kind != "B"):
+        split = 2
+    elif kind == "A" and len(digits) == 7:
+        split = 1
+    else:
+        examined = kind == "U" and int(digits) < _FIRST_UNEXAMINED_UTILITY_MODEL
+        return _Publication("JP", _unpadded(digits), "Y" if examined else kind or "B")
+    year = int(digits[:split])
+    era = era or ("H" if year <= _LAST_HEISEI_NUMBERED_YEAR else "S")
+    return _Publication("JP", f"{era}{year:02}{_serial(digits[split:])}", kind or "A")
+
+
+def _serial(digits: str) -> str:
+    return _unpadded(digits).zfill(6)
+
+
+def _unpadded(digits: str) -> str:
+    return digits.lstrip("0") or "0"
+
+
+# The WIPO ST.3 codes of offices that publish patents. Without the list, a firm's own
+# reference such as "ID-0042" or "P-17" would be respelled as if it were a publication.
+_OFFICES = frozenset(
+    re.findall(
+        "..",
+        "AMAPARATAUBABEBGBRBYCACHCLCNCOCRCSCUCYCZDDDEDKDODZEAECEEEGEPESFIFRGBGCGEGRGTHKHNHRHU"
+        "IEILINISITJOJPKEKGKRKZLTLULVMAMCMDMEMNMTMWMXMYNINLNONZOAPAPEPHPLPTRORSRUSASESGSISKSM"
+        "SUSVTHTJTNTRTTTWUAUSUYUZVNWOYUZAZMZW",
+    )
+)

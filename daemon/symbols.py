@@ -1,0 +1,122 @@
+"""Classification symbols: every office's spelling in, one spelling out."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+SCHEMES = ("ipc", "cpc", "fi", "fterm")
+MAX_SYMBOL_LENGTH = 100
+
+_QUOTED_LENGTH = 40
+_CACHE_SIZE = 2**16
+_EXAMPLES = {"ipc": "H01L27/108", "cpc": "H01L27/108", "fi": "B60R21/00,624@D"}
+
+_SUBCLASS = r"(?P<subclass>[A-HY] ?[0-9]{2} ?[A-Z])"
+_GROUP = r"(?P<group>[0-9]{1,4})"
+_SUBGROUP = r"(?P<mark>[/:]) ?(?P<subgroup>[0-9]{1,6})"
+# What may follow a symbol without changing it: WIPO ST.8's version date and flags, a printed
+# version such as (2006.01), or the letter that tells invention from additional information.
+_VERSION = (
+    r"(?: ?(?:19|20)[0-9]{6}(?: ?[A-Z][A-Z0-9 ]*)?"
+    r"| ?\((?:19|20)[0-9]{2}[0-9.]{0,6}\)(?: ?[AIN])?"
+    r"| [AIN])?"
+)
+_SHALLOW = re.compile(rf"{_SUBCLASS} ?{_GROUP}? ?/?")
+_PADDED = re.compile(rf"{_SUBCLASS}(?P<group>[0-9]{{4}})(?P<subgroup>[0-9]{{6}})")
+_INTERNATIONAL = re.compile(rf"{_SUBCLASS} ?{_GROUP} ?{_SUBGROUP}{_VERSION}")
+_FILE_INDEX = re.compile(
+    rf"{_SUBCLASS} ?{_GROUP} ?{_SUBGROUP}"
+    r"(?:(?: ?, ?| )(?P<extension>[0-9]{3}))?(?:(?: ?[@,] ?| ?)(?P<letter>[A-Z]))?"
+)
+_THEME = re.compile("[0-9][A-Z][0-9]{3}")
+_TERM = re.compile(rf"{_THEME.pattern}[A-Z]{{2}}[0-9]{{2}}[A-Z0-9]?")
+
+
+class SymbolError(ValueError):
+    """The text is not a symbol of the scheme."""
+
+
+def normalise(scheme: str, text: str) -> str:
+    """Return the one spelling of a symbol.
+
+    >>> normalise("ipc", "G06F 017/20"), normalise("fi", "H04B7/26 106A")
+    ('G06F17/20', 'H04B7/26,106@A')
+    """
+    _check_length(text)
+    return _normalise(scheme, text)
+
+
+def normalise_theme(text: str) -> str:
+    """Return the one spelling of an F-term theme code."""
+    _check_length(text)
+    theme = _fold(text).replace(" ", "")
+    if not _THEME.fullmatch(theme):
+        raise SymbolError(f"{_quote(text)} is not a theme code like 5B057")
+    return theme
+
+
+def cut(symbol: str, level: str) -> str | None:
+    """Cut a normalised symbol to `level`, or return None if it does not reach that far."""
+    if level == "subclass":
+        return symbol[:4]
+    if level == "term":
+        return symbol[:9]
+    if level == "group":
+        return symbol.partition("/")[0].partition(":")[0] if len(symbol) > 4 else None
+    if level not in ("subgroup", "full"):
+        raise ValueError(f"unknown level {level!r}")
+    is_term = symbol[:1].isdigit()
+    if not (is_term or "/" in symbol or ":" in symbol):
+        return None
+    return symbol if level == "full" else symbol.partition(",")[0].partition("@")[0]
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _normalise(scheme: str, text: str) -> str:
+    if scheme not in SCHEMES:
+        raise SymbolError(f"{_quote(scheme)} is none of the schemes {', '.join(SCHEMES)}")
+    folded = _fold(text)
+    if scheme == "fterm":
+        term = folded.replace(" ", "")
+        if not _TERM.fullmatch(term):
+            raise SymbolError(f"{_quote(text)} is not an F-term like 5B057AA01")
+        return term
+    deep = _FILE_INDEX if scheme == "fi" else _INTERNATIONAL
+    match = deep.fullmatch(folded) or _PADDED.fullmatch(folded) or _SHALLOW.fullmatch(folded)
+    if not match:
+        raise SymbolError(f"{_quote(text)} is not a symbol like {_EXAMPLES[scheme]}")
+    if folded[0] == "Y" and scheme != "cpc":
+        raise SymbolError(f"{_quote(text)} is in section Y, which only the CPC has")
+    parts = match.groupdict()
+    symbol = match["subclass"].replace(" ", "")
+    if parts["group"] is None:
+        return symbol
+    group = parts["group"].lstrip("0")
+    if not group:
+        raise SymbolError(f"{_quote(text)} has main group 0; groups start at 1")
+    if not (subgroup := parts.get("subgroup")):
+        return symbol + group
+    if len(subgroup) == 1:
+        raise SymbolError(f"{_quote(text)} is cut short: a subgroup has two digits or more")
+    if match.re is _PADDED:
+        subgroup = subgroup.rstrip("0").ljust(2, "0")
+    # Before 2006 the IPC wrote a group used for indexing with a colon; it is the same group.
+    symbol += group + ((parts.get("mark") or "/") if scheme == "fi" else "/") + subgroup
+    if extension := parts.get("extension"):
+        symbol += f",{extension}"
+    if letter := parts.get("letter"):
+        symbol += f"@{letter}"
+    return symbol
+
+
+def _fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).upper().split())
+
+
+def _check_length(text: str) -> None:
+    if len(text) > MAX_SYMBOL_LENGTH:
+        raise SymbolError(f"{_quote(text)} has {len(text):,} characters, too many for one symbol")
+
+
+def _quote(text: str) -> str:
+    return repr(text[:_QUOTED_LENGTH]) + ("…" if len(text) > _QUOTED_LENGTH else "")
