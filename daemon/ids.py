@@ -9,6 +9,8 @@ _MAX_LENGTH = 64
 _DASHES = re.compile("[\u2010-\u2015\u2212\u30fc]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _DIGITS = re.compile("[0-9]+")
+# Far likelier a firm's own reference than one of an office's first few thousand patents.
+_SHORT_REFERENCE = re.compile("[A-Za-z]{2}[ -]?0{0,6}[0-9]{1,4}")
 _PLAIN_US_GRANT = re.compile("US[1-9][0-9]{0,7}")
 # An office, perhaps repeated; a series or a kind code; the number; perhaps a kind code.
 _NUMBER = re.compile(
@@ -21,8 +23,19 @@ _NUMBER = re.compile(
 _JAPANESE_NUMBER = re.compile(
     r"(?P<gazette>特開|特表|特公|特許|特明|実開|実表|実全|実公|実登|実用新案登録|登録実用新案|登実|再表|再公表)"
     r" ?第? ?(?P<era>[昭平]?)[和成]? ?(?:WO)?(?P<number>[0-9][0-9 /-]*)号?(?:公報)?"
-    r"(?: ?\([A-Z0-9 -]+\))?"
+    r"(?: ?\([A-Z0-9 ,-]+\))?"
 )
+# How a Japanese gazette cites a foreign one: 米国特許第5000000号明細書.
+_FOREIGN_NUMBER = re.compile(
+    r"(?P<office>国際|米国|欧州|中国|韓国|独国|英国|仏国|台湾)"
+    r"(?:特許|出願|公開|公告|登録|発明|実用新案|公報|番号|(?P<series>再発行|意匠))*"
+    r" ?第? ?(?:WO|US|EP)? ?(?P<number>[0-9][0-9 ,/-]*)"
+    r"号?(?:明細書|公報|パンフレット)?(?: ?\([A-Z0-9 ,]+\))?"
+)
+_FOREIGN_PREFIXES = {
+    "国際": "WO", "米国": "US", "欧州": "EP", "中国": "CN", "韓国": "KR", "独国": "DE",
+    "英国": "GB", "仏国": "FR", "台湾": "TW", "再発行": "RE", "意匠": "D",
+}  # fmt: skip
 _GAZETTE_KINDS = {
     **dict.fromkeys(("特開", "特表", "再表", "再公表"), "A"),
     **dict.fromkeys(("特公", "特許"), "B"),
@@ -46,13 +59,17 @@ class _Publication(NamedTuple):
 def spell_id(text: str) -> str:
     """Return the one spelling of a publication number; any other id is left as it is.
 
-    A kind code stays only as far as it tells two publications of one number apart.
+    A US, EP or WO number names one patent in all its versions, so it loses its kind code.
 
     >>> spell_id("US 8,930,553 B2"), spell_id("EP-546210-B2"), spell_id("特開2010-111572")
-    ('US8930553', 'EP0546210B2', 'JP2010111572A')
+    ('US8930553', 'EP0546210', 'JP2010111572A')
     """
-    publication = _parse(text)
-    return "".join(publication) if publication else text.strip()
+    text = text.strip()
+    publication = None if _SHORT_REFERENCE.fullmatch(text) else _parse(text)
+    if not publication:
+        return text
+    office, number, kind = publication
+    return office + number + ("" if office in ("US", "EP", "WO") else kind)
 
 
 def publication_key(id: str) -> str:
@@ -88,6 +105,9 @@ def _parse(text: str) -> _Publication | None:
     if match := _JAPANESE_NUMBER.fullmatch(text):
         series = "WO" if match["gazette"].startswith("再") else match["era"]
         return _japanese(series, _DIGITS.findall(match["number"]), _GAZETTE_KINDS[match["gazette"]])
+    if match := _FOREIGN_NUMBER.fullmatch(text):
+        prefix = _FOREIGN_PREFIXES[match["office"]] + _FOREIGN_PREFIXES.get(match["series"], "")
+        text = prefix + match["number"].rstrip(" ,/-")
     match = _NUMBER.fullmatch(text)
     if not match or match["office"] not in _OFFICES:
         return None
@@ -139,7 +159,8 @@ def _japanese(series: str, parts: list[str], kind: str) -> _Publication:
     digits = "".join(parts)
     if era not in ("", "S", "H"):
         return _Publication("JP", era + _unpadded(digits), kind)
-    separated = (len(parts) > 1 and len(parts[1]) != 3) or len(parts) == 2
+    # Year and serial, as opposed to a grant's number in groups of three digits.
+    separated = len(parts) == 2 or (len(parts) > 2 and len(parts[0]) > 1)
     if not era and len(digits) > 4 and (len(parts[0]) == 4 if separated else len(digits) == 10):
         year, serial = int(digits[:4]), _serial(digits[4:])
         if not 1926 <= year < 2000:
@@ -169,7 +190,7 @@ def _unpadded(digits: str) -> str:
 
 
 # The WIPO ST.3 codes of offices that publish patents. Without the list, a firm's own
-# reference such as "ID-0042" or "P-17" would be respelled as if it were a publication.
+# reference such as "ID-014217" would be respelled as if it were a publication.
 _OFFICES = frozenset(
     re.findall(
         "..",

@@ -15,18 +15,22 @@ _SUBCLASS = r"(?P<subclass>[A-HY] ?[0-9]{2} ?[A-Z])"
 _GROUP = r"(?P<group>[0-9]{1,4})"
 _SUBGROUP = r"(?P<mark>[/:]) ?(?P<subgroup>[0-9]{1,6})"
 # What may follow a symbol without changing it: WIPO ST.8's version date and flags, a printed
-# version such as (2006.01), or the letter that tells invention from additional information.
+# version such as (2006.01), or a letter that tells invention from additional information.
 _VERSION = (
     r"(?: ?(?:19|20)[0-9]{6}(?: ?[A-Z][A-Z0-9 ]*)?"
     r"| ?\((?:19|20)[0-9]{2}[0-9.]{0,6}\)(?: ?[AIN])?"
-    r"| [AIN])?"
+    r"| [ABINZ])?"
 )
 _SHALLOW = re.compile(rf"{_SUBCLASS} ?{_GROUP}? ?/?")
 _PADDED = re.compile(rf"{_SUBCLASS}(?P<group>[0-9]{{4}})(?P<subgroup>[0-9]{{6}})")
-_INTERNATIONAL = re.compile(rf"{_SUBCLASS} ?{_GROUP} ?{_SUBGROUP}{_VERSION}")
+# Until 2005 the EPO put the IPC's edition in front: 7C 07C 29/44 A.
+_INTERNATIONAL = re.compile(rf"(?:[1-7] ?)?{_SUBCLASS} ?{_GROUP} ?{_SUBGROUP}{_VERSION}")
+# A facet such as ZNA marks a subject across the whole scheme and is no part of the symbol.
+_FACET = r"(?:[ ,]?[A-HLZ][A-Z]{2})?"
 _FILE_INDEX = re.compile(
     rf"{_SUBCLASS} ?{_GROUP} ?{_SUBGROUP}"
-    r"(?:(?: ?, ?| )(?P<extension>[0-9]{3}))?(?:(?: ?[@,] ?| ?)(?P<letter>[A-Z]))?"
+    rf"(?:(?: ?, ?| )(?P<extension>[0-9]{{3}}))?{_FACET}"
+    rf"(?:(?: ?[@,] ?| ?)(?P<letter>[A-Z]))?{_FACET}"
 )
 _THEME = re.compile("[0-9][A-Z][0-9]{3}")
 _TERM = re.compile(rf"{_THEME.pattern}[A-Z]{{2}}[0-9]{{2}}[A-Z0-9]?")
@@ -85,15 +89,13 @@ def _normalise(scheme: str, text: str) -> str:
     match = deep.fullmatch(folded) or _PADDED.fullmatch(folded) or _SHALLOW.fullmatch(folded)
     if not match:
         raise SymbolError(f"{_quote(text)} is not a symbol like {_EXAMPLES[scheme]}")
-    if folded[0] == "Y" and scheme != "cpc":
-        raise SymbolError(f"{_quote(text)} is in section Y, which only the CPC has")
     parts = match.groupdict()
     symbol = match["subclass"].replace(" ", "")
-    if parts["group"] is None:
+    if symbol[0] == "Y" and scheme != "cpc":
+        raise SymbolError(f"{_quote(text)} is in section Y, which only the CPC has")
+    # Groups start at 1; the USPTO writes 000/00 where it assigned a subclass alone.
+    if not (group := (parts["group"] or "").lstrip("0")):
         return symbol
-    group = parts["group"].lstrip("0")
-    if not group:
-        raise SymbolError(f"{_quote(text)} has main group 0; groups start at 1")
     if not (subgroup := parts.get("subgroup")):
         return symbol + group
     if len(subgroup) == 1:

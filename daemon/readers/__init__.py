@@ -1,42 +1,67 @@
 """Patents and labels from the files that offices and search sites hand out."""
 
-import gzip
-import sys
+import io
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from daemon.errors import Rejected, SettingsError
-from daemon.messages import decode
+from daemon.errors import SettingsError
+from daemon.readers.columns import FIELDS
+from daemon.readers.files import STDIN, files_in, read_file
 from daemon.readers.records import Problem, ReadOptions, Record
+from daemon.readers.versions import merge_versions
 
 __all__ = ["Problem", "ReadOptions", "Record", "read", "total_bytes"]
+
+_DEFAULTS = ReadOptions()
 
 
 def read(
     paths: Sequence[Path],
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = _DEFAULTS,
     advance: Callable[[int], None] | None = None,
 ) -> Iterator[Record | Problem]:
-    """Stream the records in `paths`; `-` is standard input."""
-    for path in paths:
-        if str(path) != "-" and not path.exists():
-            raise SettingsError(f"{path}: no such file or folder")
-    return (item for path in paths for item in _lines(path, advance))
+    """Stream the records of files, folders and archives; `-` is standard input.
+
+    `advance` is told of each further stretch of bytes consumed on disk. A missing path or a
+    bad option raises here, before anything is read.
+    """
+    _check(paths, options)
+    return _read(paths, options, advance or (lambda _: None))
 
 
 def total_bytes(paths: Sequence[Path]) -> int | None:
-    """Return the size on disk, or None where it cannot be known."""
-    return sum(path.stat().st_size for path in paths) if all(map(Path.is_file, paths)) else None
+    """Return the sum that `advance` will reach, or None if an input is a pipe."""
+    if any(path == STDIN or not (path.is_file() or path.is_dir()) for path in paths):
+        return None
+    files = (file for path in paths for file in files_in(path))
+    return sum(file.stat().st_size for file in files if isinstance(file, Path) and file.is_file())
 
 
-def _lines(path: Path, advance: Callable[[int], None] | None) -> Iterator[Record | Problem]:
-    opener = gzip.open if path.suffix == ".gz" else open
-    with sys.stdin.buffer if str(path) == "-" else opener(path, "rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield Record(decode(line), f"{path}:{number}")
-            except Rejected as error:
-                yield Problem(f"{path}:{number}", error.reason, error.detail, line)
-    if advance and path.is_file():
-        advance(path.stat().st_size)
+def _read(
+    paths: Sequence[Path], options: ReadOptions, advance: Callable[[int], None]
+) -> Iterator[Record | Problem]:
+    for path in paths:
+        items = (
+            item
+            for file in files_in(path)
+            for item in (read_file(file, options, advance) if isinstance(file, Path) else [file])
+        )
+        yield from merge_versions(items, options.languages)
+
+
+def _check(paths: Sequence[Path], options: ReadOptions) -> None:
+    for path in paths:
+        try:
+            if path != STDIN:
+                path.stat()
+        except OSError as error:
+            raise SettingsError(f"{str(path)!r}: {error.strerror}") from None
+    try:
+        io.TextIOWrapper(io.BytesIO(), "utf-8" if options.encoding is None else options.encoding)
+    except (LookupError, ValueError):
+        raise SettingsError(
+            f"--encoding {options.encoding!r} is unknown; try cp932, euc-jp, cp1252 or utf-16"
+        ) from None
+    for field in options.columns:
+        if field not in FIELDS:
+            raise SettingsError(f"--column: no field {field!r}; the fields are {', '.join(FIELDS)}")

@@ -30,4 +30,20 @@ class Problem(NamedTuple):
     raw: bytes | None = None
 
     def __str__(self) -> str:
-        return f"{self.where}: {self.reason}: {self.detail}"
+        # A name inside an archive may hold terminal escapes.
+        line = f"{self.where}: {self.reason}: {self.detail}"
+        return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+
+
+def unsupported(where: str, name: str, advice: str = "") -> Problem:
+    """Refuse a format by its name."""
+    return Problem(where, "unsupported_format", f"{name} is not supported{advice and '; '}{advice}")
+
+
+def undecodable(where: str, encoding: str | None) -> Problem:
+    """Report bytes that are not text in the encoding that was asked for."""
+    detail = (
+        f"the text is not {encoding or 'UTF-8'}; name its encoding with --encoding, "
+        "such as cp932 (Shift JIS), cp1252 or utf-16"
+    )
+    return Problem(where, "invalid_encoding", detail)

@@ -1,0 +1,58 @@
+"""`patentd convert`: print any supported file as labelled records."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+import typer
+
+from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
+from daemon.cli.options import ConfigOption, SetOption
+from daemon.config import load_settings
+from daemon.messages import MAX_RECORD_BYTES, is_label, parse_label, parse_patent
+from daemon.readers import Problem, Record, read
+
+
+def convert(
+    files: FilesArgument,
+    encoding: EncodingOption = None,
+    column: ColumnOption = None,
+    config: ConfigOption = None,
+    overrides: SetOption = None,
+) -> None:
+    """Print any supported file as labelled records, one JSON object on each line."""
+    options = read_options(load_settings(config, overrides), encoding, column)
+    records = problems = 0
+    for item in read(files, options):
+        for result in _validated(item) if isinstance(item, Record) else [item]:
+            if isinstance(result, Problem):
+                problems += 1
+                print(result, file=sys.stderr)
+            else:
+                records += 1
+                sys.stdout.buffer.write(result)
+                sys.stdout.buffer.flush()
+    if problems:
+        print(f"Records: {records:,}. Problems: {problems:,}.", file=sys.stderr)
+        raise typer.Exit(1)
+    if not records:
+        print("The input holds no records.", file=sys.stderr)
+
+
+def _validated(record: Record) -> Iterator[bytes | Problem]:
+    parsed = (parse_label if is_label(record.fields) else parse_patent)(record.fields)
+    for rejection in parsed.rejections:
+        yield Problem(record.where, rejection.reason, rejection.detail)
+    fields: dict[str, Any] = {}
+    for message in (parsed.patent, parsed.label):
+        if message:
+            fields |= message.model_dump(exclude_none=True)
+    if not fields:
+        return
+    line = orjson.dumps(fields, option=orjson.OPT_UTC_Z)
+    if len(line) > MAX_RECORD_BYTES:
+        detail = f"{len(line):,} bytes as JSON; the limit is {MAX_RECORD_BYTES:,}"
+        yield Problem(record.where, "too_large", detail)
+    else:
+        yield line + b"\n"

@@ -1,0 +1,115 @@
+"""CSV and TSV files."""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+
+from daemon.errors import Rejected
+from daemon.messages import MAX_RECORD_BYTES
+from daemon.readers.columns import find_columns, no_header
+from daemon.readers.records import Problem, ReadOptions, Record, undecodable
+from daemon.readers.streams import CHUNK_BYTES, Stream, stream_of
+from daemon.readers.tables import MAX_ROWS_ABOVE_HEADER, Row, read_table
+
+_DELIMITERS = ",\t;|"
+_HEAD_BYTES = 2**16
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def read_delimited(stream: Stream, name: str, options: ReadOptions) -> Iterator[Record | Problem]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    head = stream.read(_HEAD_BYTES)
+    sample = head.decode("utf-8-sig", "surrogateescape")
+    if not sample.strip():
+        return
+    try:
+        delimiter, width = _layout(sample, options)
+    except Rejected as rejection:
+        # The sample may end inside a character.
+        if rejection.reason == "unknown_columns" and _UNDECODED.search(sample[:-3]):
+            raise UnicodeError from None
+        raise
+    text = io.TextIOWrapper(stream_of(stream.read1, head), "utf-8-sig", "surrogateescape")
+    yield from read_table(_rows(_Lines(text), delimiter, width, name, options), options.columns)
+
+
+def _layout(sample: str, options: ReadOptions) -> tuple[str, int]:
+    """Return the delimiter under which a header appears, and the header's width."""
+    seen = []
+    for delimiter in _DELIMITERS:
+        lines = io.StringIO(sample, newline=None)
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        for row in islice(rows, MAX_ROWS_ABOVE_HEADER + 1):
+            if columns := find_columns(row, options.columns):
+                # A header that cannot be read may be the very one that holds the labels.
+                if _UNDECODED.search("".join(row)):
+                    raise UnicodeError
+                return delimiter, max(column.position for column in columns.values()) + 1
+            seen.append(row)
+    raise no_header(seen, options.columns)
+
+
+class _Lines:
+    """The lines of a file, able to go back to the second line of a broken row."""
+
+    def __init__(self, text: io.TextIOWrapper) -> None:
+        self._text = text
+        self._again: deque[str] = deque()
+        self._size = 0
+        self.row: list[str] = []
+        self.number = 1
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        line = self._again.popleft() if self._again else self._text.readline(MAX_RECORD_BYTES + 1)
+        if not line or line == "\x1a":
+            raise StopIteration
+        self.row.append(line)
+        self._size += len(line)
+        if self._size > MAX_RECORD_BYTES:
+            while len(self.row[-1]) > MAX_RECORD_BYTES and line and not line.endswith("\n"):
+                line = self._text.readline(CHUNK_BYTES)
+            raise Rejected("too_large", f"the row is over {MAX_RECORD_BYTES:,} characters")
+        return line
+
+    def next_row(self) -> None:
+        self.number += len(self.row)
+        self.row, self._size = [], 0
+
+    def give_back_all_but_first(self) -> None:
+        self._again.extendleft(reversed(self.row[1:]))
+        del self.row[1:]
+
+
+def _rows(
+    lines: _Lines, delimiter: str, width: int, name: str, options: ReadOptions
+) -> Iterator[Row | Problem]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        lines.next_row()
+        where = f"{name}:{lines.number}"
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except Rejected as rejection:
+            lines.give_back_all_but_first()
+            yield Problem(where, rejection.reason, rejection.detail)
+            continue
+        except csv.Error:
+            # An unclosed quote has swallowed the rows after it, which are read again.
+            lines.give_back_all_but_first()
+            cells = lines.row[0].rstrip("\n").split(delimiter)
+            # Most TSV writers quote nothing, so there a quote is only a character.
+            if delimiter != "\t" or len(cells) < width:
+                yield Problem(where, "invalid_row", "a quote is not closed, or not doubled")
+                continue
+        if any(_UNDECODED.search(line) for line in lines.row if not line.isascii()):
+            yield undecodable(where, options.encoding)
+        else:
+            yield Row(cells, where)

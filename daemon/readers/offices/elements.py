@@ -1,0 +1,64 @@
+"""Plain text from marked-up patent XML."""
+
+import re
+from html.entities import html5
+
+from lxml import etree
+
+Element = etree._Element
+
+# Tags that may stand inside a word or a sentence. Every other one parts words.
+_INLINE = frozenset(
+    {"b", "i", "u", "o", "sub", "sup", "sub2", "sup2", "smallcaps", "ins", "del", "figref"}
+    | {"claim-ref", "crossref", "claimreference", "patcit", "nplcit", "text", "img"}
+)
+_CELLS = frozenset({"entry", "td", "th"})
+# Formula markup, and what ST.96 says about an image or a claim's number, is not prose.
+_NOT_PROSE = frozenset({"math", "image", "claimnumber", "document-id"})
+_BREAK = "\0"  # XML cannot hold it
+_SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
+
+
+def text_of(element: Element | None) -> str:
+    """Return an element's prose, one line for each paragraph."""
+    if element is None:
+        return ""
+    parts: list[str] = []
+    _gather(element, parts)
+    lines = _SPACES.sub(" ", "".join(parts)).split(_BREAK)
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def line_of(element: Element | None) -> str:
+    return text_of(element).replace("\n", " ")
+
+
+def value(parent: Element, path: str) -> str:
+    """Return the text of the first element at `path`, on one line."""
+    return line_of(parent.find(path))
+
+
+def values(parent: Element, path: str) -> list[str]:
+    return [line_of(element) for element in parent.iterfind(path)]
+
+
+def attribute(element: Element, name: str) -> str:
+    return (element.get(name) or "").strip()
+
+
+def _gather(element: Element, parts: list[str]) -> None:
+    if element.text:
+        parts.append(element.text)
+    for child in element:
+        if isinstance(child, etree._Entity):
+            # The absent DTD would define these; HTML took its names from the same ISO sets.
+            parts.append(html5.get((child.text or "")[1:], " "))
+        elif (tag := child.tag.lower()) in _INLINE:
+            _gather(child, parts)
+        elif tag not in _NOT_PROSE:
+            gap = " " if tag in _CELLS else _BREAK
+            parts.append(gap)
+            _gather(child, parts)
+            parts.append(gap)
+        if child.tail:
+            parts.append(child.tail)

@@ -1,0 +1,130 @@
+"""Cut a file into XML documents, parse each safely, and pass it to its office's reader."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from daemon.errors import Rejected
+from daemon.readers.documents import Document
+from daemon.readers.offices import epo, jpo, marec, uspto
+from daemon.readers.offices.elements import Element
+from daemon.readers.records import Problem, ReadOptions, Record, undecodable, unsupported
+from daemon.readers.streams import CHUNK_BYTES, Stream
+from daemon.readers.versions import Item, Version
+from daemon.readers.xml_parsing import parse
+
+MAX_DOCUMENT_BYTES = 64 * 2**20
+
+_READERS: dict[str, Callable[[Element], Document]] = {
+    "us-patent-grant": uspto.read,
+    "us-patent-application": uspto.read,
+    "ep-patent-document": epo.read,
+    "patent-document": marec.read,
+    "jp-official-gazette": jpo.read_st36,
+    **dict.fromkeys(jpo.ST96_KINDS, jpo.read_st96),
+}
+_VERSIONED = ("ep-patent-document", "patent-document")
+# Weekly files put a patent's sequence listing after it, as a document of its own.
+_ATTACHMENTS = ("sequence-cwu", "us-sequence-listing")
+_REFUSED = {
+    "patdoc": "the USPTO's SGML and XML 2.x of 2001-2004 (ST.32 PATDOC)",
+    "patent-application-publication": "the USPTO's application XML 1.x of 2001-2004",
+    "html": "HTML",
+    "workbook": "Excel 2003 XML",
+}
+
+_ROOT = rb"(?:\w{1,20}:)?(?P<root>" + "|".join(_READERS).encode() + rb")"
+_BOUNDARY = re.compile(rb"<(?:\?xml\s|/" + _ROOT + rb"\s{0,40}>)")
+_LONGEST_BOUNDARY = 128
+_KNOWN_START = re.compile(rb"<" + _ROOT + rb"[\s>]")
+_FIRST_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:\w+:)?(?P<name>[A-Za-z][\w.-]*)", re.DOTALL)
+_PROLOG_BYTES = 2**20
+_DECLARED = re.compile(rb"""<\?xml\s[^>]{0,100}?encoding\s*=\s*["']([\w.-]{1,40})""")
+_FILLER = re.compile(rb"(?:[\s\x1a]++|\xef\xbb\xbf|<!--.*?-->|<\?.*?\?>|</[\w:.-]+>)*+", re.DOTALL)
+_LEADING = b" \t\r\n" + codecs.BOM_UTF8
+
+
+class _Piece(NamedTuple):
+    data: bytes
+    line: int
+    whole: bool
+
+
+def read_xml(stream: Stream, name: str, options: ReadOptions, transcoded: bool) -> Iterator[Item]:
+    """Read one document or many in a row. If `transcoded`, they are UTF-8 whatever they declare."""
+    encoding = "utf-8" if transcoded else options.encoding or "utf-8"
+    refused = None
+    for piece in _pieces(stream):
+        data = piece.data.lstrip(_LEADING)
+        line = piece.line + piece.data.count(b"\n", 0, len(piece.data) - len(data))
+        where = f"{name}:{line}"
+        if not transcoded and (declared := _DECLARED.match(data)):
+            encoding = declared[1].decode()
+        root = _root_name(data)
+        if root in _ATTACHMENTS or (not root and _FILLER.fullmatch(data)):
+            continue
+        if root not in _READERS and (wrapped := _KNOWN_START.search(data)):
+            # People put one element around a weekly file to make it well-formed.
+            line += data.count(b"\n", 0, wrapped.start())
+            data, root, where = data[wrapped.start() :], wrapped["root"].decode(), f"{name}:{line}"
+        if root not in _READERS:
+            if not root or piece.data.rstrip().endswith(tuple(f"{r}>".encode() for r in _READERS)):
+                yield Problem(where, "invalid_xml", "no document starts here")
+            elif refused != root:
+                refused = root
+                yield unsupported(where, _REFUSED.get(root.lower(), f"XML with the root <{root}>"))
+        elif not piece.whole:
+            detail = f"the document is over the limit of {MAX_DOCUMENT_BYTES:,} bytes"
+            yield Problem(where, "too_large", detail)
+        else:
+            yield _read_document(data, root, encoding, line, where, options)
+
+
+def _read_document(
+    data: bytes, root: str, encoding: str, line: int, where: str, options: ReadOptions
+) -> Item:
+    try:
+        document = _READERS[root](parse(data, encoding, line))
+    except UnicodeError:
+        if not _DECLARED.match(data):
+            return undecodable(where, encoding)
+        detail = f"the text is not {encoding}, as its XML declaration says; correct the declaration"
+        return Problem(where, "invalid_encoding", detail)
+    except Rejected as rejection:
+        return Problem(where, rejection.reason, rejection.detail)
+    if root in _VERSIONED:
+        return Version(document, where)
+    return Record(document.fields(options.languages), where)
+
+
+def _pieces(stream: Stream) -> Iterator[_Piece]:
+    """Cut before each declaration and after each root's end, so damage stays in one document."""
+    buffer = bytearray()
+    line, searched, dropped_lines = 1, 1, 0
+    head = None  # all that is kept of a document over the limit
+
+    def cut(end: int) -> _Piece:
+        nonlocal line, searched, dropped_lines, head
+        whole = head is None and end <= MAX_DOCUMENT_BYTES
+        piece = _Piece(head or bytes(buffer[:end]), line, whole)
+        line += dropped_lines + buffer.count(b"\n", 0, end)
+        del buffer[:end]
+        searched, dropped_lines, head = 1, 0, None
+        return piece
+
+    while chunk := stream.read1(CHUNK_BYTES):
+        buffer += chunk
+        while boundary := _BOUNDARY.search(buffer, searched):
+            yield cut(boundary.end() if boundary["root"] else boundary.start())
+        if head or len(buffer) > MAX_DOCUMENT_BYTES:
+            head = head or bytes(buffer[:_PROLOG_BYTES])
+            dropped_lines += buffer.count(b"\n", 0, -_LONGEST_BOUNDARY)
+            del buffer[:-_LONGEST_BOUNDARY]
+        searched = max(1, len(buffer) - _LONGEST_BOUNDARY)
+    yield cut(len(buffer))
+
+
+def _root_name(data: bytes) -> str:
+    names = (tag["name"] for tag in _FIRST_TAG.finditer(data, 0, _PROLOG_BYTES))
+    return next(filter(None, names), b"")[:60].decode()

@@ -1,0 +1,69 @@
+"""From one XML document's bytes to its tree, touching nothing outside those bytes."""
+
+import codecs
+import re
+
+from lxml import etree
+
+from daemon.errors import Rejected
+from daemon.readers.offices.elements import Element
+
+# Files that declare these use the vendors' extra characters too, such as circled digits.
+_SUPERSETS = {"shift_jis": "cp932", "euc_jp": "euc_jis_2004"}
+_ALIASES = {"windows-31j": "cp932", "x-sjis": "cp932", "x-euc-jp": "euc_jp"}
+_INTERNAL_ENTITY = re.compile(rb"""<!ENTITY\s+[^\s%]+\s+["']""")
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?[\w.-]{1,40};)", re.DOTALL)
+
+
+class _NothingOutside(etree.Resolver):
+    """Answers any request for a DTD or an entity with nothing, whatever the parser's flags."""
+
+    def resolve(self, url: str, public_id: str, context: object) -> object:  # type: ignore[override]
+        return self.resolve_string("", context, base_url=None)
+
+
+def parse(data: bytes, encoding: str, first_line: int) -> Element:
+    """Return the root, with namespaces removed. `first_line` is its line in the file."""
+    data = _to_utf8(data, encoding)
+    try:
+        return _parse(data, first_line)
+    except Rejected:
+        # Some copies of office files have a bare & in a name, which can mean only one thing.
+        return _parse(_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data), first_line)
+
+
+def _to_utf8(data: bytes, encoding: str) -> bytes:
+    try:
+        codec = codecs.lookup(_ALIASES.get(encoding.lower(), encoding)).name
+        if codec.startswith(("utf-16", "utf-32")):
+            # Its tags were legible as single bytes, so an editor has saved it as something else.
+            raise UnicodeError
+        return data.decode(_SUPERSETS.get(codec, codec)).encode()
+    except LookupError:
+        raise Rejected("invalid_encoding", f"declares the unknown encoding {encoding}") from None
+
+
+def _parse(data: bytes, first_line: int) -> Element:
+    # Nothing outside the file is ever loaded, and libxml2 bounds what internal entities expand to.
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        load_dtd=False,
+        no_network=True,
+        resolve_entities="internal" if _INTERNAL_ENTITY.search(data) else False,  # type: ignore[arg-type]
+        remove_comments=True,
+        remove_pis=True,
+    )
+    parser.resolvers.add(_NothingOutside())
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        # libxml2's own message may quote the text, so only the name of the error is passed on.
+        errors = parser.error_log.filter_from_errors()
+        cause = errors[0].type_name.partition("_")[2].replace("_", " ").lower() if errors else ""
+        line = first_line + (error.lineno or 1) - 1
+        raise Rejected("invalid_xml", f"{cause or 'not well-formed'} at line {line}") from None
+    if b"xmlns" in data:
+        # The JPO's prefixes differ between patents and utility models; the names do not.
+        for element in root.iter(etree.Element):
+            element.tag = element.tag.rpartition("}")[2]
+    return root
