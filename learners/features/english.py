@@ -1,0 +1,163 @@
+"""English terms: stemmed words without stop words, and pairs of them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import Stemmer
+from numpy.typing import NDArray
+
+from learners.features.occurrences import Occurrences, word_id
+from learners.features.terms import COMPOUND
+from learners.numerics import Longs, kernel, prefetch, scramble
+
+_STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about after all also an and another any are as at be because been before being both
+        but by can could did do does each either for from further had has have having herein how
+        however if in into is it its may more most much must no nor of on onto or other said same
+        shall should so some such than that the their them then there thereby therefor therefore
+        therein thereof thereon thereto these they this those thus to upon very was we were what
+        when where whereby wherein whether which while who whose will with would""",
+    )
+)
+_STOP = 1
+_LONGEST_WORD = 60
+_CACHE_SLOTS = 2**18
+_SECTION_END = 0xFF  # never part of UTF-8
+_FOREIGN_SIGNS = re.compile(r"[^\w\x00-\x7f]")
+
+_GAP, _PAUSE, _DIGIT, _LETTER = range(4)
+_KINDS = np.full(256, _GAP, np.uint8)
+_KINDS[[*b".;:!?", _SECTION_END]] = _PAUSE
+_KINDS[[*b"0123456789"]] = _DIGIT
+_KINDS[[*range(ord("a"), ord("z") + 1), *range(0x80, _SECTION_END)]] = _LETTER
+_HASH, _START, _END, _SECTION, _CLAUSE, _STEM = range(6)
+
+
+class English:
+    """Finds terms in a kernel; Python stems only the words that a bounded cache lacks."""
+
+    def __init__(self, bigram_weight: float) -> None:
+        self._bigram_weight = bigram_weight
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._cache = np.zeros((_CACHE_SLOTS, 2), np.int64)
+        self._cached = 0
+
+    @staticmethod
+    def first_words(text: str, count: int) -> str:
+        words = text.split(None, count)
+        return text[: len(text) - len(words[-1])] if len(words) > count else text
+
+    def occurrences(self, texts: Sequence[str], weights: Longs) -> Occurrences:
+        tokens = self._tokens(b"\xff".join([_encoded(text) for text in texts]))
+        return _words_and_pairs(tokens, weights, self._bigram_weight)
+
+    def spellings(self, text: str) -> Iterator[tuple[int, str]]:
+        data, cased = _encoded(text), _cleaned(text).encode()
+        # A few letters change length with their case, and then offsets fit only the lower case.
+        source = cased if len(cased) == len(data) else data
+        last_stem, last_start, last_clause = 0, 0, -1
+        for _, start, end, _, clause, stem in self._tokens(data).tolist():
+            if stem != _STOP:
+                yield stem, source[start:end].decode(errors="replace")
+                if clause == last_clause:
+                    phrase = source[last_start:end].decode(errors="replace")
+                    yield int(_pair_id(last_stem, stem)), " ".join(phrase.split())
+                last_stem, last_start, last_clause = stem, start, clause
+
+    def _tokens(self, data: bytes) -> Longs:
+        tokens = _split(data)
+        done = 0
+        while (done := _look_up(self._cache, tokens, done)) < len(tokens):
+            if self._cached >= _CACHE_SLOTS // 2:
+                self._cache[:] = self._cached = 0
+            word = data[tokens[done, _START] : tokens[done, _END]].decode()
+            stem = _STOP if word in _STOP_WORDS else word_id(self._stemmer.stemWord(word))
+            _remember(self._cache, tokens[done, _HASH], stem)
+            self._cached += 1
+        return tokens
+
+
+def _cleaned(text: str) -> str:
+    return text if text.isascii() else _FOREIGN_SIGNS.sub(" ", unicodedata.normalize("NFKC", text))
+
+
+def _encoded(text: str) -> bytes:
+    return _cleaned(text).lower().encode()
+
+
+@kernel
+def _split(data: bytes) -> Longs:
+    """Return a row for each word: two or more letters and digits, with at least one letter."""
+    tokens = np.empty((len(data) // 3 + 1, 6), np.int64)
+    count = section = clause = at = 0
+    while at < len(data):
+        start, letters, digest = at, False, np.uint64(0xCBF29CE484222325)
+        while at < len(data) and _KINDS[data[at]] >= _DIGIT:
+            letters |= _KINDS[data[at]] == _LETTER
+            digest = (digest ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
+            at += 1
+        if letters and 2 <= at - start <= _LONGEST_WORD:
+            tokens[count, _HASH] = np.int64(scramble(digest) >> np.uint64(2)) + 1
+            tokens[count, _START], tokens[count, _END] = start, at
+            tokens[count, _SECTION], tokens[count, _CLAUSE] = section, clause
+            count += 1
+        if at < len(data):
+            clause += _KINDS[data[at]] == _PAUSE
+            section += data[at] == _SECTION_END
+        at += 1
+    return tokens[:count]
+
+
+@kernel
+def _slot(cache: Longs, digest: int) -> int:
+    slot = digest & (len(cache) - 1)
+    while cache[slot, 0] and cache[slot, 0] != digest:
+        slot = (slot + 1) & (len(cache) - 1)
+    return slot
+
+
+@kernel
+def _remember(cache: Longs, digest: int, stem: int) -> None:
+    slot = _slot(cache, digest)
+    cache[slot, 0], cache[slot, 1] = digest, stem
+
+
+@kernel
+def _look_up(cache: Longs, tokens: Longs, start: int) -> int:
+    """Fill in stems from `start` on, and return the index of the first word not cached."""
+    if start == 0:
+        for i in range(min(len(tokens), 256)):
+            prefetch(cache, 2 * (tokens[i, _HASH] & (len(cache) - 1)))
+    for i in range(start, len(tokens)):
+        slot = _slot(cache, tokens[i, _HASH])
+        if not cache[slot, 0]:
+            return i
+        tokens[i, _STEM] = cache[slot, 1]
+    return len(tokens)
+
+
+@kernel
+def _pair_id(first: int, second: int) -> np.uint64:
+    return scramble(first << 31 ^ second) >> np.uint64(32) | np.uint64(COMPOUND)
+
+
+@kernel
+def _words_and_pairs(tokens: Longs, weights: Longs, pair_weight: float) -> NDArray[np.uint64]:
+    found = np.empty(2 * len(tokens), np.uint64)
+    count, last = 0, -1
+    for i in range(len(tokens)):
+        stem, weight = tokens[i, _STEM], weights[tokens[i, _SECTION]]
+        if stem == _STOP:
+            continue
+        found[count] = np.uint64(stem) << np.uint64(32) | np.uint64(weight)
+        count += 1
+        if last >= 0 and tokens[last, _CLAUSE] == tokens[i, _CLAUSE]:
+            pair = _pair_id(tokens[last, _STEM], stem)
+            found[count] = pair << np.uint64(32) | np.uint64(weight * pair_weight + 0.5)
+            count += 1
+        last = i
+    return found[:count]

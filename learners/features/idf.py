@@ -1,0 +1,126 @@
+"""Running document frequencies in bounded memory."""
+
+import numpy as np
+
+from learners.features.document import Document
+from learners.features.terms import COMPOUND, COUNT_UNIT, Terms
+from learners.numerics import Flags, Floats, Ids, f32, kernel, log, prefetch
+from learners.state import Stateful
+
+_WAYS = 8
+_MOST_BUCKETS = 2**19
+_MOST_LOAD = 0.4
+_HALVING_PATENTS = 2**20
+_ESTABLISHED_PATENTS = 2
+
+
+class RunningIdf(Stateful):
+    """Weighs terms by (1 + log tf) · idf, to unit length.
+
+    Counts live in buckets of eight, which double in number up to 32 MiB. A full bucket forgets
+    its rarest term, and counts are halved now and then so that new vocabulary can settle.
+    """
+
+    _saved = ("_buckets", "_patents", "_terms")
+
+    def __init__(self) -> None:
+        self._buckets = np.zeros((16, 2, _WAYS), np.uint32)
+        self._patents = 0
+        self._terms = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self._buckets.nbytes
+
+    def observe(self, terms: Terms) -> None:
+        """Count one more patent."""
+        while (
+            self._terms + len(terms.ids) > len(self._buckets) * _WAYS * _MOST_LOAD
+            and len(self._buckets) < _MOST_BUCKETS
+        ):
+            self._buckets = _doubled(self._buckets)
+        self._terms += _count(self._buckets, terms.ids)
+        self._patents += 1
+        if self._patents == _HALVING_PATENTS:
+            self._patents //= 2
+            self._buckets[:, 1] >>= 1
+            self._terms = int(np.count_nonzero(self._buckets[:, 1]))
+
+    def weigh(self, terms: Terms) -> Document:
+        size = len(terms.ids)
+        ids, values, flags = np.empty(size, np.uint32), np.empty(size, f32), np.empty(size, bool)
+        words, length = _weigh(
+            self._buckets, self._patents, terms.ids, terms.counts, ids, values, flags
+        )
+        return Document(ids, values, flags, words, length)
+
+
+@kernel
+def _bucket(buckets: Ids, term: np.uint32) -> int:
+    return int((np.int64(term) >> 1) & (len(buckets) - 1))
+
+
+@kernel
+def _count(buckets: Ids, ids: Ids) -> int:
+    for term in ids:
+        prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS)
+    added = 0
+    for term in ids:
+        at, rarest = _bucket(buckets, term), 0
+        for way in range(_WAYS):
+            if buckets[at, 0, way] == term and buckets[at, 1, way]:
+                buckets[at, 1, way] += 1
+                break
+            if buckets[at, 1, way] < buckets[at, 1, rarest]:
+                rarest = way
+        else:
+            added += buckets[at, 1, rarest] == 0
+            buckets[at, 0, rarest], buckets[at, 1, rarest] = term, 1
+    return added
+
+
+@kernel
+def _doubled(buckets: Ids) -> Ids:
+    grown = np.zeros((2 * len(buckets), 2, _WAYS), np.uint32)
+    for old in range(len(buckets)):
+        for way in range(_WAYS):
+            if buckets[old, 1, way]:
+                at = _bucket(grown, buckets[old, 0, way])
+                grown[at, 0, way], grown[at, 1, way] = buckets[old, 0, way], buckets[old, 1, way]
+    return grown
+
+
+@kernel
+def _weigh(
+    buckets: Ids,
+    patents: int,
+    terms: Ids,
+    counts: np.ndarray,
+    ids: Ids,
+    values: Floats,
+    established: Flags,
+) -> tuple[int, float]:
+    words = 0
+    for term in terms:
+        prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS)
+        prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS + 2 * _WAYS - 1)
+        words += not term & COMPOUND
+    next_word, next_compound, squares = 0, words, 0.0
+    for i in range(len(terms)):
+        term, at, frequency = terms[i], _bucket(buckets, terms[i]), 0
+        for way in range(_WAYS):
+            frequency += buckets[at, 1, way] * (buckets[at, 0, way] == term)
+        compound = np.int64(term & COMPOUND)
+        place = next_compound if compound else next_word
+        next_compound += int(compound)
+        next_word += int(1 - compound)
+        count = f32(counts[i]) / f32(COUNT_UNIT)
+        strength = min(count, f32(1)) + log(max(count, f32(1)))
+        ids[place] = term
+        values[place] = strength * log((patents + 2) / (frequency + 1))
+        established[place] = frequency >= _ESTABLISHED_PATENTS or not compound
+        squares += values[place] * values[place]
+    length = np.sqrt(squares)
+    for i in range(len(values)):
+        values[i] /= f32(max(length, 1e-30))
+    return words, length

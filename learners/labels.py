@@ -1,0 +1,117 @@
+"""The labels of a model: their names, definitions and tree."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from learners.features.document import Document
+from learners.numerics import Floats, Ints, f32, kernel
+from learners.state import State, Stateful, with_room
+from learners.store.weights import WeightStore
+
+_BYTES_PER_NAME = 150
+_TITLE_WEIGHT = 2.0
+
+
+class Labels(Stateful):
+    _saved = ("names", "examples", "_parent_names", "_titles", "_has_titles")
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.ids: dict[str, int] = {}
+        self.examples = np.zeros(0, np.int32)
+        self._parent_names: dict[str, str] = {}
+        self._parents: Ints | None = None
+        self._titles = WeightStore()
+        self._has_titles = False
+
+    @property
+    def nbytes(self) -> int:
+        names = _BYTES_PER_NAME * (len(self.names) + len(self._parent_names))
+        return names + self.examples.nbytes + self._titles.nbytes
+
+    def intern(self, names: Sequence[str]) -> Ints:
+        """Return the distinct labels' ids, adding those that are new."""
+        ids = self.ids
+        for name in names:
+            if name not in ids:
+                ids[name] = len(self.names)
+                self.names.append(name)
+                self.examples = with_room(self.examples, len(self.names))
+                self._parents = None
+        return np.array([ids[name] for name in dict.fromkeys(names)], np.int32)
+
+    def define(self, name: str, title: Document | None, parent: str | None) -> None:
+        label = self.intern([name])
+        if parent and parent != name:
+            self._parent_names[name] = parent
+            self._parents = None
+        if title is not None and len(title.ids):
+            title = title._replace(established=np.ones(len(title.ids), bool))
+            block, places = self._titles.read(title, label, len(self.names))
+            block[0, :, 0] = title.values
+            self._titles.write(title, label, block, places)
+            self._has_titles = True
+
+    def add_title_scores(self, document: Document, scores: Floats) -> None:
+        """Raise labels whose title resembles the document, less so with each example learned."""
+        if self._has_titles:
+            similarity = np.zeros(scores.shape[1], np.float32)
+            self._titles.score(document, similarity)
+            _add_faded(scores, similarity, self.examples)
+
+    def title_contributions(self, document: Document, label: int) -> Floats:
+        shares = self._titles.contributions(document, label, len(self.names))
+        shares *= _fade(self.examples[label])
+        return shares
+
+    def share_along_tree(self, scores: Floats, share: float) -> None:
+        """Move each score toward that of its parent or best child, where that is higher."""
+        if self._parents is None:
+            parents = (self._parent_names.get(name) for name in self.names)
+            ids = [-1 if parent is None else self.ids.get(parent, -1) for parent in parents]
+            self._parents = np.array(ids, np.int32)
+        _share(scores, self._parents, share)
+
+    def shrink(self, target_bytes: int) -> None:
+        self._titles.shrink(target_bytes - self.nbytes + self._titles.nbytes)
+
+    def state(self) -> State:
+        return super().state() | {
+            "names": list(self.names),
+            "parent_names": dict(self._parent_names),
+        }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        names = self.names
+        super().restore(state)
+        names[:], self.names = self.names, names
+        self._parent_names = dict(self._parent_names)
+        self.ids = {name: label for label, name in enumerate(self.names)}
+        self._parents = None
+
+
+@kernel
+def _fade(examples: np.int32) -> f32:
+    return f32(_TITLE_WEIGHT) / (f32(1) + f32(examples))
+
+
+@kernel
+def _add_faded(scores: Floats, similarity: Floats, examples: Ints) -> None:
+    for row in range(len(scores)):
+        for label in range(len(similarity)):
+            scores[row, label] += similarity[label] * _fade(examples[label])
+
+
+@kernel
+def _share(scores: Floats, parents: Ints, share: float) -> None:
+    for row in range(len(scores)):
+        best = scores[row].copy()
+        for label in range(len(parents)):
+            parent = parents[label]
+            if parent >= 0:
+                best[label] = max(best[label], scores[row, parent])
+                best[parent] = max(best[parent], scores[row, label])
+        for label in range(len(parents)):
+            scores[row, label] += f32(share) * (best[label] - scores[row, label])

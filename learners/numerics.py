@@ -1,0 +1,82 @@
+"""The kernel decorator, and arithmetic that gives the same bits on every CPU.
+
+The C library's log and exp differ between machines and do not vectorise, so kernels use these.
+Numba's cache misses edits to a callee in another file: delete `__pycache__` after one.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import njit, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ids = NDArray[np.uint32]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+f32 = np.float32
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    return cast(_Function, njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
+        shape = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
+        builder.call(function, [address, word(0), word(3), word(1)])
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), generate
+
+
+prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_prefetch)
+"""Inside a kernel, start loading the element at a flat index."""
+
+
+@kernel
+def log(value: Any) -> np.float32:
+    """Return the natural logarithm of a positive number, to float32 precision."""
+    bits = f32(value).view(np.int32)
+    exponent = np.int32(np.int32(bits - 0x3F3504F3) >> 23)
+    mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
+    z = (mantissa - f32(1)) / (mantissa + f32(1))
+    square = z * z
+    series = f32(2) + square * (f32(2 / 3) + square * (f32(2 / 5) + square * f32(2 / 7)))
+    return f32(z * series + f32(exponent) * f32(0.6931471805599453))
+
+
+@kernel
+def exp(value: Any) -> np.float32:
+    """Return e to a power, which is first clipped to ±60."""
+    x = min(max(f32(value), f32(-60)), f32(60))
+    whole = np.floor(x * f32(1.4426950408889634) + f32(0.5))
+    r = x - whole * f32(0.6931471805599453)
+    tail = f32(1 / 6) + r * (f32(1 / 24) + r * (f32(1 / 120) + r * f32(1 / 720)))
+    scale = np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+    return f32((f32(1) + r * (f32(1) + r * (f32(0.5) + r * tail))) * scale)
+
+
+@kernel
+def sigmoid(value: Any) -> np.float32:
+    return f32(1) / (f32(1) + exp(-f32(value)))
+
+
+@kernel
+def scramble(value: Any) -> np.uint64:
+    """Mix 64 bits so that each depends on all (the finaliser of SplitMix64)."""
+    bits = np.uint64(value)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

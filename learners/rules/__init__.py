@@ -1,0 +1,1 @@
+"""One learning rule per file, on arrays; `learners.estimators` wraps them for River."""

@@ -1,0 +1,1 @@
+"""The sparse, feature-major weight store."""
