@@ -1,0 +1,41 @@
+"""Drive a rule with dense vectors, as the plain references in these tests are driven."""
+
+import numpy as np
+
+from learners.features.document import Document
+from learners.rules.base import Example
+
+FEATURES, LABELS = 30, 6
+
+
+def document(x):
+    present = np.flatnonzero(x)
+    ids, values = (2 * present + 2).astype(np.uint32), np.array(x, np.float32)[present]
+    return Document(ids, values, np.ones(len(ids), bool), len(ids), 1.0)
+
+
+def scores(rule, x, labels=LABELS):
+    result = np.zeros(labels, np.float32)
+    rule.score(document(x), result)
+    return result
+
+
+def learn(rule, x, true, labels=LABELS, key=0, repeated=False):
+    example = Example(document(x), np.array(true, np.int32), key, repeated)
+    rule.update(example, scores(rule, x, labels))
+
+
+def weights(rule, features=FEATURES, labels=LABELS):
+    """Read a linear rule's weights, as [label, feature], through its scores."""
+    return np.array([scores(rule, unit, labels) for unit in np.eye(features)]).T
+
+
+def stream(count, seed=0):
+    """Yield sparse vectors of any length, whose labels favour five features each."""
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        true = rng.choice(LABELS, rng.integers(1, 4), replace=False)
+        chance = np.where(np.isin(np.arange(FEATURES) // 5, true), 0.6, 0.1)
+        x = rng.uniform(0.1, 0.7, FEATURES) * (rng.random(FEATURES) < chance)
+        x[rng.integers(FEATURES)] = 0.5
+        yield x, true.tolist()
