@@ -1,0 +1,77 @@
+"""Copy a state while it is in use, and bring a copy back."""
+
+import shutil
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from daemon.errors import StateError
+from daemon.store.database import FILE_NAME, Database
+from daemon.store.folder import Store
+from daemon.store.journal import Journal
+from daemon.store.snapshots import Snapshot, link_or_copy, sync_folder
+
+
+def back_up(source: Path, destination: Path) -> int:
+    """Write a state folder of its own at `destination`, and return its journal position."""
+    with _new_folder(destination) as draft:
+        return _copy(source, draft)
+
+
+def restore(backup: Path, destination: Path) -> int:
+    with _new_folder(destination) as draft:
+        head = _copy(backup, draft)
+        with closing(Database(draft, writable=True)) as database:
+            verdict = database.sql.execute("PRAGMA quick_check(1)").fetchone()[0]
+            if verdict != "ok":
+                raise StateError(f"the journal in {backup} is damaged: {verdict}")
+            # From here on its `seq` numbers part from those that the lost state published.
+            database.put("lineage", uuid.uuid4().hex)
+    return head
+
+
+def _copy(source: Path, target: Path) -> int:
+    with Store(source, writable=False) as store, store.database.transaction():
+        head = Journal(store.database).head()
+        snapshots = [each for each in store.snapshots.newest_first() if each.seq <= head]
+        # Linked first, as the writer may prune them during a long copy.
+        held = [kept for each in snapshots if (kept := _hold(each, store.scratch))]
+        with closing(sqlite3.connect(target / FILE_NAME)) as copy:
+            store.database.sql.backup(copy)
+        for path in held:
+            shutil.copytree(path, target / "snapshots" / path.name)
+    return head
+
+
+def _hold(snapshot: Snapshot, scratch: Path) -> Path | None:
+    held = scratch / snapshot.path.name
+    try:
+        shutil.copytree(snapshot.path, held, copy_function=_link)
+    except FileNotFoundError:
+        return None
+    return held
+
+
+def _link(source: str, target: str) -> None:
+    link_or_copy(Path(source), Path(target))
+
+
+@contextmanager
+def _new_folder(destination: Path) -> Iterator[Path]:
+    """Fill a hidden folder and move its files up, the journal last, so a mount point works."""
+    destination.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if any(path.name != "lost+found" for path in destination.iterdir()):
+        raise StateError(f"{destination} is not empty; move it aside or name a new folder")
+    draft = destination / ".incomplete"
+    draft.mkdir()
+    try:
+        yield draft
+        (draft / FILE_NAME).chmod(0o600)
+        sync_folder(draft)
+        for path in sorted(draft.iterdir(), key=lambda path: path.name == FILE_NAME):
+            path.rename(destination / path.name)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    sync_folder(destination)

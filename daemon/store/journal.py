@@ -1,0 +1,108 @@
+"""The journal: every input record and operator action, in the order that it was applied."""
+
+import time
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import orjson
+
+from daemon.ids import publication_key
+from daemon.store.database import Database
+
+_PAGE = 2000
+_EVENT = "SELECT seq, kind, at, id, head FROM journal"
+
+
+class Kind(StrEnum):
+    PATENT = "patent"
+    LABEL = "label"
+    REPEAT = "repeat"
+    REJECTED = "rejected"
+    SETTINGS = "settings"
+    REBUILD = "rebuild"
+    PASS = "pass"
+    PAUSE = "pause"
+    RESUME = "resume"
+    PROMOTE = "promote"
+    ERASE = "erase"
+    SEEK = "seek"
+
+
+class Event(NamedTuple):
+    seq: int
+    kind: str
+    at: float
+    id: str
+    head: dict[str, Any]
+
+
+class Payload(NamedTuple):
+    """The bulky part of a patent's event. Erasure leaves only the rankings."""
+
+    rankings: bytes | None = None
+    terms: bytes | None = None
+    body: bytes | None = None
+
+
+_NO_PAYLOAD = Payload()
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._sql = database.sql
+
+    def head(self) -> int:
+        return int(self._sql.execute("SELECT max(seq) FROM journal").fetchone()[0] or 0)
+
+    def append(
+        self,
+        kind: Kind,
+        head: dict[str, Any],
+        *,
+        patent_id: str = "",
+        origin: str | None = None,
+        payload: Payload = _NO_PAYLOAD,
+    ) -> Event:
+        """Add an event; with `patent_id` it joins that patent's history."""
+        at = time.time()
+        key = publication_key(patent_id) if patent_id else None
+        cursor = self._sql.execute(
+            "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (kind.value, at, patent_id, key, origin, orjson.dumps(head), *payload),
+        )
+        return Event(cursor.lastrowid or 0, kind, at, patent_id, head)
+
+    def events(self, after: int, until: int) -> Iterator[Event]:
+        """Yield a range in pages, so that no cursor stays open while the caller works."""
+        query = f"{_EVENT} WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_PAGE}"
+        while page := self._select(query, after, until):
+            yield from page
+            after = page[-1].seq
+
+    def history(self, patent_id: str, until: int) -> list[Event]:
+        query = f"{_EVENT} WHERE key = ? AND id = ? AND seq <= ? ORDER BY seq"
+        return self._select(query, publication_key(patent_id), patent_id, until)
+
+    def newest_patent_ids(self, count: int) -> list[str]:
+        """Look only at the last page, which keeps this quick after a long run of labels."""
+        query = "SELECT id FROM journal WHERE seq > ? AND kind = ? ORDER BY seq DESC LIMIT ?"
+        arguments = self.head() - _PAGE, Kind.PATENT.value, count
+        return [row[0] for row in self._sql.execute(query, arguments)]
+
+    def ids_cited_as(self, citation: str) -> list[str]:
+        query = "SELECT DISTINCT id FROM journal WHERE key = ? ORDER BY id LIMIT 8"
+        return [row[0] for row in self._sql.execute(query, (publication_key(citation),))]
+
+    def payload(self, seq: int, *, with_body: bool = False) -> Payload:
+        query = f"SELECT rankings, terms{', body' if with_body else ''} FROM journal WHERE seq = ?"
+        return Payload(*self._sql.execute(query, (seq,)).fetchone())
+
+    def drop_text(self, seq: int) -> None:
+        self._sql.execute("UPDATE journal SET terms = NULL, body = NULL WHERE seq = ?", (seq,))
+
+    def _select(self, query: str, *arguments: Any) -> list[Event]:
+        return [
+            Event(seq, kind, at, patent_id, orjson.loads(head))
+            for seq, kind, at, patent_id, head in self._sql.execute(query, arguments)
+        ]

@@ -1,0 +1,48 @@
+"""Messages that are committed to the journal and not yet to Kafka."""
+
+from typing import Literal, NamedTuple
+
+from daemon.store.database import Database
+
+_BATCH_MESSAGES = 5000
+_BATCH_BYTES = 8 * 2**20
+
+Destination = Literal["predictions", "dead_letters"]
+
+
+class Outgoing(NamedTuple):
+    seq: int
+    topic: Destination
+    key: bytes | None
+    value: bytes
+
+
+class Outbox:
+    def __init__(self, database: Database) -> None:
+        self._sql = database.sql
+
+    def add(self, message: Outgoing) -> None:
+        self._sql.execute("INSERT INTO outbox VALUES (?, ?, ?, ?)", message)
+
+    def after(self, seq: int) -> list[Outgoing]:
+        """Return the next messages, as many as suit one Kafka transaction."""
+        batch, size = [], 0
+        query = "SELECT * FROM outbox WHERE seq > ? ORDER BY seq LIMIT ?"
+        cursor = self._sql.execute(query, (seq, _BATCH_MESSAGES))
+        for row in cursor:
+            batch.append(Outgoing(*row))
+            size += len(batch[-1].value)
+            if size > _BATCH_BYTES:
+                break
+        cursor.close()
+        return batch
+
+    def count_after(self, seq: int) -> int:
+        query = "SELECT count(*) FROM outbox WHERE seq > ?"
+        return int(self._sql.execute(query, (seq,)).fetchone()[0])
+
+    def replace(self, seq: int, value: bytes) -> None:
+        self._sql.execute("UPDATE outbox SET value = ? WHERE seq = ?", (value, seq))
+
+    def drop_through(self, seq: int) -> None:
+        self._sql.execute("DELETE FROM outbox WHERE seq <= ?", (seq,))

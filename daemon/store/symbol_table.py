@@ -1,0 +1,44 @@
+"""Permanent numbers for symbols, which let stored rankings be small and outlive a rebuild."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from daemon.store.database import Database
+
+
+class SymbolTable:
+    """The numbers of one task, or of one F-term theme."""
+
+    def __init__(self, database: Database, scope: str) -> None:
+        self._sql = database.sql
+        self._scope = scope
+        self.names: list[str] = []
+        self.numbers: dict[str, int] = {}
+        self._of_model = np.zeros(0, np.int32)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read what the writer has added since."""
+        query = "SELECT symbol FROM symbols WHERE scope = ? AND number >= ? ORDER BY number"
+        for (symbol,) in self._sql.execute(query, (self._scope, len(self.names))):
+            self._remember(symbol)
+
+    def number_all(self, labels: Sequence[str]) -> NDArray[np.int32]:
+        """Return the number of each label of a model, whose list only ever grows."""
+        if len(labels) > len(self._of_model):
+            added = [self._number(label) for label in labels[len(self._of_model) :]]
+            self._of_model = np.append(self._of_model, np.array(added, np.int32))
+        return self._of_model
+
+    def _number(self, symbol: str) -> int:
+        if symbol not in self.numbers:
+            row = (self._scope, len(self.names), symbol)
+            self._sql.execute("INSERT INTO symbols VALUES (?, ?, ?)", row)
+            self._remember(symbol)
+        return self.numbers[symbol]
+
+    def _remember(self, symbol: str) -> None:
+        self.numbers[symbol] = len(self.names)
+        self.names.append(symbol)
