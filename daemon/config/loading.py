@@ -35,8 +35,9 @@ def load_settings(
     overrides: Sequence[str] | None = None,
     *,
     stored: Mapping[str, Any] | None = None,
+    only: str | None = None,
 ) -> Settings:
-    """Build the settings. `stored`, those of an existing state, stands in for the defaults."""
+    """Build the settings, or `only` one. `stored`, a state's own, stands in for the defaults."""
     defaults = {name: task.model_dump(exclude_unset=True) for name, task in DEFAULT_TASKS.items()}
     tree = dict(stored or {"tasks": defaults})
     if config:
@@ -51,6 +52,8 @@ def load_settings(
         if not equals:
             raise SettingsError(f"--set {key}: expected key.path=value")
         tree = _merged(tree, _nested(key.strip(), value))
+    if only:
+        tree = {key: value for key, value in tree.items() if key == only}
     try:
         return Settings.model_validate(tree)
     except ValidationError as error:

@@ -1,0 +1,36 @@
+"""What is known of labels apart from their examples: numbers, titles and the tree."""
+
+from functools import lru_cache
+
+from daemon.definitions import Definition
+from daemon.engine.epoch import Epoch
+from daemon.engine.rules import THEME_LENGTH, Rules, Scope
+from daemon.store.database import Database
+from daemon.store.symbol_table import SymbolTable
+
+_OPEN_TABLES = 128
+
+
+class Catalogue:
+    def __init__(self, database: Database, epoch: Epoch, rules: Rules) -> None:
+        self._database = database
+        self.symbols = lru_cache(_OPEN_TABLES)(self._open_table)
+        self.definitions: dict[Scope, list[Definition]] = {}
+        self.titles: dict[str, dict[str, str]] = {name: {} for name in rules.tasks}
+        self.parents: dict[str, dict[str, str]] = {name: {} for name in rules.tasks}
+        for name, task in rules.tasks.items():
+            for definition in epoch.definitions.get(name, ()):
+                # A definition of a retired symbol passes to its successor, if it has one.
+                for label in rules.at_level(name, rules.current(name, [definition.label], 0)):
+                    if label == definition.label or label not in self.titles[name]:
+                        scope = Scope(name, label[:THEME_LENGTH] if task.by_theme else "")
+                        self._add(scope, definition._replace(label=label))
+
+    def _add(self, scope: Scope, definition: Definition) -> None:
+        self.definitions.setdefault(scope, []).append(definition)
+        self.titles[scope.task][definition.label] = definition.title
+        if definition.parent:
+            self.parents[scope.task][definition.label] = definition.parent
+
+    def _open_table(self, scope: Scope) -> SymbolTable:
+        return SymbolTable(self._database, "/".join(scope))

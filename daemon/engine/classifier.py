@@ -1,0 +1,203 @@
+"""The state that the journal determines: running idf, models and ledger."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import xxhash
+
+from daemon.config import Settings
+from daemon.engine.catalogue import Catalogue
+from daemon.engine.epoch import Epoch
+from daemon.engine.history import History, Taught
+from daemon.engine.ledger import Ledger
+from daemon.engine.rules import Rules, Scope
+from daemon.engine.shelf import Shelf
+from daemon.messages import Patent
+from daemon.store import parts
+from daemon.store.folder import Store
+from daemon.store.journal import Event, Kind, Payload
+from daemon.store.parts import State
+from daemon.store.snapshots import Snapshot
+from daemon.text.featurizers import Featurizers, TextRecipe
+from learners.features.idf import RunningIdf
+from learners.features.terms import Terms
+from learners.model import Lesson, Model
+
+_NOTHING_CACHED = (0, Payload())
+
+
+class Classifier:
+    """`apply` is the only way that it changes, whether an event is new or replayed."""
+
+    def __init__(self, store: Store, epoch: Epoch) -> None:
+        self.epoch = epoch
+        self.seq = 0
+        self.paused_at: int | None = None
+        self.active_at = time.monotonic()
+        """When work last moved, which tells a long event from a stuck one."""
+        self._journal = store.journal
+        self._folder = Path(tempfile.mkdtemp(prefix="themes-", dir=store.scratch))
+        self._payload = _NOTHING_CACHED
+        self.rules = Rules(epoch)
+        self.catalogue = Catalogue(store.database, epoch, self.rules)
+        self.ledger = Ledger(self.rules, self.catalogue, self._read_payload)
+        self.shelf = Shelf(self.rules, self._folder, self._define)
+        self.configure(epoch.settings)
+        self.featurizers = Featurizers(TextRecipe.of(self.settings, epoch.definitions))
+        self.idf = {lang: RunningIdf() for lang in sorted(self.rules.languages)}
+
+    def configure(self, stored: Mapping[str, object]) -> None:
+        self.settings = Settings.model_validate(stored)
+        self.shelf.set_ceiling(self.settings.memory.ceiling_mb)
+
+    def history(self, patent_id: str, until: int | None = None) -> History:
+        events = self._journal.history(patent_id, self.seq if until is None else until)
+        return History(self.rules, events)
+
+    def apply(
+        self, event: Event, history: History | None = None, payload: Payload | None = None
+    ) -> None:
+        """Take in the next event. A caller that has its history or payload saves a read."""
+        self.active_at = time.monotonic()
+        # Cached for one event only, since the next may follow an erasure.
+        self._payload = (event.seq, payload) if payload else _NOTHING_CACHED
+        match event.kind:
+            case Kind.PATENT | Kind.LABEL:
+                self._take_in(event, history or self.history(event.id))
+            case Kind.REJECTED:
+                self.ledger.dead_letters[event.head["reason"]] += 1
+            case Kind.SETTINGS if event.seq > self.epoch.since:
+                self.configure(event.head)
+            case Kind.PAUSE:
+                self.paused_at = event.seq
+            case Kind.RESUME:
+                self._learn_what_was_held()
+            case Kind.PASS:
+                self._learn_again(event.head["after"])
+        self.seq = event.seq
+
+    def stored_terms(self, patent: Event) -> Terms | None:
+        """Return a journalled patent's terms under today's features; None if it was erased."""
+        stored = self._read_payload(patent.seq).terms
+        fingerprint = self.featurizers.fingerprints[patent.head["lang"]]
+        if stored is not None and patent.head["features"] == fingerprint:
+            return Terms.from_bytes(stored)
+        text = self.stored_patent(patent)
+        return self.featurizers.terms(text) if text else None
+
+    def stored_patent(self, patent: Event) -> Patent | None:
+        body = self._journal.payload(patent.seq, with_body=True).body
+        return Patent.model_validate_json(body) if body else None
+
+    def unsaved_parts(self) -> dict[str, State]:
+        position = {
+            "paused_at": self.paused_at,
+            "settings": self.settings.model_dump(mode="json", include=set(self.epoch.settings)),
+        }
+        return {"position": position, **self.ledger.states(), **self._learned_parts()}
+
+    def digest(self) -> str:
+        """Hash every weight and document frequency, and nothing about journal positions."""
+        sums = {name: parts.checksum(state) for name, state in self._learned_parts().items()}
+        sums |= {path.name: checksum for path, checksum in self.shelf.saved().items()}
+        return parts.checksum(sums)
+
+    def load(self, snapshot: Snapshot) -> None:
+        checksums = snapshot.checksums()
+
+        def read(name: str) -> State:
+            return parts.read(snapshot.path / name, checksums[name])
+
+        position = read("position")
+        self.seq, self.paused_at = snapshot.seq, position["paused_at"]
+        self.configure(position["settings"])
+        self.ledger.restore(read)
+        for lang, idf in self.idf.items():
+            idf.restore(read(f"idf.{lang}"))
+        self.shelf.load(snapshot.path, checksums)
+
+    def close(self) -> None:
+        # Callbacks tie these in a cycle, and their memory is needed before the next collection.
+        del self.shelf, self.idf, self.ledger
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _learned_parts(self) -> dict[str, State]:
+        return {f"idf.{lang}": idf.state() for lang, idf in self.idf.items()} | self.shelf.unsaved()
+
+    def _read_payload(self, seq: int) -> Payload:
+        if self._payload[0] != seq:
+            self._payload = seq, self._journal.payload(seq)
+        return self._payload[1]
+
+    def _take_in(self, event: Event, history: History) -> None:
+        sets, taught = history.sets, history.taught
+        history.add(event)
+        is_new_patent = event.kind == Kind.PATENT and len(history.patents) == 1
+        if is_new_patent and event.head["lang"] in self.idf:
+            terms = self.stored_terms(event)
+            if terms is not None:
+                self.idf[event.head["lang"]].observe(terms)
+        self.ledger.note(event, history, sets)
+        if self.paused_at is None and history.taught is not taught:
+            self._teach(history, _lessons(history.taught, taught))
+
+    def _learn_what_was_held(self) -> None:
+        paused_at, self.paused_at = self.paused_at or self.seq, None
+        for event in self._journal.events(paused_at, self.seq):
+            self.active_at = time.monotonic()
+            if event.id and (history := self.history(event.id)).last_seq == event.seq:
+                before = self.history(event.id, until=paused_at)
+                self._teach(history, _lessons(history.taught, before.taught))
+
+    def _learn_again(self, after: int) -> None:
+        for event in self._journal.events(after, self.seq):
+            self.active_at = time.monotonic()
+            history = self.history(event.id) if event.kind == Kind.PATENT else None
+            if history and history.sets and history.patents[0].seq == event.seq:
+                self._teach(history, dict.fromkeys(history.taught, Lesson.REPEAT))
+
+    def _teach(self, history: History, lessons: Mapping[Scope, Lesson]) -> None:
+        if not lessons:
+            return
+        patent = history.patents[-1]
+        lang = patent.head["lang"]
+        terms = self.stored_terms(patent) if lang in self.idf else None
+        if terms is None:
+            return
+        document = self.idf[lang].weigh(terms)
+        key = xxhash.xxh3_64_intdigest(patent.id.encode()) >> 1
+        for scope, lesson in lessons.items():
+            if self.rules.tasks[scope.task].lang != lang:
+                continue
+            labels, symbols = history.taught[scope]
+            model = self.shelf.get(scope)
+            size = model.nbytes
+            model.learn(document, labels, key=key, lesson=lesson, deeper=symbols)
+            self.shelf.changed(scope, size)
+            self.ledger.learned[scope.task] += lesson is Lesson.FIRST
+
+    def _define(self, scope: Scope, model: Model) -> None:
+        definitions = self.catalogue.definitions.get(scope)
+        if not definitions:
+            return
+        featurizer = self.featurizers.of(self.rules.tasks[scope.task].lang)
+        terms = [
+            featurizer.terms({"title": d.title, "abstract": d.description}) for d in definitions
+        ]
+        # An idf of their own makes definitions independent of when the model is first opened.
+        idf = RunningIdf()
+        for each in terms:
+            idf.observe(each)
+        for definition, each in zip(definitions, terms, strict=True):
+            model.define(definition.label, idf.weigh(each), definition.parent)
+
+
+def _lessons(now: Mapping[Scope, Taught], before: Mapping[Scope, Taught]) -> dict[Scope, Lesson]:
+    return {
+        scope: Lesson.CORRECTION if scope in before else Lesson.FIRST
+        for scope, taught in now.items()
+        if scope not in before or set(before[scope].labels) != set(taught.labels)
+    }

@@ -1,0 +1,123 @@
+"""One patent's events, folded into its newest text and its confirmed sets.
+
+Nothing about a patent is kept in memory between its events: the fold runs again each time, so
+a rebuild that leaves out some labels reaches the decisions that it would have without them.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from daemon.engine.rules import Rules, Scope, by_theme
+from daemon.store.journal import Event, Kind
+
+_SAME_MESSAGE = ("labels", "source", "confirmed_at")
+
+
+class Confirmed(NamedTuple):
+    symbols: Sequence[str]
+    seq: int
+
+
+class Taught(NamedTuple):
+    labels: tuple[str, ...]
+    symbols: Sequence[str]
+
+
+Sets = Mapping[tuple[str, str], Confirmed]
+"""Confirmed sets by scheme and theme. Only F-terms have a theme."""
+
+
+class History:
+    def __init__(self, rules: Rules, events: Iterable[Event] = ()) -> None:
+        self._rules = rules
+        self.patents: list[Event] = []
+        self.labels: list[Event] = []
+        self.erased = False
+        self.last_seq = 0
+        # Both mappings are replaced, never changed, so a caller can hold on to the old one.
+        self.sets: Sets = {}
+        self.taught: Mapping[Scope, Taught] = {}
+        """The last set that each model was due to learn; a retraction leaves it in place."""
+        self._times: dict[tuple[str, str], float] = {}
+        for event in events:
+            self.add(event)
+
+    def add(self, event: Event) -> None:
+        if event.kind == Kind.PATENT:
+            self.patents.append(event)
+        elif event.kind == Kind.ERASE:
+            self.erased = True
+        elif self._rules.excludes(event):
+            return
+        else:
+            self.labels.append(event)
+            self.sets, self._times = self._after(event.head, event.seq)
+        self.last_seq = event.seq
+        if self.patents and self.sets:
+            self._update_taught()
+
+    def is_news(self, digest: str, version: int | None) -> bool:
+        """Whether a patent message is neither a repeat nor older than what is known."""
+        if version is None:
+            return not self.patents or self.patents[-1].head["digest"] != digest
+        return not any(
+            patent.head["digest"] == digest or patent.head.get("version", version) > version
+            for patent in self.patents
+        )
+
+    def repeats(self, label: Mapping[str, Any]) -> bool:
+        """An undated set may come back after another; a dated one is the same decision."""
+        candidates = self.labels if "confirmed_at" in label else self.labels[-1:]
+        return any(
+            all(old.head.get(key) == label.get(key) for key in _SAME_MESSAGE) for old in candidates
+        )
+
+    def is_changed_by(self, label: Mapping[str, Any]) -> bool:
+        return self._after(label, 0)[0] != self.sets
+
+    def _after(
+        self, label: Mapping[str, Any], seq: int
+    ) -> tuple[Sets, dict[tuple[str, str], float]]:
+        sets, times = dict(self.sets), dict(self._times)
+        moment = label.get("confirmed_at")
+        for scheme, symbols in label["labels"].items():
+            if scheme != "fterm":
+                named = {"": symbols}
+            elif symbols:
+                named = by_theme(symbols)
+            else:
+                named = {"": [], **{theme: [] for kind, theme in sets if kind == scheme}}
+            for theme, new in named.items():
+                key = scheme, theme
+                if moment is not None:
+                    if moment < max(times.get(key, -math.inf), times.get((scheme, ""), -math.inf)):
+                        continue
+                    times[key] = moment
+                old = sets.get(key)
+                if not new:
+                    sets.pop(key, None)
+                elif old is None or old.symbols[0] != new[0] or set(old.symbols) != set(new):
+                    sets[key] = Confirmed(new, seq)
+        return sets, times
+
+    def _update_taught(self) -> None:
+        rules, lang = self._rules, self.patents[-1].head["lang"]
+        taught = dict(self.taught)
+        for name, task in rules.tasks.items():
+            if task.lang != lang:
+                continue
+            symbols = [
+                symbol
+                for (scheme, _), confirmed in self.sets.items()
+                if scheme == task.scheme
+                for symbol in rules.current(name, *confirmed)
+            ]
+            if not symbols:
+                continue
+            for theme, own in (by_theme(symbols) if task.by_theme else {"": symbols}).items():
+                scope, labels = Scope(name, theme), rules.at_level(name, own)
+                old = taught.get(scope)
+                if labels and rules.owns(theme) and (old is None or {*old.labels} != {*labels}):
+                    taught[scope] = Taught(labels, own)
+        self.taught = taught

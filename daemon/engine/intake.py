@@ -1,0 +1,119 @@
+"""Journal one input record: decide what is new in it, rank it, and queue what goes out."""
+
+from typing import Any
+
+import orjson
+import xxhash
+
+from daemon.engine.arrivals import Arrival
+from daemon.engine.classifier import Classifier
+from daemon.engine.history import History
+from daemon.engine.packing import pack
+from daemon.engine.predictor import Predictor
+from daemon.errors import Rejected
+from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode
+from daemon.store.dead_letters import DeadLetter, letter_fields
+from daemon.store.folder import Store
+from daemon.store.journal import Kind, Payload
+from daemon.store.outbox import Outgoing
+from learners.features.terms import Terms
+
+# Base64 of this much fits a broker's default limit of 1 MiB.
+_PUBLISHED_ORIGINAL_BYTES = 512 * 2**10
+
+
+class Intake:
+    """Runs inside the caller's transaction."""
+
+    def __init__(
+        self, store: Store, classifier: Classifier, predictor: Predictor, *, live: bool, queue: bool
+    ) -> None:
+        self._store = store
+        self._journal = store.journal
+        self._classifier = classifier
+        self._predictor = predictor
+        self._live = live
+        self._queue = queue
+
+    def take(self, arrival: Arrival, terms: Terms | None) -> bytes | None:
+        """Return the prediction message, if the record held a new or changed patent."""
+        patent, label, rejections = arrival.parsed
+        origin, prediction = str(arrival.origin), None
+        if message := patent or label:
+            history = self._classifier.history(message.id)
+            if history.erased and patent:
+                rejection = Rejected("erased", "this patent was erased, so its text is not kept")
+                self._reject(rejection, arrival._replace(original=None))
+                return None
+            if patent:
+                prediction = self._take_patent(patent, terms, history, origin)
+            if label:
+                self._take_label(label, history, origin)
+        for rejection in rejections:
+            self._reject(rejection, arrival)
+        return prediction
+
+    def _take_patent(
+        self, patent: Patent, terms: Terms | None, history: History, origin: str
+    ) -> bytes | None:
+        body = encode(patent)
+        digest = xxhash.xxh3_64_hexdigest(body)
+        if not history.is_news(digest, patent.version):
+            self._classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
+            return None
+        answers = self._predictor.answer(patent, terms)
+        head: dict[str, Any] = {"lang": patent.lang, "digest": digest, "live": self._live}
+        if patent.version is not None:
+            head["version"] = patent.version
+        if terms is not None:
+            head["features"] = self._classifier.featurizers.fingerprints[patent.lang or ""]
+        rankings = pack([self._predictor.to_store(answer) for answer in answers])
+        payload = Payload(rankings, None if terms is None else terms.to_bytes(), body)
+        event = self._journal.append(
+            Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
+        )
+        prediction = orjson.dumps(self._predictor.message(patent, answers, event.seq))
+        if self._queue:
+            key = patent.id.encode()
+            self._store.outbox.add(Outgoing(event.seq, "predictions", key, prediction))
+        self._classifier.apply(event, history, payload)
+        return prediction
+
+    def _take_label(self, label: Label, history: History, origin: str) -> None:
+        head: dict[str, Any] = {"labels": label.labels}
+        if label.source:
+            head["source"] = label.source
+        if label.confirmed_at:
+            head["confirmed_at"] = label.confirmed_at.timestamp()
+        if history.repeats(head):
+            self._classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
+            return
+        # Kept even when it changes nothing: it may, once a rebuild leaves another label out.
+        head["changed"] = history.is_changed_by(head)
+        event = self._journal.append(Kind.LABEL, head, patent_id=label.id, origin=origin)
+        self._classifier.apply(event, history)
+
+    def _reject(self, rejection: Rejected, arrival: Arrival) -> None:
+        head = {"reason": rejection.reason}
+        event = self._journal.append(Kind.REJECTED, head, origin=str(arrival.origin))
+        letter = head | {"detail": rejection.detail, "id": arrival.id, **arrival.origin._asdict()}
+        raw = original_bytes(arrival)
+        dead = DeadLetter(event.seq, event.at, arrival.role, arrival.id, letter, raw)
+        self._store.dead_letters.add(dead)
+        # Every shard reads the same input, so one reports for all.
+        if self._queue and self._classifier.settings.shard.index == 0:
+            fits = raw is not None and len(raw) <= _PUBLISHED_ORIGINAL_BYTES
+            key = arrival.id.encode() if arrival.id else None
+            value = orjson.dumps(letter_fields(letter, raw if fits else None))
+            self._store.outbox.add(Outgoing(event.seq, "dead_letters", key, value))
+        self._classifier.apply(event)
+
+
+def original_bytes(arrival: Arrival) -> bytes | None:
+    raw = arrival.original
+    if isinstance(raw, dict):
+        try:
+            raw = orjson.dumps(raw, default=str)
+        except orjson.JSONEncodeError:
+            return None
+    return raw if raw is not None and len(raw) <= MAX_RECORD_BYTES else None

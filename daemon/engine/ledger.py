@@ -1,0 +1,164 @@
+"""The counts and measures, kept from the journal's events and its stored rankings."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from daemon.engine.catalogue import Catalogue
+from daemon.engine.history import Confirmed, History, Sets
+from daemon.engine.packing import LEARNERS, StoredRanking, summaries, unpack
+from daemon.engine.rules import Rules, Scope
+from daemon.store.journal import Event, Kind, Payload
+from daemon.store.parts import State
+from learners.measures import ONE, P_AT_1, RELAXED_AP, Judgement, Scoreboard, judge
+from learners.near_misses import relaxed_average_precision
+
+_COUNTERS = ("counts", "dead_letters", "routes", "routes_labelled", "routes_right", "learned")
+
+
+class Scored(NamedTuple):
+    """A ranking that has just met its first label set."""
+
+    patent: Event
+    ranking: StoredRanking
+    names: Sequence[str]
+    true: Sequence[str]
+    judgement: Judgement
+    delay_seconds: float
+
+
+class Ledger:
+    def __init__(
+        self, rules: Rules, catalogue: Catalogue, payload: Callable[[int], Payload]
+    ) -> None:
+        self._rules = rules
+        self._catalogue = catalogue
+        self._payload = payload
+        self.counts: Counter[str] = Counter()
+        self.dead_letters: Counter[str] = Counter()
+        # These three are keyed by "task/route".
+        self.routes: Counter[str] = Counter()
+        self.routes_labelled: Counter[str] = Counter()
+        self.routes_right: Counter[str] = Counter()
+        self.learned: Counter[str] = Counter()
+        self.last_label_at: float | None = None
+        self.boards = {name: Scoreboard(len(LEARNERS)) for name in rules.tasks}
+        self.listener: Callable[[Scored], None] | None = None
+
+    def note(self, event: Event, history: History, sets_before: Sets) -> None:
+        """Account for a patent or label event that `history` has just taken in."""
+        if event.kind == Kind.PATENT:
+            self._note_patent(event, history)
+        else:
+            self._note_label(event, history, sets_before)
+
+    def states(self) -> dict[str, State]:
+        counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
+        boards = {f"measures.{name}": board.state() for name, board in self.boards.items()}
+        return {"counts": counters | {"last_label_at": self.last_label_at}, **boards}
+
+    def restore(self, read: Callable[[str], Mapping[str, Any]]) -> None:
+        state = read("counts")
+        for name in _COUNTERS:
+            setattr(self, name, Counter(state[name]))
+        self.last_label_at = state["last_label_at"]
+        for name, board in self.boards.items():
+            board.restore(read(f"measures.{name}"))
+
+    def _note_patent(self, event: Event, history: History) -> None:
+        if len(history.patents) == 1:
+            self.counts["patents"] += 1
+            self.counts["awaiting_labels"] += not history.sets
+            self.counts["awaiting_patents"] -= bool(history.sets)
+        for summary in summaries(self._payload(event.seq).rankings or b""):
+            self.routes[f"{summary.task}/{summary.route}"] += 1
+        if history.sets:
+            for patent, ranking in self._first_rankings(history):
+                if patent is event:
+                    self._rescore(event, patent, ranking, {}, history.sets)
+
+    def _note_label(self, event: Event, history: History, before: Sets) -> None:
+        # Decided on arrival, so that this counter never falls when a rebuild leaves labels out.
+        if event.head["changed"]:
+            self.counts["labels"] += 1
+            self.last_label_at = event.at
+        gained = bool(history.sets) - bool(before)
+        if history.patents:
+            self.counts["awaiting_labels"] -= gained
+        else:
+            self.counts["awaiting_patents"] += gained
+        if history.sets != before:
+            for patent, ranking in self._first_rankings(history):
+                self._rescore(event, patent, ranking, before, history.sets)
+
+    def _first_rankings(self, history: History) -> list[tuple[Event, StoredRanking]]:
+        first: dict[Scope, tuple[Event, StoredRanking]] = {}
+        for patent in history.patents:
+            for ranking in unpack(self._payload(patent.seq).rankings or b""):
+                summary, task = ranking.summary, self._rules.tasks.get(ranking.summary.task)
+                # A rebuild may have dropped the task, or cut it to another level.
+                if task and (task.scheme, task.level) == (summary.scheme, summary.level):
+                    first.setdefault(summary.scope, (patent, ranking))
+        return list(first.values())
+
+    def _rescore(
+        self, event: Event, patent: Event, ranking: StoredRanking, before: Sets, after: Sets
+    ) -> None:
+        summary = ranking.summary
+        key = summary.scheme, summary.theme
+        if before.get(key) == after.get(key):
+            return
+        old = self._count(patent, ranking, before.get(key), -1)
+        new = self._count(patent, ranking, after.get(key), 1)
+        case = f"{summary.theme} {patent.id}"
+        self.boards[summary.task].remember(case, new[0] if new else None, first=not old)
+        if self.listener and new and not old:
+            names = self._catalogue.symbols(summary.scope).names
+            self.listener(Scored(patent, ranking, names, new[1], new[0], event.at - patent.at))
+
+    def _count(
+        self, patent: Event, ranking: StoredRanking, confirmed: Confirmed | None, sign: int
+    ) -> tuple[Judgement, Sequence[str]] | None:
+        if confirmed is None:
+            return None
+        summary, rules = ranking.summary, self._rules
+        # Both sides are read in the scheme that held when they met.
+        met_at = max(patent.seq, confirmed.seq)
+        true = rules.at_level(summary.task, rules.current(summary.task, *confirmed, met_at))
+        if not true:
+            return None
+        judgement = self._judge(ranking, true, patent.seq, met_at)
+        group = summary.theme or true[0][0]
+        self.boards[summary.task].count(judgement, group, live=patent.head["live"], sign=sign)
+        route = f"{summary.task}/{summary.route}"
+        self.routes_labelled[route] += sign
+        self.routes_right[route] += sign * int(judgement.sums[summary.served, P_AT_1])
+        return judgement, true
+
+    def _judge(
+        self, ranking: StoredRanking, true: Sequence[str], ranked_at: int, met_at: int
+    ) -> Judgement:
+        summary, order = ranking
+        table = self._catalogue.symbols(summary.scope)
+        if summary.known_symbols > len(table.names):
+            table.refresh()
+        names, numbers = table.names, table.numbers
+        if any(ranked_at <= each.seq < met_at for each in self._rules.revisions[summary.task]):
+            renamed = [self._renamed(summary.task, names[n], ranked_at, met_at) for n in order.flat]
+            numbers = {name: number for number, name in enumerate(dict.fromkeys(renamed))}
+            names = list(numbers)
+            order = np.array([numbers[name] for name in renamed], np.int32).reshape(order.shape)
+        selected = np.array(summary.selected, np.int32)
+        judgement = judge(order, selected, {label: numbers.get(label, -1) for label in true}, names)
+        if parents := self._catalogue.parents[summary.task]:
+            for slot in np.flatnonzero(selected >= 0):
+                labels = [names[number] for number in order[slot].tolist()]
+                relaxed = relaxed_average_precision(labels, true, parents)
+                judgement.sums[slot, RELAXED_AP] = round(ONE * relaxed)
+        return judgement
+
+    def _renamed(self, task: str, label: str, ranked_at: int, met_at: int) -> str:
+        successors = self._rules.current(task, [label], ranked_at, met_at)
+        return next(iter(self._rules.at_level(task, successors)), label)

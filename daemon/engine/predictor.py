@@ -1,0 +1,147 @@
+"""Rank a patent with today's models, and word the result as a prediction message."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+
+from daemon.engine.classifier import Classifier
+from daemon.engine.packing import LEARNERS, PROBABILITY_STEPS, SLOTS, Route, StoredRanking, Summary
+from daemon.engine.rules import Scope
+from daemon.messages import Patent
+from daemon.store.journal import Journal
+from learners.features.terms import Terms
+from learners.rankings import Rankings
+
+_MOST_CITATIONS = 1000
+
+
+class Answer(NamedTuple):
+    """One model's rankings, and what is published from the served learner's."""
+
+    scope: Scope
+    rankings: Rankings
+    labels: Sequence[str]
+    served: str
+    route: Route
+    best: list[str]
+    selected: int
+    probabilities: list[int]
+
+
+class Predictor:
+    def __init__(self, classifier: Classifier, journal: Journal, promoted: dict[str, str]) -> None:
+        self._classifier = classifier
+        self._journal = journal
+        self._promoted = promoted
+
+    def served(self, task: str) -> str:
+        settings = self._classifier.settings.tasks[task]
+        promoted = self._promoted.get(task)
+        return promoted if promoted and promoted in settings.learners else settings.served
+
+    def answer(self, patent: Patent, terms: Terms | None) -> list[Answer]:
+        if terms is None:
+            return []
+        classifier, lang = self._classifier, patent.lang or ""
+        document = classifier.idf[lang].weigh(terms)
+        output = classifier.settings.output
+        answers = []
+        for scope in classifier.rules.scopes_to_rank(lang, patent.themes or ()):
+            task, served = classifier.settings.tasks[scope.task], self.served(scope.task)
+            model = classifier.shelf.get(scope)
+            cited = self._cited_labels(patent, scope) if task.selection.citation_weight else ()
+            rankings = model.rank(document, task.selection, cited)
+            row, labels = task.learners.index(served), model.labels
+            route: Route = "review"
+            if rankings.confident[row]:
+                route = "audit" if _fraction(patent.id) < output.audit_share else "auto"
+            selected = int(rankings.selected[row])
+            best = [labels[i] for i in rankings.order[row, : max(output.top, selected)].tolist()]
+            shown = rankings.probability[row, : output.top].tolist()
+            steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
+            answers.append(Answer(scope, rankings, labels, served, route, best, selected, steps))
+        return answers
+
+    def message(self, patent: Patent, answers: Sequence[Answer], seq: int) -> dict[str, Any]:
+        classifier = self._classifier
+        shard = classifier.settings.shard.index
+        tasks: dict[str, Any] = {}
+        for name, task in classifier.rules.tasks.items():
+            if task.lang != patent.lang:
+                continue
+            entries = {a.scope.theme: self._entry(a) for a in answers if a.scope.task == name}
+            common = {
+                "learner": self.served(name),
+                "labels_learned": classifier.ledger.learned[name],
+            }
+            if not task.by_theme:
+                tasks[name] = common | entries[""]
+            elif entries or not (patent.themes or shard):
+                tasks[name] = common | {"themes": entries}
+        return {"id": patent.id, "shard": shard, "seq": seq, "tasks": tasks}
+
+    def to_store(self, answer: Answer) -> StoredRanking:
+        task = self._classifier.settings.tasks[answer.scope.task]
+        table = self._classifier.catalogue.symbols(answer.scope)
+        order = table.number_all(answer.labels).take(answer.rankings.order)
+        selected = answer.rankings.selected.tolist()
+        if task.learners != LEARNERS:
+            rows = {SLOTS[name]: row for row, name in enumerate(task.learners)}
+            slots = range(len(LEARNERS))
+            order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
+            selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
+        summary = Summary(
+            *answer.scope,
+            task.scheme,
+            task.level,
+            SLOTS[answer.served],
+            answer.route,
+            len(table.names),
+            order.shape[1],
+            selected,
+            answer.probabilities[:10],
+        )
+        return StoredRanking(summary, order)
+
+    def _entry(self, answer: Answer) -> dict[str, Any]:
+        titles = self._classifier.catalogue.titles[answer.scope.task]
+        return entry(answer.best, answer.selected, answer.probabilities, answer.route, titles)
+
+    def _cited_labels(self, patent: Patent, scope: Scope) -> list[str]:
+        citations = (patent.citations or ())[:_MOST_CITATIONS]
+        ids = {each: None for cited in citations for each in self._journal.ids_cited_as(cited)}
+        # A patent's own label may have come first, and must not leak into its ranking.
+        ids.pop(patent.id, None)
+        rules = self._classifier.rules
+        key = rules.tasks[scope.task].scheme, scope.theme
+        return [
+            label
+            for cited in ids
+            if (confirmed := self._classifier.history(cited).sets.get(key))
+            for label in rules.at_level(scope.task, rules.current(scope.task, *confirmed))
+        ]
+
+
+def entry(
+    best: Sequence[str],
+    selected: int,
+    probabilities: Sequence[int],
+    route: Route,
+    titles: dict[str, str],
+) -> dict[str, Any]:
+    """Word one ranking as it is published. An audited patent looks like any other in review."""
+    ranking: list[dict[str, Any]] = [
+        {"label": label, "probability": steps / PROBABILITY_STEPS}
+        for label, steps in zip(best, probabilities, strict=False)
+    ]
+    for ranked in ranking if titles else ():
+        if ranked["label"] in titles:
+            ranked["title"] = titles[ranked["label"]]
+    published = "auto" if route == "auto" else "review"
+    return {"selected": best[:selected], "route": published, "ranking": ranking}
+
+
+def _fraction(patent_id: str) -> float:
+    return xxhash.xxh3_64_intdigest(patent_id.encode(), seed=1) / 2**64

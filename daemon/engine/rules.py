@@ -1,0 +1,72 @@
+"""Which model answers for a patent, and what a confirmed set means to each model."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from daemon.config import Settings
+from daemon.engine.epoch import Epoch
+from daemon.engine.revisions import revise
+from daemon.store.journal import Event
+from daemon.symbols import cut
+
+THEME_LENGTH = 5
+
+
+class Scope(NamedTuple):
+    """The reach of one model: a task, or one theme of an F-term task."""
+
+    task: str
+    theme: str = ""
+
+
+class Rules:
+    """What stays fixed for the length of an epoch."""
+
+    def __init__(self, epoch: Epoch) -> None:
+        settings = Settings.model_validate(epoch.settings)
+        self._shard = settings.shard
+        self._exclusions = epoch.exclusions
+        # Dealt in order of language, so that each language's tasks spread over the shards.
+        whole = sorted((t.lang, name) for name, t in settings.tasks.items() if not t.by_theme)
+        own = {name for _, name in whole[self._shard.index :: self._shard.count]}
+        self.tasks = {n: task for n, task in settings.tasks.items() if task.by_theme or n in own}
+        self.languages: set[str] = {task.lang for task in self.tasks.values()}
+        self.revisions = {
+            name: [revision for revision in epoch.revisions if revision.scheme == task.scheme]
+            for name, task in self.tasks.items()
+        }
+
+    def excludes(self, label: Event) -> bool:
+        return any(exclusion.covers(label) for exclusion in self._exclusions)
+
+    def owns(self, theme: str) -> bool:
+        return not theme or zlib.crc32(theme.encode()) % self._shard.count == self._shard.index
+
+    def scopes_to_rank(self, lang: str, themes: Sequence[str]) -> Iterator[Scope]:
+        for name, task in self.tasks.items():
+            if task.lang == lang and task.by_theme:
+                yield from (Scope(name, theme) for theme in themes if self.owns(theme))
+            elif task.lang == lang:
+                yield Scope(name)
+
+    def current(
+        self, task: str, symbols: Sequence[str], written_at: int, until: int | None = None
+    ) -> Sequence[str]:
+        """Return symbols as the scheme's revisions, or those before `until`, have left them."""
+        revisions = self.revisions[task]
+        if not revisions:
+            return symbols
+        revisions = [each for each in revisions if until is None or each.seq < until]
+        return [new for symbol in symbols if (new := revise(symbol, written_at, revisions))]
+
+    def at_level(self, task: str, symbols: Sequence[str]) -> tuple[str, ...]:
+        level = self.tasks[task].level
+        return tuple({label: None for symbol in symbols if (label := cut(symbol, level))})
+
+
+def by_theme(symbols: Sequence[str]) -> dict[str, list[str]]:
+    themes: dict[str, list[str]] = {}
+    for symbol in symbols:
+        themes.setdefault(symbol[:THEME_LENGTH], []).append(symbol)
+    return themes

@@ -1,0 +1,125 @@
+"""The models, under the memory ceiling: tasks stay in memory and idle themes go to disk."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from daemon.engine.rules import Rules, Scope
+from daemon.store import parts
+from daemon.store.parts import State
+from daemon.store.snapshots import link_or_copy
+from learners.model import Model
+
+RUNTIME_MB = 330
+"""What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
+_SHRINK_TO = 0.85
+_THEME_SHARE = 1 / 3
+_PREFIX = "model."
+
+
+class Shelf:
+    """Shrinking depends on the journal alone. Paging depends on chance, and changes no weight."""
+
+    def __init__(self, rules: Rules, folder: Path, define: Callable[[Scope, Model], None]) -> None:
+        self._rules = rules
+        self._folder = folder
+        self._define = define
+        self._tasks: dict[Scope, Model] = {}
+        self._themes: OrderedDict[Scope, Model] = OrderedDict()
+        self._theme_bytes = 0
+        # A model that was only ever asked to rank is no part of the state.
+        self._trained: dict[Scope, None] = {}
+        self._has_themes = False
+        self._on_disk: dict[Scope, str] = {}
+        self.budget = 0
+
+    def set_ceiling(self, megabytes: int) -> None:
+        self.budget = (megabytes - RUNTIME_MB) * 10**6
+
+    def get(self, scope: Scope) -> Model:
+        if not scope.theme:
+            if scope not in self._tasks:
+                self._tasks[scope] = self._open(scope)
+            return self._tasks[scope]
+        if scope in self._themes:
+            self._themes.move_to_end(scope)
+        else:
+            self._themes[scope] = self._open(scope)
+            self._theme_bytes += self._themes[scope].nbytes
+            self._page_out()
+        return self._themes[scope]
+
+    def changed(self, scope: Scope, bytes_before: int) -> None:
+        """Note that the model last got from `get` has learned, and enforce the ceiling."""
+        self._trained[scope] = None
+        theme_budget = int(self.budget * _THEME_SHARE)
+        if scope.theme:
+            self._has_themes = True
+            self._on_disk.pop(scope, None)
+            model = self._themes[scope]
+            if model.nbytes > theme_budget:
+                model.shrink(int(theme_budget * _SHRINK_TO))
+            self._theme_bytes += model.nbytes - bytes_before
+            self._page_out()
+        trained = [model for each, model in self._tasks.items() if each in self._trained]
+        sizes = [model.nbytes for model in trained]
+        if sum(sizes) > self.budget - theme_budget * self._has_themes:
+            largest = max(
+                (each for each in self._tasks if each in self._trained),
+                key=lambda each: (self._tasks[each].nbytes, each),
+            )
+            self._tasks[largest].shrink(int(max(sizes) * _SHRINK_TO))
+
+    def resident_bytes(self) -> Counter[str]:
+        sizes: Counter[str] = Counter()
+        for scope, model in (self._tasks | self._themes).items():
+            sizes[scope.task] += model.nbytes
+        return sizes
+
+    def unsaved(self) -> dict[str, State]:
+        """Return the state of each model that no file holds yet, by part name."""
+        resident = self._tasks | self._themes
+        unsaved = (scope for scope in self._trained if scope not in self._on_disk)
+        return {_part_name(scope): resident[scope].state() for scope in unsaved}
+
+    def saved(self) -> dict[Path, str]:
+        """Return the file and checksum of each model that `unsaved` leaves out."""
+        return {self._folder / _part_name(scope): sum_ for scope, sum_ in self._on_disk.items()}
+
+    def load(self, snapshot: Path, checksums: Mapping[str, str]) -> None:
+        for name, checksum in checksums.items():
+            if not name.startswith(_PREFIX):
+                continue
+            scope = Scope(*name.removeprefix(_PREFIX).split("."))
+            self._trained[scope] = None
+            if scope.theme:
+                parts.check(snapshot / name, checksum)
+                link_or_copy(snapshot / name, self._folder / name)
+                self._on_disk[scope] = checksum
+                self._has_themes = True
+            else:
+                self._tasks[scope] = self._restored(scope, snapshot / name, checksum)
+
+    def _open(self, scope: Scope) -> Model:
+        if scope in self._on_disk:
+            return self._restored(scope, self._folder / _part_name(scope), self._on_disk[scope])
+        model = Model(self._rules.tasks[scope.task])
+        self._define(scope, model)
+        return model
+
+    def _restored(self, scope: Scope, path: Path, checksum: str) -> Model:
+        model = Model(self._rules.tasks[scope.task])
+        model.restore(parts.read(path, checksum))
+        return model
+
+    def _page_out(self) -> None:
+        while self._theme_bytes > self.budget * _THEME_SHARE and len(self._themes) > 1:
+            scope, model = next(iter(self._themes.items()))
+            if scope in self._trained and scope not in self._on_disk:
+                self._on_disk[scope] = parts.write(self._folder / _part_name(scope), model.state())
+            del self._themes[scope]
+            self._theme_bytes -= model.nbytes
+
+
+def _part_name(scope: Scope) -> str:
+    return _PREFIX + ".".join(filter(None, scope))

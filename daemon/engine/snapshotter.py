@@ -1,0 +1,107 @@
+"""Write snapshots, in a forked child where the engine must not wait."""
+
+import gc
+import logging
+import os
+import time
+import warnings
+from pathlib import Path
+
+from daemon.config.model import Snapshots as Schedule
+from daemon.engine.classifier import Classifier
+from daemon.engine.recovery import usable_snapshots
+from daemon.store.folder import Store
+from daemon.store.snapshots import Draft, Snapshot
+
+log = logging.getLogger(__name__)
+
+
+def write_snapshot(classifier: Classifier, store: Store, destination: Path) -> None:
+    draft = _draft(classifier, store, destination)
+    try:
+        draft.finish(classifier.unsaved_parts())
+    finally:
+        draft.discard()
+
+
+class Snapshotter:
+    def __init__(self, store: Store, seq: int) -> None:
+        self._store = store
+        self._saved_seq = self._started_seq = seq
+        self._started_at = time.monotonic()
+        self._child: tuple[int, Draft] | None = None
+
+    def tick(self, classifier: Classifier, schedule: Schedule) -> None:
+        """Collect a finished child, and start another when a snapshot is due."""
+        self._collect(classifier, wait=False)
+        events = classifier.seq - self._started_seq
+        overdue = time.monotonic() - self._started_at >= schedule.every_seconds
+        due = events >= schedule.every_events or (overdue and classifier.seq > self._saved_seq)
+        if due and not self._child:
+            self._started_seq, self._started_at = classifier.seq, time.monotonic()
+            try:
+                self._fork(classifier)
+            except OSError as error:
+                log.error("could not start a snapshot: %s", error.strerror)
+
+    def save(self, classifier: Classifier) -> Snapshot:
+        """Return a finished snapshot of this very position."""
+        self._collect(classifier, wait=True)
+        path = self._store.snapshots.path_for(classifier.seq, classifier.epoch.id)
+        if self._saved_seq != classifier.seq or not path.exists():
+            write_snapshot(classifier, self._store, path)
+            self._saved_seq = self._started_seq = classifier.seq
+            self.prune(classifier)
+        return Snapshot(path)
+
+    def prune(self, classifier: Classifier) -> None:
+        store = self._store
+        store.snapshots.prune(usable_snapshots(store, classifier.epoch), store.database.get("base"))
+
+    def wait(self, classifier: Classifier) -> None:
+        self._collect(classifier, wait=True)
+
+    def _fork(self, classifier: Classifier) -> None:
+        path = self._store.snapshots.path_for(classifier.seq, classifier.epoch.id)
+        draft = _draft(classifier, self._store, path)
+        # The child only hashes and writes files, so it needs no lock of another thread.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            pid = os.fork()
+        if pid:
+            self._child = pid, draft
+            return
+        status = 255
+        try:
+            gc.disable()
+            # Were the parent killed, its lock and its port must be free for the next at once.
+            os.closerange(0, min(os.sysconf("SC_OPEN_MAX"), 2**16))
+            os.nice(5)
+            draft.finish(classifier.unsaved_parts())
+            status = 0
+        except OSError as error:
+            status = error.errno or 255
+        finally:
+            os._exit(status)
+
+    def _collect(self, classifier: Classifier, *, wait: bool) -> None:
+        if not self._child:
+            return
+        pid, draft = self._child
+        finished, status = os.waitpid(pid, 0 if wait else os.WNOHANG)
+        if not finished:
+            return
+        self._child = None
+        draft.discard()
+        if code := os.waitstatus_to_exitcode(status):
+            cause = os.strerror(code) if code > 0 else f"signal {-code}"
+            log.error("snapshot %s failed (%s); the journal holds all", draft.destination, cause)
+        else:
+            self._saved_seq = Snapshot(draft.destination).seq
+            self.prune(classifier)
+
+
+def _draft(classifier: Classifier, store: Store, destination: Path) -> Draft:
+    draft = Draft(store.scratch, destination)
+    for path, checksum in classifier.shelf.saved().items():
+        draft.link(path, checksum)
+    return draft
