@@ -1,0 +1,1 @@
+"""The daemon's port: probes, metrics, the page and the API."""

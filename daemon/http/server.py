@@ -1,0 +1,59 @@
+"""Run the web application on a thread beside the engine."""
+
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from daemon.config.model import Http
+from daemon.engine.ledger import Scored
+from daemon.errors import PatentdError
+from daemon.http.access import Access
+from daemon.http.app import build_app
+from daemon.http.overview import Overview
+from daemon.metrics.exporter import Exporter
+from daemon.service.vitals import Vitals
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def serving(settings: Http, vitals: Vitals) -> Iterator[None]:
+    token = settings.read_token()
+    exporter, overview = Exporter(vitals), Overview(vitals.engine)
+
+    def note_scored(scored: Scored) -> None:
+        exporter.note_scored(scored)
+        overview.note(scored)
+
+    vitals.engine.on_scored = note_scored
+    vitals.on_batch, vitals.on_published = exporter.note_batch, exporter.note_published
+    with _listen(settings) as listener:
+        host, port = listener.getsockname()[:2]
+        app = Access(build_app(vitals, exporter, overview), host, token)
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=1
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        log.info("serving http://%s:%d/", f"[{host}]" if ":" in host else host, port)
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            thread.join(3)
+
+
+def _listen(settings: Http) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        raise PatentdError(
+            f"cannot listen on {settings.host}:{settings.port}: {error.strerror}; "
+            "set http.host or http.port"
+        ) from None

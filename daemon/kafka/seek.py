@@ -1,0 +1,42 @@
+"""The operator's decision on where to read from, once the stored positions no longer hold."""
+
+from contextlib import closing
+from typing import Literal
+
+from daemon.config import Settings
+from daemon.kafka import clients
+from daemon.kafka.positions import as_positions, extents, fault, input_topics, stored_offset
+from daemon.kafka.sink import committed_offsets
+from daemon.store.folder import Store
+from daemon.store.journal import Kind
+
+Target = Literal["earliest", "committed", "latest"]
+
+
+def seek(store: Store, settings: Settings, target: Target) -> dict[str, int]:
+    """Set each missing or unusable position, keep the sound ones, and claim the group."""
+    kafka, inputs = settings.kafka, input_topics(settings)
+    with (
+        clients.plain_errors(kafka),
+        closing(clients.admin(kafka)) as admin,
+        closing(clients.consumer(kafka)) as consumer,
+    ):
+        topics = clients.ensure_topics(admin, inputs)
+        found = extents(consumer, topics)
+        committed = committed_offsets(admin, settings, inputs)
+    stored = store.database.get("positions", {})
+    offsets, moved = {}, {}
+    for partition, extent in found.items():
+        offset = stored_offset(stored, partition)
+        if offset is None or fault(stored, partition, extent):
+            offset = extent.end if target == "latest" else extent.first
+            if target == "committed" and partition in committed:
+                offset = min(max(committed[partition].offset, extent.first), extent.end)
+            moved[f"{partition.topic}/{partition.partition}"] = offset
+        offsets[partition] = offset
+    positions = as_positions(offsets, {topic: info.id for topic, info in topics.items()})
+    with store.database.transaction():
+        store.journal.append(Kind.SEEK, moved)
+        store.database.put("positions", stored | positions)
+        store.database.put("may_take_over", True)
+    return moved

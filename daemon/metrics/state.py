@@ -1,0 +1,134 @@
+"""Metrics read from the engine's state, which survive a restart."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from daemon.engine import report
+from daemon.engine.engine import Engine
+from learners.measures import MEASURES
+
+# Exported from zero, so that the first dead letter of a kind shows as an increase.
+_REASONS = (
+    *("invalid_json", "invalid_patent", "invalid_label", "invalid_symbol"),
+    *("no_text", "too_large", "tombstone", "erased"),
+)
+Samples = Iterable[tuple[Sequence[str], float]]
+
+
+def gauge(name: str, meaning: str, labels: Sequence[str], samples: Samples) -> Metric:
+    family = GaugeMetricFamily(f"patentd_{name}", meaning, labels=labels)
+    for values, value in samples:
+        family.add_metric(values, value)
+    return family
+
+
+def counter(name: str, meaning: str, labels: Sequence[str], samples: Samples) -> Metric:
+    family = CounterMetricFamily(f"patentd_{name}", meaning, labels=labels)
+    for values, value in samples:
+        family.add_metric(values, value)
+    return family
+
+
+def single(name: str, meaning: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"patentd_{name}", meaning, value)
+
+
+def of_engine(engine: Engine) -> list[Metric]:
+    return [*_quality(engine), *_routing(engine), *_counts(engine), *_model(engine)]
+
+
+def _quality(engine: Engine) -> Iterator[Metric]:
+    classifier = engine.classifier
+    windows = [
+        ((task, learner, window), values)
+        for task, learners in report.measures(classifier).items()
+        for learner, by_window in learners.items()
+        for window, values in by_window.items()
+    ]
+    for name in (*MEASURES, "map_relaxed", "cases"):
+        yield gauge(
+            f"prequential_{name}",
+            f"{name} of the stored rankings against the confirmed labels.",
+            ("task", "learner", "window"),
+            ((key, values[name]) for key, values in windows if name in values),
+        )
+    sections = [
+        ((task, section), values)
+        for task, settings in classifier.rules.tasks.items()
+        if not settings.by_theme
+        for section, values in report.groups(engine, task).items()
+    ]
+    for name in ("map", "p_at_1"):
+        yield gauge(
+            f"section_{name}",
+            f"{name} of the served learner, by the section of the main symbol.",
+            ("task", "section"),
+            ((key, values[name]) for key, values in sections),
+        )
+    served = (((task, engine.predictor.served(task)), 1) for task in classifier.rules.tasks)
+    yield gauge("served_learner", "The learner that a task publishes.", ("task", "learner"), served)
+
+
+def _routing(engine: Engine) -> Iterator[Metric]:
+    ledger = engine.classifier.ledger
+    routes = [
+        ((task, route), f"{task}/{route}")
+        for task in engine.classifier.rules.tasks
+        for route in ("auto", "audit", "review")
+    ]
+    by_route = ("task", "route")
+    routed = ((labels, ledger.routes[key]) for labels, key in routes)
+    yield counter("routed", "Rankings by route; audit is published as review.", by_route, routed)
+    labelled = [(labels, key) for labels, key in routes if ledger.routes_labelled[key]]
+    yield gauge(
+        "routing_precision",
+        "Share of a route's labelled rankings whose first label was right.",
+        by_route,
+        ((labels, ledger.routes_right[k] / ledger.routes_labelled[k]) for labels, k in labelled),
+    )
+    cases = ((labels, ledger.routes_labelled[key]) for labels, key in labelled)
+    yield gauge("routing_cases", "A route's rankings that have a label.", by_route, cases)
+    shares = (
+        ((task,), routing["auto_share"])
+        for task in engine.classifier.rules.tasks
+        if "auto_share" in (routing := report.routing(engine.classifier, task))
+    )
+    yield gauge("routing_auto_share", "Share of rankings routed auto.", ("task",), shares)
+
+
+def _counts(engine: Engine) -> Iterator[Metric]:
+    ledger, counts = engine.classifier.ledger, report.counts(engine.classifier)
+    yield counter("patents", "Distinct patents.", (), [((), counts["patents"])])
+    yield counter("labels", "Label messages that changed a set.", (), [((), counts["labels"])])
+    reasons = sorted({*_REASONS, *ledger.dead_letters})
+    letters = (((reason,), ledger.dead_letters[reason]) for reason in reasons)
+    yield counter("dead_letters", "Rejected records.", ("reason",), letters)
+    for name, meaning in (
+        ("patents_awaiting_labels", "Patents with no confirmed label."),
+        ("labels_awaiting_patents", "Labelled ids whose patent has not come."),
+    ):
+        yield single(name, meaning, counts[name])
+    if ledger.last_label_at:
+        age = max(0.0, time.time() - ledger.last_label_at)
+        yield single("last_label_age_seconds", "Time since a label last changed a set.", age)
+    paused = engine.classifier.paused_at is not None
+    yield single("paused", "Whether learning is paused.", paused)
+
+
+def _model(engine: Engine) -> Iterator[Metric]:
+    classifier = engine.classifier
+    resident = classifier.shelf.resident_bytes()
+    sizes = (((task,), resident[task]) for task in classifier.rules.tasks)
+    yield gauge("model_bytes", "Size of a task's models in memory.", ("task",), sizes)
+    ceiling = classifier.settings.memory.ceiling_mb * 10**6
+    yield single("memory_ceiling_bytes", "The configured memory ceiling.", ceiling)
+    newest = engine.store.snapshots.newest_first()[:1]
+    unsaved = classifier.seq - (newest[0].seq if newest else 0)
+    yield single("events_since_snapshot", "Journal events that a restart would replay.", unsaved)
+    for snapshot in newest:
+        with suppress(FileNotFoundError):
+            age = max(0.0, time.time() - snapshot.path.stat().st_mtime)
+            yield single("snapshot_age_seconds", "Age of the newest snapshot.", age)

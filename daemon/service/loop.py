@@ -1,0 +1,152 @@
+"""The one thread that writes: batches from a feed, operator requests, snapshots and retention."""
+
+import logging
+import shutil
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+from multiprocessing.connection import wait
+from typing import Any, Protocol
+
+from daemon.config import Settings
+from daemon.control import ControlSocket
+from daemon.engine.engine import Engine
+from daemon.engine.erasure import apply_retention
+from daemon.engine.operations import OPERATIONS, WRITING
+from daemon.engine.warm_up import warm_up
+from daemon.errors import PatentdError
+from daemon.http.server import serving
+from daemon.service import systemd
+from daemon.service.vitals import Vitals
+
+log = logging.getLogger(__name__)
+
+_RESERVE_BYTES = 64 * 2**20
+_RETENTION_SECONDS = 6 * 3600
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 2, 60
+
+
+class Feed(Protocol):
+    def waitables(self) -> Sequence[Any]: ...
+    def step(self) -> None: ...
+    def finish(self) -> None: ...
+    def halt(self) -> None: ...
+
+
+class _Stopped(Exception):
+    """A signal came during recovery."""
+
+
+def serve(
+    engine: Engine, settings: Settings, make_feed: Callable[[Vitals], Feed], stop: threading.Event
+) -> None:
+    """Recover, then work until `stop` is set."""
+    vitals = Vitals(engine)
+    feed = make_feed(vitals)
+    with ExitStack() as stack, suppress(_Stopped):
+        stack.callback(engine.close)
+        control = stack.enter_context(closing(ControlSocket(engine.store.folder)))
+        stack.enter_context(serving(settings.http, vitals))
+        stack.enter_context(
+            systemd.watchdog(vitals.is_healthy, lambda: vitals.problem or "working")
+        )
+        stack.callback(feed.halt)
+        _Loop(settings, vitals, feed, control, stop).run()
+
+
+class _Loop:
+    def __init__(
+        self,
+        settings: Settings,
+        vitals: Vitals,
+        feed: Feed,
+        control: ControlSocket,
+        stop: threading.Event,
+    ) -> None:
+        self._settings = settings
+        self._vitals = vitals
+        self._engine = vitals.engine
+        self._feed = feed
+        self._control = control
+        self._stop = stop
+        self._retention_at = self._retry_at = 0.0
+        self._retry_seconds = _FIRST_RETRY_SECONDS
+
+    def run(self) -> None:
+        engine = self._engine
+        engine.start(self._settings, self._recovering)
+        warm_up(engine.classifier)
+        log.info("state %s is at seq %d", engine.store.folder, engine.classifier.seq)
+        systemd.notify("READY=1")
+        while not self._stop.is_set():
+            self._vitals.beat()
+            self._guarded(self._turn)
+            wait([self._control.socket, *self._feed.waitables()], timeout=0.05)
+            self._control.serve(self._ask)
+        systemd.notify("STOPPING=1")
+        self._vitals.problem = "stopping"
+        if engine.sound:
+            self._guarded(self._finish)
+        log.info("stopped")
+
+    def _turn(self) -> None:
+        engine = self._engine
+        if time.monotonic() < self._retry_at:
+            return
+        if shutil.disk_usage(engine.store.folder).free < _RESERVE_BYTES:
+            self._stop_consuming(f"under {_RESERVE_BYTES >> 20} MiB of the disk is free")
+            return
+        if not engine.sound:
+            engine.recover(self._recovering)
+        if self._vitals.cannot_write:
+            with engine.writing():
+                engine.store.database.put("resumed_at", time.time())
+            self._vitals.cannot_write = False
+            log.info("the state can be written again")
+        self._feed.step()
+        with engine.lock:
+            engine.snapshotter.tick(engine.classifier, self._settings.snapshots)
+            if time.monotonic() >= self._retention_at:
+                more = apply_retention(engine, self._settings.retention)
+                self._retention_at = time.monotonic() + (1 if more else _RETENTION_SECONDS)
+
+    def _finish(self) -> None:
+        self._feed.finish()
+        self._feed.halt()
+        with self._engine.lock:
+            self._engine.snapshotter.save(self._engine.classifier)
+
+    def _guarded(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except (OSError, sqlite3.OperationalError) as error:
+            self._stop_consuming(str(error))
+            # Each try reloads the model, so tries grow rarer while the fault lasts.
+            lasting = time.monotonic() - self._retry_at < _LAST_RETRY_SECONDS
+            longer = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
+            self._retry_seconds = longer if lasting else _FIRST_RETRY_SECONDS
+            self._retry_at = time.monotonic() + self._retry_seconds
+
+    def _stop_consuming(self, cause: str) -> None:
+        self._feed.halt()
+        self._vitals.problem = f"cannot write the state (is the disk full?): {cause}"
+        if not self._vitals.cannot_write:
+            log.error("%s; consuming stops until it can, and nothing is lost", self._vitals.problem)
+        self._vitals.cannot_write = True
+
+    def _ask(self, operation: str, **arguments: Any) -> Any:
+        if operation not in OPERATIONS:
+            raise PatentdError(f"the running daemon has no operation {operation!r}")
+        with self._engine.lock:
+            if not self._engine.sound:
+                self._engine.recover()
+            result = OPERATIONS[operation](self._engine, **arguments)
+        if operation in WRITING:
+            log.info("applied an operator's request: %s", operation)
+        return result
+
+    def _recovering(self, _seq: int, _head: int) -> None:
+        if self._stop.is_set():
+            raise _Stopped

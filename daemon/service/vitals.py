@@ -1,0 +1,37 @@
+"""What the loop tells the probes, the metrics and the watchdog about itself."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from daemon.engine.engine import Engine
+
+STALLED_AFTER_SECONDS = 120
+
+
+class Vitals:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.problem: str | None = "recovering the state"
+        """Why the daemon is not ready; None when it is."""
+        self.cannot_write = False
+        self.lag: dict[str, int] = {}
+        """Records not yet journalled, by input topic."""
+        self.unpublished = 0
+        self.on_batch: Callable[[int, float], None] = _ignore
+        """Gets a committed batch's record count and seconds."""
+        self.on_published: Callable[[Sequence[float]], None] = _ignore
+        """Gets the seconds from each patent's timestamp to the commit of its prediction."""
+        self._beat_at = time.monotonic()
+
+    def beat(self) -> None:
+        self._beat_at = time.monotonic()
+
+    def is_healthy(self) -> bool:
+        """Whether work moves. The loop beats while idle, waiting for Kafka or recovering."""
+        classifier = getattr(self.engine, "classifier", None)
+        moved_at = max(self._beat_at, classifier.active_at if classifier else 0.0)
+        return time.monotonic() - moved_at < STALLED_AFTER_SECONDS
+
+
+def _ignore(*_: object) -> None:
+    pass
