@@ -1,0 +1,96 @@
+"""From a command's flags to its settings, its input and its state."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from daemon.cli.terminal import progress, say
+from daemon.config import Settings, load_settings
+from daemon.control import operator
+from daemon.engine.arrivals import Arrival, from_files
+from daemon.logs import configure_logs
+from daemon.readers import ReadOptions, read, total_bytes
+from daemon.store.folder import Store
+
+if TYPE_CHECKING:
+    from daemon.control import Ask
+
+
+def settings_from(
+    config: Path | None,
+    overrides: Sequence[str] | None,
+    state: Path | None = None,
+    stored: Mapping[str, Any] | None = None,
+) -> Settings:
+    settings = load_settings(config, overrides, stored=stored)
+    configure_logs(settings.log)
+    return settings.model_copy(update={"state": state}) if state else settings
+
+
+def state_folder(config: Path | None, overrides: Sequence[str] | None, state: Path | None) -> Path:
+    """Find the state alone; the other settings may make sense only on top of its own."""
+    return state or load_settings(config, overrides, only="state").state
+
+
+@contextmanager
+def asking(
+    config: Path | None, overrides: Sequence[str] | None, state: Path | None, *, writes: bool
+) -> Iterator["Ask"]:
+    with operator(settings_from(config, overrides, state).state, writes=writes) as ask:
+        yield ask
+
+
+@contextmanager
+def kept_or_temporary(state: Path | None) -> Iterator[Store]:
+    if state:
+        with Store(state, writable=True) as store:
+            yield store
+        return
+    with (
+        tempfile.TemporaryDirectory(prefix="patentd-") as folder,
+        Store(Path(folder), writable=True, durable=False) as store,
+    ):
+        yield store
+
+
+class Problems:
+    """Reports each rejected record as it is met, and remembers to fail at the end."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def report(self, where: str, cause: str) -> None:
+        self.count += 1
+        say(f"{where}: {cause}")
+
+    def watch(self, arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+        for arrival in arrivals:
+            for rejection in arrival.parsed.rejections:
+                self.report(str(arrival.origin), str(rejection))
+            yield arrival
+
+    def fail_if_any(self) -> None:
+        if self.count:
+            say(f"Problems: {self.count:,}. All other input was taken.")
+            raise typer.Exit(1)
+
+
+@contextmanager
+def arriving(
+    title: str, files: Sequence[Path], options: ReadOptions, label_delay: int = 0
+) -> Iterator[Iterator[Arrival]]:
+    """Yield the files' records, under a progress bar. A missing file raises at once."""
+    done = 0
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        show(done, total)
+
+    items, total = read(files, options, advance), total_bytes(files)
+    with progress(title) as show:
+        yield from_files(items, label_delay)

@@ -1,0 +1,147 @@
+"""`rebuild` and `reclassify`: retrain from the journal while the old model serves."""
+
+import math
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from daemon.cli.opening import settings_from, state_folder
+from daemon.cli.options import ConfigOption, DryRunOption, SetOption, StateOption
+from daemon.cli.terminal import print_table, progress, say
+from daemon.control import operator
+from daemon.errors import PatentdError, SettingsError
+from daemon.store.folder import Store
+from daemon.store.journal import Kind
+from daemon.symbols import SCHEMES
+
+if TYPE_CHECKING:
+    from daemon.engine.epoch import Epoch
+
+_PERIOD = "FROM..UNTIL"
+
+
+def rebuild(
+    without_source: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Leave out the labels of this source.")
+    ] = None,
+    without_received: Annotated[
+        str | None, typer.Option(metavar=_PERIOD, help="Leave out labels that arrived then (UTC).")
+    ] = None,
+    without_confirmed: Annotated[
+        str | None, typer.Option(metavar=_PERIOD, help="Leave out labels confirmed then (UTC).")
+    ] = None,
+    with_all_labels: Annotated[
+        bool, typer.Option("--with-all-labels", help="Take back what earlier rebuilds left out.")
+    ] = False,
+    dry_run: DryRunOption = False,
+    state: StateOption = None,
+    config: ConfigOption = None,
+    overrides: SetOption = None,
+) -> None:
+    """Retrain from the journal: with new settings, or without some labels."""
+    from daemon.engine.engine import stored_epoch, stored_settings
+    from daemon.engine.epoch import Exclusion, all_definitions, stored_form
+
+    conditions: dict[str, Any] = {
+        "source": without_source,
+        "received": _period(without_received),
+        "confirmed": _period(without_confirmed),
+    }
+    with Store(state_folder(config, overrides, state), writable=False) as store:
+        old, head = stored_epoch(store), store.journal.head()
+        # A settings file is the whole truth, as it is for `run`; --set alone edits the state's own.
+        settings = settings_from(
+            config, overrides, state, None if config else stored_settings(store)
+        )
+        exclusions = [] if with_all_labels else list(old.exclusions)
+        if any(value is not None for value in conditions.values()):
+            exclusions.append(Exclusion(seq=head, **conditions))
+            labels = (each for each in store.journal.events(0, head) if each.kind == Kind.LABEL)
+            if not (count := sum(map(exclusions[-1].covers, labels))):
+                raise PatentdError("no label in the journal matches, so nothing was rebuilt")
+            print(f"Label messages to leave out: {count:,}")
+        epoch = old.successor(
+            head,
+            settings=stored_form(settings),
+            definitions=all_definitions(settings),
+            exclusions=exclusions,
+        )
+        if not dry_run:
+            _switch(store, old, epoch)
+
+
+def reclassify(
+    scheme: Annotated[str, typer.Argument(metavar="SCHEME", help=", ".join(SCHEMES))],
+    table: Annotated[
+        Path | None,
+        typer.Argument(metavar="TABLE", help="CSV or TSV: an old symbol, then its successors."),
+    ] = None,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Take back the scheme's last revision.")
+    ] = False,
+    dry_run: DryRunOption = False,
+    state: StateOption = None,
+    config: ConfigOption = None,
+    overrides: SetOption = None,
+) -> None:
+    """Apply a scheme revision, and list the patents of split classes for review."""
+    from daemon.concordance import read_concordance
+    from daemon.engine.engine import stored_epoch, stored_settings
+    from daemon.engine.impact import impact
+    from daemon.engine.revisions import Revision
+
+    if scheme not in SCHEMES or undo == (table is not None):
+        raise SettingsError(f"give one of {', '.join(SCHEMES)}, then either a TABLE or --undo")
+    with Store(settings_from(config, overrides, state).state, writable=False) as store:
+        old, head = stored_epoch(store), store.journal.head()
+        own = [each for each in old.revisions if each.scheme == scheme]
+        if table:
+            revision = Revision(scheme=scheme, seq=head, moves=read_concordance(table, scheme))
+            if own and own[-1].moves == revision.moves:
+                raise PatentdError(f"{table} is the revision that was applied last")
+            revisions = [*old.revisions, revision]
+            found = impact(store, old, revision)
+            print_table(["change", "old", "new", "patents"], found.changes)
+            if found.to_review:
+                print("\nTo review, as their class was split:")
+                print_table(["id", "symbol", "candidates"], found.to_review)
+        elif own:
+            revisions = [each for each in old.revisions if each is not own[-1]]
+            print(f"Taking back a revision of {len(own[-1].moves):,} symbols.")
+        else:
+            raise PatentdError(f"no revision of {scheme} has been applied")
+        if not dry_run:
+            epoch = old.successor(head, settings=stored_settings(store), revisions=revisions)
+            _switch(store, old, epoch)
+
+
+def _switch(store: Store, old: "Epoch", new: "Epoch") -> None:
+    from daemon.engine.rebuild import retrain
+
+    if store.database.get("retention_removed"):
+        say("Retention has removed the text of older patents; the new model cannot learn those.")
+    with progress("Retraining") as show:
+        snapshot = str(retrain(store, new, show).resolve())
+    with operator(store.folder, writes=True) as ask:
+        ask("adopt", snapshot=snapshot, epoch=new.model_dump(mode="json"), replaces=old.id)
+    print("The retrained model now serves.")
+
+
+def _period(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        start, end = text.split("..")
+        period = _moment(start) if start else 0.0, _moment(end) if end else _moment("9999-01-01")
+    except ValueError:
+        period = math.inf, 0.0
+    if period[0] >= period[1]:
+        raise SettingsError(f"{text!r} is not a period like 2026-03-01..2026-03-02T12:00")
+    return period
+
+
+def _moment(text: str) -> float:
+    moment = datetime.fromisoformat(text)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

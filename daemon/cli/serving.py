@@ -1,0 +1,120 @@
+"""`run`, `demo`, `featurize` and `seek`: the long-running processes and where they read from."""
+
+import threading
+from concurrent.futures import Future, wait
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from daemon.cli.inputs import read_options
+from daemon.cli.opening import Problems, kept_or_temporary, settings_from
+from daemon.cli.options import ConfigOption, SetOption, StateOption
+from daemon.cli.terminal import say
+from daemon.engine.arrivals import from_files
+from daemon.readers import read
+from daemon.service.signals import stop_on_signal
+from daemon.store.folder import Store
+
+_PARTING_SECONDS = 10
+
+
+class Target(StrEnum):
+    earliest = "earliest"
+    committed = "committed"
+    latest = "latest"
+
+
+def run(
+    state: StateOption = None, config: ConfigOption = None, overrides: SetOption = None
+) -> None:
+    """The daemon: patents and labels from Kafka, predictions to Kafka, metrics over HTTP."""
+    stop, settings = stop_on_signal(), settings_from(config, overrides, state)
+    with Store(settings.state, writable=True) as store:
+        from daemon.engine.engine import Engine
+        from daemon.kafka.feed import KafkaFeed
+        from daemon.service.loop import serve
+
+        engine = Engine(store, live=True, queue=True, workers=settings.workers)
+        serve(engine, settings, lambda vitals: KafkaFeed(settings, vitals), stop)
+
+
+def demo(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...", help="Stream these instead of the PatentsView patents."
+        ),
+    ] = None,
+    examples: Annotated[
+        bool, typer.Option("--examples", help="Stream the built-in examples; needs no network.")
+    ] = False,
+    rate: Annotated[int, typer.Option(min=1, help="Patents per second.")] = 500,
+    label_delay: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="Hold labels back for N patents (default 1,000)."),
+    ] = None,
+    state: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the state here.")] = None,
+    config: ConfigOption = None,
+    overrides: SetOption = None,
+) -> None:
+    """Stream real patents with late labels, with no broker, and serve the page until stopped."""
+    from daemon.demo import EXAMPLES, corpus
+
+    settings = settings_from(config, overrides)
+    if examples:
+        files, rate = [EXAMPLES], min(rate, 20)
+    items = read(files or [corpus.fetched(say)], read_options(settings, None, None))
+    delay = label_delay if label_delay is not None else 2 if examples else 1000
+    arrivals, stop = Problems().watch(from_files(items, delay)), stop_on_signal()
+    with kept_or_temporary(state) as store:
+        from daemon.demo.feed import DemoFeed
+        from daemon.engine.engine import Engine
+        from daemon.service.loop import serve
+
+        engine = Engine(store, live=True, workers=settings.workers)
+        serve(engine, settings, lambda vitals: DemoFeed(vitals, arrivals, rate), stop)
+
+
+def featurize(config: ConfigOption = None, overrides: SetOption = None) -> None:
+    """A stateless replica that passes each patent on with its terms."""
+    stop, settings = stop_on_signal(), settings_from(config, overrides)
+    from daemon.kafka.relay import Relay
+
+    relay, ended = Relay(settings), Future[None]()
+
+    def work() -> None:
+        try:
+            relay.run(stop)
+            ended.set_result(None)
+        except BaseException as error:
+            ended.set_exception(error)
+        stop.set()
+
+    # A Kafka call can wait without limit, and must not hold up the exit.
+    threading.Thread(target=work, daemon=True).start()
+    stop.wait()
+    if wait([ended], _PARTING_SECONDS).done:
+        ended.result()
+
+
+def seek(
+    target: Annotated[Target, typer.Argument(help="Where to go on from.")],
+    state: StateOption = None,
+    config: ConfigOption = None,
+    overrides: SetOption = None,
+) -> None:
+    """With the daemon stopped, replace Kafka positions that are missing or no longer valid."""
+    from daemon.engine.engine import Engine
+    from daemon.kafka.seek import seek as move
+
+    settings = settings_from(config, overrides, state)
+    with Store(settings.state, writable=True) as store, closing(Engine(store)) as engine:
+        engine.claim(settings)
+        moved = move(store, settings, target.value)
+    for partition, offset in moved.items():
+        print(f"{partition} goes on from offset {offset}")
+    if not moved:
+        print("Every stored position is valid, so none was moved.")

@@ -1,0 +1,96 @@
+"""Results on stdout; progress and problems on stderr."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+from rich.cells import cell_len
+from rich.console import Console
+from rich.progress import Progress
+
+_SECONDS_BETWEEN_LINES = 10
+_SHOWN_MEASURES = ("map", "r_precision", "p_at_1", "top_3", "f1_micro", "f1_macro")
+
+Measures = Mapping[str, Mapping[str, Mapping[str, Mapping[str, float]]]]
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, with which an id or title could drive the terminal."""
+    return "".join(c if c.isprintable() or c in "\n\u3000" else ascii(c)[1:-1] for c in text)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print aligned columns, never cut to the terminal's width; numbers go to the right."""
+    body = list(rows)
+    cells = [list(header), *([_cell(value) for value in row] for row in body)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    numeric = [any(isinstance(row[i], int | float) for row in body) for i in range(len(header))]
+    for row in cells:
+        padded = (
+            " " * (width - cell_len(cell)) + cell
+            if right
+            else cell + " " * (width - cell_len(cell))
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        )
+        print("  ".join(padded).rstrip())
+
+
+def print_measures(measures: Measures, windows: Sequence[str] = ("all", "recent")) -> None:
+    rows = [
+        [task, window, learner, *(found[window][name] for name in ("cases", *_SHOWN_MEASURES))]
+        for task, learners in measures.items()
+        for window in windows
+        for learner, found in learners.items()
+        if window in found
+    ]
+    if rows:
+        print_table(["task", "window", "learner", "cases", *_SHOWN_MEASURES], rows)
+    else:
+        print("No measures yet: no label has met its patent.")
+
+
+def print_counts(counts: Mapping[str, Any]) -> None:
+    names = (
+        "patents",
+        "labels",
+        "dead_letters",
+        "patents_awaiting_labels",
+        "labels_awaiting_patents",
+    )
+    print(", ".join(f"{name.replace('_', ' ')} {counts[name]:,}" for name in names))
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Yield a function of work done and work in all: a bar on a terminal, else a line at times."""
+    if sys.stderr.isatty():
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(title, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        return
+    said_at = time.monotonic()
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal said_at
+        if time.monotonic() - said_at > _SECONDS_BETWEEN_LINES:
+            said_at = time.monotonic()
+            say(f"{title}: {done / total:.0%}" if total else f"{title}: {done:,} bytes")
+
+    yield report
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
+    return printable("" if value is None else str(value)).replace("\n", " ")
