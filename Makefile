@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO_ARGS ?=
+TEST_ARGS ?=
+BENCH_ARGS ?=
+
+.PHONY: demo test lint kafka bench soak lock
+
+demo: .venv/.base
+	$(BIN)/patentd demo $(DEMO_ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest -n 2 --dist loadgroup $(TEST_ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+kafka:
+	exec $(PYTHON) -m scripts.broker
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks.peers $(BENCH_ARGS)
+
+soak: .venv/.dev
+	$(BIN)/python -m scripts.soak
+
+lock: .venv/.dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras \
+		--no-header --no-annotate pyproject.toml --output-file requirements.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "patentd needs Python 3.11 or newer: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.dev: EXTRAS := [dev,triples]
+.venv/.bench: EXTRAS := [dev,bench]
+.venv/.base .venv/.dev .venv/.bench: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--constraint requirements.lock --editable '.$(EXTRAS)' \
+		|| { echo "pip could not install patentd's dependencies; is the network down?" >&2; exit 1; }
+	@touch $@

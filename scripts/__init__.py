@@ -1,0 +1,1 @@
+"""Development tools: the broker, and checks too long for the test suite."""
