@@ -1,0 +1,1 @@
+"""Compare settings on one corpus."""

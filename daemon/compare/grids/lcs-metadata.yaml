@@ -1,0 +1,4 @@
+# Verberne and D'hondt, CLEF-IP 2011: applicants and inventors.
+set: {task.learners: [winnow]}
+vary:
+  text.metadata: [0, 1]
