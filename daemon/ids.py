@@ -72,6 +72,16 @@ def spell_id(text: str) -> str:
     return office + number + ("" if office in ("US", "EP", "WO") else kind)
 
 
+def kind_code(text: str) -> str:
+    """Return what tells a publication from the other versions of its patent, if it is written.
+
+    >>> kind_code("EP 1000000 B1"), kind_code("EP1000000")
+    ('B1', '')
+    """
+    publication = _parse(text)
+    return publication.kind if publication else ""
+
+
 def publication_key(id: str) -> str:
     """Return the key under which an id and a citation of it match.
 
@@ -118,7 +128,7 @@ def _parse(text: str) -> _Publication | None:
     if office == "JP":
         return _japanese(series, parts, kind)
     if office == "US":
-        return _Publication(office, _US_SERIES.get(series, series) + _american(digits), "")
+        return _Publication(office, _US_SERIES.get(series, series) + _american(digits), kind)
     if office == "WO" and not series:
         return _Publication(office, _international(parts), kind)
     if office == "KR" and len(digits) == 13 and digits[:2] in ("10", "20"):
@@ -161,7 +171,9 @@ def _japanese(series: str, parts: list[str], kind: str) -> _Publication:
         return _Publication("JP", era + _unpadded(digits), kind)
     # Year and serial, as opposed to a grant's number in groups of three digits.
     separated = len(parts) == 2 or (len(parts) > 2 and len(parts[0]) > 1)
-    if not era and len(digits) > 4 and (len(parts[0]) == 4 if separated else len(digits) == 10):
+    # The JPO pads a grant's number with zeros, to the length of a year and a serial.
+    dated = digits[0] != "0" and (len(parts[0]) == 4 if separated else len(digits) == 10)
+    if not era and len(digits) > 4 and dated:
         year, serial = int(digits[:4]), _serial(digits[4:])
         if not 1926 <= year < 2000:
             return _Publication("JP", digits[:4] + serial, kind or "A")

@@ -23,8 +23,10 @@ _VERSION = (
 )
 _SHALLOW = re.compile(rf"{_SUBCLASS} ?{_GROUP}? ?/?")
 _PADDED = re.compile(rf"{_SUBCLASS}(?P<group>[0-9]{{4}})(?P<subgroup>[0-9]{{6}})")
-# Until 2005 the EPO put the IPC's edition in front: 7C 07C 29/44 A.
-_INTERNATIONAL = re.compile(rf"(?:[1-7] ?)?{_SUBCLASS} ?{_GROUP} ?{_SUBGROUP}{_VERSION}")
+# Until 2005 the EPO put the IPC's edition in front, and a letter or dash behind: 7C 07C 29/44 A.
+_INTERNATIONAL = re.compile(
+    rf"(?P<edition>[1-7] ?)?{_SUBCLASS} ?{_GROUP} ?{_SUBGROUP}{_VERSION}(?(edition)(?: [A-Z-])?)"
+)
 # A facet such as ZNA marks a subject across the whole scheme and is no part of the symbol.
 _FACET = r"(?:[ ,]?[A-HLZ][A-Z]{2})?"
 _FILE_INDEX = re.compile(

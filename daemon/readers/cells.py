@@ -10,7 +10,7 @@ from daemon.readers.documents import spell_symbols
 # What exports and data frames write for a missing value.
 _MISSING = frozenset({"", "-", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "<na>", "\\n"})
 _LONGEST_MISSING = 4
-_SPACE = " \t\r\n\xa0\u3000\u200b\ufeff"
+_SPACE = " \t\r\n\xa0\u3000\u200b\ufeff\0"
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
 _QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _SEPARATOR = re.compile(r"[;；|\n]")

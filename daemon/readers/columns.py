@@ -13,6 +13,7 @@ from daemon.symbols import SCHEMES
 _HEADERS = {
     "id": "文献番号|Display Key|Publication Number|Publication No.|Document No.|Document Number"
     "|Patent Number|Patent No.|Patent ID|公報番号",
+    "kind": "Kind Code",
     "lang": "Language",
     "date": "Publication Date|公知日|出願日 公知日 登録日|公開日",
     "version": "",

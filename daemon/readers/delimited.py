@@ -23,7 +23,7 @@ def read_delimited(stream: Stream, name: str, options: ReadOptions) -> Iterator[
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     head = stream.read(_HEAD_BYTES)
     sample = head.decode("utf-8-sig", "surrogateescape")
-    if not sample.strip():
+    if not sample.strip() and not stream.peek(1):
         return
     try:
         delimiter, width = _layout(sample, options)
@@ -43,11 +43,11 @@ def _layout(sample: str, options: ReadOptions) -> tuple[str, int]:
         lines = io.StringIO(sample, newline=None)
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for row in islice(rows, MAX_ROWS_ABOVE_HEADER + 1):
-            if columns := find_columns(row, options.columns):
+            if find_columns(row, options.columns):
                 # A header that cannot be read may be the very one that holds the labels.
                 if _UNDECODED.search("".join(row)):
                     raise UnicodeError
-                return delimiter, max(column.position for column in columns.values()) + 1
+                return delimiter, max(at for at, header in enumerate(row, 1) if header.strip())
             seen.append(row)
     raise no_header(seen, options.columns)
 
@@ -107,9 +107,14 @@ def _rows(
             cells = lines.row[0].rstrip("\n").split(delimiter)
             # Most TSV writers quote nothing, so there a quote is only a character.
             if delimiter != "\t" or len(cells) < width:
-                yield Problem(where, "invalid_row", "a quote is not closed, or not doubled")
+                detail = "a quote is not closed or not doubled, or the file is cut short"
+                yield Problem(where, "invalid_row", detail)
                 continue
-        if any(_UNDECODED.search(line) for line in lines.row if not line.isascii()):
+        # Some writers leave out empty cells at the end of a row, but they do end the line.
+        if len(cells) < width and not lines.row[-1].endswith("\n") and "".join(cells).strip():
+            detail = f"the file is cut short: its last row has {len(cells)} of {width} cells"
+            yield Problem(where, "invalid_row", f"{detail} and no line end")
+        elif any(_UNDECODED.search(line) for line in lines.row if not line.isascii()):
             yield undecodable(where, options.encoding)
         else:
             yield Row(cells, where)

@@ -31,10 +31,10 @@ from daemon.readers.versions import Item
 STDIN = Path("-")
 MAX_ARCHIVE_DEPTH = 4
 
-# What offices ship beside each document: drawings, chemistry, schemas and style sheets.
+# What offices ship beside each document: drawings, chemistry, sequences, schemas, style sheets.
 _COMPANION_SUFFIXES = (
     ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".gif", ".cdx", ".mol", ".nb", ".pos",
-    ".dtd", ".ent", ".mod", ".xsd", ".xsl", ".css",
+    ".app", ".dtd", ".ent", ".mod", ".xsd", ".xsl", ".css",
 )  # fmt: skip
 _SYSTEM_PREFIXES = (".", "~$", "__macosx", "thumbs.db", "desktop.ini")
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)

@@ -3,13 +3,20 @@
 import codecs
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from daemon.errors import Rejected
-from daemon.messages import MAX_RECORD_BYTES, decode
+from daemon.messages import MAX_RECORD_BYTES, TEXT_FIELDS, decode
 from daemon.readers.records import Problem, ReadOptions, Record, undecodable
 from daemon.readers.streams import CHUNK_BYTES, Stream
 
-_TOO_LARGE = f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes"
+_TOO_LARGE = (
+    f"the object is over the limit of {MAX_RECORD_BYTES:,} bytes; "
+    "if it wraps a list of records, pass the list alone"
+)
+_CONTENT_KEYS = (*TEXT_FIELDS, "labels")
+_DEEPEST_WRAPPER = 3
+_PLAIN_KEY = re.compile("[A-Za-z_][A-Za-z0-9_]{0,39}")
 _LINE_LIMIT = MAX_RECORD_BYTES + len(b"\r\n")
 _END_OF_FILE_MARK = b"\x1a"
 # A string ends with its line at the latest, so that one lost quote spoils one record.
@@ -88,10 +95,28 @@ def _stretches(stream: Stream) -> Iterator[tuple[bytes, bytes]]:
 
 def _decoded(raw: bytes, where: str, options: ReadOptions) -> Record | Problem:
     try:
-        return Record(decode(raw), where)
+        fields = decode(raw)
     except Rejected as rejection:
         try:
             raw.decode()
         except UnicodeDecodeError:
             return undecodable(where, options.encoding)._replace(raw=raw)
-        return Problem(where, rejection.reason, rejection.detail, raw)
+        hint = "; end each line with LF, not with CR alone" if b"}\r{" in raw else ""
+        return Problem(where, rejection.reason, rejection.detail + hint, raw)
+    if fields.keys().isdisjoint(_CONTENT_KEYS) and (path := _path_to_records(fields)):
+        detail = f"the records are wrapped in an object; pass the list alone: jq -c '{path}[]'"
+        return Problem(where, "wrapped_json", detail, raw)
+    return Record(fields, where)
+
+
+def _path_to_records(wrapper: dict[str, Any], depth: int = 1) -> str | None:
+    """Return where an object such as an API's answer holds a list of objects."""
+    for key, value in wrapper.items():
+        # Only a plain name is quoted, since any other key might be patent text.
+        step = f".{key}" if _PLAIN_KEY.fullmatch(key) else ".KEY"
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return step
+        nested = isinstance(value, dict) and depth < _DEEPEST_WRAPPER
+        if nested and (rest := _path_to_records(value, depth + 1)):
+            return step + rest
+    return None

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from daemon.ids import spell_id
-from daemon.messages import MAX_SYMBOLS_PER_SCHEME, TEXT_FIELDS
+from daemon.ids import kind_code, spell_id
+from daemon.messages import TEXT_FIELDS
 from daemon.readers import cells
 from daemon.readers.columns import Column, find_columns, header_key, no_header
 from daemon.readers.dates import iso_date, iso_moment
 from daemon.readers.records import Problem, Record
+from daemon.readers.symbol_rows import join_symbol_rows, without_kind
 from daemon.symbols import SCHEMES
 
 MAX_ROWS_ABOVE_HEADER = 30
@@ -38,8 +39,8 @@ def read_table(
             continue
         if columns := find_columns(row.cells, mapping):
             records = _records(rows, columns, len(row.cells))
-            has_text = columns.keys() & set(TEXT_FIELDS)
-            yield from records if has_text else _join_single_symbols(records)
+            has_symbols = columns.keys() & set(SCHEMES)
+            yield from join_symbol_rows(records) if has_symbols else map(without_kind, records)
             return
         above.append(row.cells)
     raise no_header(above, mapping)
@@ -67,14 +68,15 @@ def _records(
         elif _ROUNDED_NUMBER.fullmatch(id):
             yield Problem(row.where, "invalid_row", f"a spreadsheet has rounded the id to {id}")
         elif id:
-            yield from _record(spell_id(id), found, columns, row.where)
+            yield from _record(id, found, columns, row.where)
         elif any(map(cells.text_in, row.cells)):
             yield Problem(row.where, "no_id", "the row has no id")
 
 
 def _record(
-    id: str, found: dict[str, object], columns: dict[str, Column], where: str
+    written_id: str, found: dict[str, object], columns: dict[str, Column], where: str
 ) -> Iterator[Record | Problem]:
+    id = spell_id(written_id)
     fields: dict[str, Any] = {"id": id}
     labels = {}
     for field, cell in found.items():
@@ -83,6 +85,7 @@ def _record(
             labels[field] = cells.symbols_in(cell, field)
         elif field != "id":
             fields[field] = _value(field, cell, header)
+    fields["kind"] = kind_code(written_id) or fields.get("kind")
     # An empty cell says nothing; only a message with an empty list retracts.
     fields["labels"] = {scheme: symbols for scheme, symbols in labels.items() if symbols}
     fields = {field: value for field, value in fields.items() if value or value == 0}
@@ -138,28 +141,3 @@ def _bad_date(where: str, field: str, written: str, outcome: str) -> Problem:
     shown = f" {written!r}" if _DATE_LIKE.fullmatch(written) else ""
     detail = f"{field}{shown} is ambiguous or no date, so {outcome}; write YYYY-MM-DD"
     return Problem(where, "invalid_date", detail)
-
-
-def _join_single_symbols(items: Iterator[Record | Problem]) -> Iterator[Record | Problem]:
-    """Join adjacent rows that each give one symbol of a patent; apart, each would undo the last."""
-    held: Record | None = None
-    for item in items:
-        if isinstance(item, Problem):
-            yield item
-            continue
-        labels = item.fields["labels"]
-        single = all(len(symbols) == 1 for symbols in labels.values())
-        if held and single and {**held.fields, "labels": labels} == item.fields:
-            for scheme, (symbol,) in labels.items():
-                joined = held.fields["labels"].setdefault(scheme, [])
-                # One past the limit is enough for validation to refuse the set.
-                if len(joined) <= MAX_SYMBOLS_PER_SCHEME and symbol not in joined:
-                    joined.append(symbol)
-            continue
-        if held:
-            yield held
-        held = item if single else None
-        if not single:
-            yield item
-    if held:
-        yield held

@@ -35,7 +35,7 @@ def merge_versions(items: Iterator[Item], languages: Sequence[str]) -> Iterator[
             yield from _merge(items, languages, held)
     except sqlite3.OperationalError as error:
         raise PatentdError(
-            f"cannot hold patent versions in a temporary file ({error}); "
+            f"cannot hold records in a temporary file ({error}); "
             "set TMPDIR to a folder with more room"
         ) from None
 

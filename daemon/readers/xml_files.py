@@ -25,8 +25,8 @@ _READERS: dict[str, Callable[[Element], Document]] = {
     **dict.fromkeys(jpo.ST96_KINDS, jpo.read_st96),
 }
 _VERSIONED = ("ep-patent-document", "patent-document")
-# Weekly files put a patent's sequence listing after it, as a document of its own.
-_ATTACHMENTS = ("sequence-cwu", "us-sequence-listing")
+# Offices ship a patent's sequence listing beside it, as a document of its own.
+_ATTACHMENTS = ("sequence-cwu", "us-sequence-listing", "ST26SequenceListing")
 _REFUSED = {
     "patdoc": "the USPTO's SGML and XML 2.x of 2001-2004 (ST.32 PATDOC)",
     "patent-application-publication": "the USPTO's application XML 1.x of 2001-2004",

@@ -16,7 +16,7 @@ _CELLS = frozenset({"entry", "td", "th"})
 # Formula markup, and what ST.96 says about an image or a claim's number, is not prose.
 _NOT_PROSE = frozenset({"math", "image", "claimnumber", "document-id"})
 _BREAK = "\0"  # XML cannot hold it
-_SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
+_SPACES = re.compile(r"[ \t\r\n\xa0]{2,}|[\t\r\n\xa0]")
 
 
 def text_of(element: Element | None) -> str:

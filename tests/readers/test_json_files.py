@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from daemon.readers import json_files
+
+RECORDS = [{"id": "US 0,001 b2", "title": 'a "{" \\'}, {"id": "b", "labels": {"cpc": ["A47J"]}}]
+LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINES,
+        "\ufeff" + LINES.replace("\n", "\r\n\r\n"),
+        json.dumps(RECORDS),
+        json.dumps(RECORDS, indent=2),
+        "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    ],
+)
+@pytest.mark.parametrize("chunk", [1, 2**18])
+def test_records_pass_untouched_in_any_layout(text, chunk, read_data, monkeypatch):
+    monkeypatch.setattr(json_files, "CHUNK_BYTES", chunk)
+    assert read_data(text).clean == RECORDS
+
+
+def test_a_bad_line_is_placed_and_kept_for_a_dead_letter(read_data):
+    found = read_data(LINES + '{"id": "c", "title": "secret\n' + LINES, "in.jsonl")
+    (problem,) = found.problems
+    assert found.records == RECORDS * 2
+    assert problem.where.endswith("in.jsonl:3")
+    assert b"secret" in problem.raw and "secret" not in problem.detail
+
+
+def test_a_bad_item_spoils_only_itself(read_data):
+    found = read_data('[{"id": "a"}, {"id": oops}, {"id": "c"}]')
+    assert found.ids == ["a", "c"]
+    assert found.problems[0].where.endswith("(item 2)")
+
+
+@pytest.mark.parametrize("lost", [1, 5])
+def test_a_cut_off_array_is_reported(lost, read_data):
+    assert read_data(json.dumps(RECORDS)[:-lost]).reasons == ["invalid_json"]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    ("wrapper", "path"),
+    [
+        ({"total": 2, "results": RECORDS}, "'.results[]'"),
+        ({"id": "request-1", "hits": {"hits": RECORDS}}, "'.hits.hits[]'"),
+    ],
+)
+def test_a_wrapper_is_named_as_the_cause(wrapper, path, indent, read_data):
+    found = read_data(json.dumps(wrapper, indent=indent))
+    assert (found.records, found.reasons) == ([], ["wrapped_json"])
+    assert path in found.problems[0].detail
+
+
+def test_a_patent_with_a_list_of_objects_is_no_wrapper(read_data):
+    record = {"id": "a", "title": "Pot", "figures": [{"number": 1}]}
+    assert read_data(json.dumps(record)).clean == [record]
+
+
+def test_lines_ended_by_cr_alone_are_named_as_the_cause(read_data):
+    assert "CR alone" in read_data(LINES.replace("\n", "\r")).problems[0].detail
+
+
+def test_a_line_over_the_limit_is_reported_and_skipped(read_data):
+    found = read_data(json.dumps({"id": "a", "title": "x" * 2**24}) + "\n" + LINES)
+    assert (found.records, found.reasons) == (RECORDS, ["too_large"])

@@ -1,0 +1,61 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from daemon.ids import kind_code, publication_key, spell_id
+
+SPELLINGS = {
+    "US7654321": ["US 7,654,321 B2", "US-7654321-B2", "us07654321", "米国特許第7654321号明細書"],
+    "US20110012345": ["US 2011/0012345 A1", "US-2011012345-A1", "US-A1- 2011 012 345"],
+    "USD612345": ["US D0612345 S1", "US-D612345-S", "US Des. 612,345"],
+    "USRE41234": ["US RE041234 E", "US Re. 41,234"],
+    "EP0512345": ["EP 512345 A1", "EP-0512345-B1", "EP-A- 0 512 345"],
+    "WO1999012345": ["WO 99/12345", "WO-1999012345-A1", "WO9912345A1", "国際公開第99/12345号"],
+    "JP2010012345A": ["特開2010-12345", "特開２０１０－０１２３４５号公報", "JP 2010-012345 A"],
+    "JPH09012345A": ["特開平9-12345", "JP-H0912345-A", "JP-A- 9 012 345", "JP 1997012345 A"],
+    "JP6123456B": ["特許6123456", "特許第6123456号公報", "JP-6123456-B2", "JP 0006123456 B1"],
+    "JP3212345U": ["実登3212345", "JP 3212345 U"],
+    "JPWO2020012345A1": ["再表2020/012345", "JP-WO2020012345-A1", "JP WO2020012345 A1"],
+    "CN110123456A": ["CN 110123456 A", "CN-110123456-A", "CN-A- 110 123 456"],
+}
+
+
+@pytest.mark.parametrize("id", SPELLINGS)
+def test_every_source_gives_one_id_and_one_citation_key(id):
+    assert {spell_id(text) for text in [id, *SPELLINGS[id]]} == {id}
+    assert {publication_key(text) for text in SPELLINGS[id]} == {publication_key(id)}
+
+
+@pytest.mark.parametrize("id", ["case 17/b", "ID-014217", "US-12", "7654321", "受付 5"])
+def test_an_id_that_is_no_publication_number_stays(id):
+    assert spell_id(id) == id
+
+
+@pytest.mark.parametrize(
+    ("cited", "id"),
+    [("DE 3512345", "DE3512345A1"), ("CN110123456B", "CN110123456A"), ("case-17", "CASE 17")],
+)
+def test_citations_match_whatever_their_spacing_or_kind_code(cited, id):
+    assert publication_key(cited) == publication_key(id)
+
+
+def test_different_publications_keep_different_keys():
+    ids = [*SPELLINGS, "JP3212345B", "JP2010012345U", "US612345", "EP7654321", "-", "--"]
+    assert len(set(map(publication_key, ids))) == len(ids)
+
+
+def test_the_kind_code_tells_versions_apart():
+    kinds = map(kind_code, ["EP-0512345-A1", "US 7,654,321 B2", "EP0512345", "case 17"])
+    assert list(kinds) == ["A1", "B2", "", ""]
+
+
+prefixes = st.sampled_from(["US", "EP", "WO", "JP", "JPH", "JPWO", "KR", "特開平", "特許", "再表"])
+near_numbers = st.builds(str.__add__, prefixes, st.text("0012345789 -/,.ABU", max_size=16))
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=1000)
+@given(st.text(st.characters(), max_size=80) | near_numbers)
+def test_no_string_crashes_or_is_lost(text):
+    assert bool(spell_id(text)) == bool(text.strip())
+    assert publication_key(text)
+    kind_code(text)
