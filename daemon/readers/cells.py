@@ -49,7 +49,7 @@ def text_in(cell: object) -> str:
         text = forced[1]
     if len(text) <= _LONGEST_MISSING and text.lower() in _MISSING:
         return ""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def prose_in(cell: object, header: str) -> str:

@@ -89,6 +89,8 @@ def no_header(rows: Sequence[Sequence[object]], mapping: Mapping[str, str]) -> R
         detail = f"the table has no column {', '.join(map(repr, missing))}, which --column names"
     elif "id" in mapping or keys & set(_KEYS["id"]):
         detail = "no column of text or symbols is known; name one, as in --column title=HEADER"
+    elif any(keys & set(_KEYS[field]) for field in (*TEXT_FIELDS, *SCHEMES)):
+        detail = "no column of ids is known; name one, as in --column id=HEADER"
     else:
         detail = (
             "not patent XML, JSON or a table with a known header; "

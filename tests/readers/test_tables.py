@@ -75,6 +75,15 @@ def test_a_column_mapping(read_data):
     assert "'Klasse'" in read_data(text, columns=columns | {"cpc": "Klasse"}).problems[0].detail
 
 
+def test_a_missing_column_is_named(read_data):
+    assert "no column of ids" in read_data("Ref,Title\na,Pot\n").problems[0].detail
+    assert "no column of text or symbols" in read_data("id,Name\na,Pot\n").problems[0].detail
+
+
+def test_a_no_break_space_is_a_space(read_data):
+    assert read_data("id,title\na,Tea\xa0pot\n").clean == [{"id": "a", "title": "Tea pot"}]
+
+
 def test_two_columns_for_one_field_are_refused(read_data):
     assert read_data("id,title,Title\nUS7654321,a,b\n").reasons == ["ambiguous_header"]
 
