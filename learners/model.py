@@ -6,6 +6,7 @@ from enum import Enum
 import numpy as np
 
 from learners.calibration import Calibration
+from learners.ensemble.stacker import Stacker
 from learners.features.document import Document
 from learners.labels import Labels
 from learners.numerics import Floats
@@ -35,7 +36,7 @@ class Lesson(Enum):
 
 
 class Model(Stateful):
-    _saved = ("labels_learned", "_labels", "_calibration")
+    _saved = ("labels_learned", "_labels", "_calibration", "_stacker")
 
     def __init__(self, settings: ModelSettings) -> None:
         self.labels_learned = 0
@@ -46,6 +47,8 @@ class Model(Stateful):
             for row, name in enumerate(settings.learners)
             if name != "ensemble"
         }
+        stacked = "ensemble" in settings.learners
+        self._stacker = Stacker(settings.ensemble, settings.learners) if stacked else None
         self._calibration = Calibration(len(settings.learners))
 
     @property
@@ -54,8 +57,8 @@ class Model(Stateful):
 
     @property
     def nbytes(self) -> int:
-        rules = sum([rule.nbytes for rule in self._rules.values()])
-        return rules + self._labels.nbytes + self._calibration.nbytes
+        parts = sum([part.nbytes for part in self._parts()])
+        return parts + self._labels.nbytes + self._calibration.nbytes
 
     def define(self, label: str, document: Document | None, parent: str | None = None) -> None:
         self._labels.define(label, document, parent)
@@ -64,7 +67,9 @@ class Model(Stateful):
         self, document: Document, selection: SelectionSettings, cited: Sequence[str] = ()
     ) -> Rankings:
         scores = self._score(document)
-        self._combine(document, scores)
+        if self._stacker:
+            self._stacker.score(document, scores, self._labels.examples)
+        self._labels.add_title_scores(document, scores)
         if selection.tree_sharing:
             self._labels.share_along_tree(scores, selection.tree_sharing)
         if selection.citation_weight:
@@ -88,9 +93,13 @@ class Model(Stateful):
         for row, rule in self._rules.items():
             rule.update(example, scores[row])
         if lesson is Lesson.FIRST:
-            self._combine(document, scores)
+            if self._stacker:
+                self._stacker.learn(example, scores, self._labels.examples)
+            self._labels.add_title_scores(document, scores)
             self._calibration.learn(*best_of_rows(scores, 20), true)
             self.labels_learned += 1
+        elif lesson is Lesson.CORRECTION and self._stacker:
+            self._stacker.correct(example)
         if lesson is not Lesson.REPEAT:
             self._labels.examples[true] += 1
 
@@ -104,10 +113,10 @@ class Model(Stateful):
         return {t: s for t, s in zip(document.ids.tolist(), shares.tolist(), strict=True) if s}
 
     def shrink(self, target_bytes: int) -> None:
-        sizes = [rule.nbytes for rule in self._rules.values()]
+        sizes = [part.nbytes for part in self._parts()]
         share = (target_bytes - self.nbytes + sum(sizes)) / sum(sizes)
-        for rule, size in zip(self._rules.values(), sizes, strict=True):
-            rule.shrink(int(size * share))
+        for part, size in zip(self._parts(), sizes, strict=True):
+            part.shrink(int(size * share))
 
     def _score(self, document: Document) -> Floats:
         scores = np.zeros((len(self._learners), len(self._labels.names)), np.float32)
@@ -115,10 +124,8 @@ class Model(Stateful):
             rule.score(document, scores[row])
         return scores
 
-    def _combine(self, document: Document, scores: Floats) -> None:
-        if "ensemble" in self._learners:
-            scores[self._learners.index("ensemble")] = scores.sum(axis=0) / len(self._rules)
-        self._labels.add_title_scores(document, scores)
+    def _parts(self) -> list[Rule | Stacker]:
+        return [*self._rules.values(), *([self._stacker] if self._stacker else [])]
 
     def _values(self) -> State:
         return super()._values() | {self._learners[row]: rule for row, rule in self._rules.items()}

@@ -77,7 +77,7 @@ class MTCSettings(_Settings):
 
 class NaiveBayesSettings(_Settings):
     smoothing: _Positive = Field(
-        default=500.0, description="Dirichlet mass that pulls each label toward the collection."
+        default=1000.0, description="Dirichlet mass that pulls each label toward the collection."
     )
 
 
@@ -110,8 +110,7 @@ class PassiveAggressiveSettings(_Margins):
 
 
 class AROWSettings(_Margins):
-    negative_margin: _Score = Field(default=0.2, description="False labels are lowered to this.")
-    regularization: _Positive = Field(default=1.0, description="AROW's r; more is more cautious.")
+    regularization: _Positive = Field(default=1.5, description="AROW's r; more is more cautious.")
 
 
 class EnsembleSettings(_Settings):
@@ -119,7 +118,7 @@ class EnsembleSettings(_Settings):
         default=30, ge=0, le=200, description="How many similar patents vote; 0 turns them off."
     )
     learning_rate: float = Field(
-        default=0.02, gt=0, le=1, description="Step size of the network that combines the scores."
+        default=0.005, gt=0, le=1, description="Step size of the network that combines the scores."
     )
 
 

@@ -19,7 +19,7 @@ class AROWRule(Rule):
         self._margins = settings.positive_margin, settings.negative_margin
         self._regularization = settings.regularization
         # A cell holds w and 1 − σ, so an absent one is untrained.
-        self._weights = WeightStore(paired=True, floor=0.005)
+        self._weights = WeightStore(paired=True, floor=0.025, longest=128)
 
     def update(self, example: Example, scores: Floats) -> None:
         labels, losses = violators(scores, example.labels, *self._margins)

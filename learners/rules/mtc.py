@@ -29,7 +29,7 @@ class MTCRule(Rule):
         self._published = settings.variant == "published"
         self._margin = 0.0 if self._published else settings.margin
         self._max_step = settings.max_step
-        self._weights = WeightStore(floor=1e-4 if self._published else 0.005)
+        self._weights = WeightStore(floor=1e-4 if self._published else 0.025, longest=128)
         self._z: dict[int, float] = {}
 
     @property

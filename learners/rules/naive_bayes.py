@@ -11,6 +11,8 @@ from learners.store.rows import LENGTH, MASS, ROOM, START, fetch_row, find_rows
 from learners.store.weights import WeightStore
 
 _PATENTS, _MASS = range(2)
+_LONGEST = 3.0
+"""Counts are scaled down to this Euclidean length, or the words would drown the prior."""
 
 
 class NaiveBayesRule(Rule):
@@ -36,8 +38,8 @@ class NaiveBayesRule(Rule):
     def score(self, document: Document, scores: Floats) -> None:
         store, words = self._weights, document.words
         _log_odds(
-            store.table, store.pool, document.ids[:words], document.values, document.length,
-            self._labels, self._totals, self._smoothing, scores,
+            store.table, store.pool, document.ids[:words], document.values,
+            min(document.length, _LONGEST), self._labels, self._totals, self._smoothing, scores,
         )  # fmt: skip
 
     def update(self, example: Example, scores: Floats) -> None:
@@ -45,6 +47,7 @@ class NaiveBayesRule(Rule):
             return
         ids, values, established, words, length = words_of(example.document)
         self._labels = with_room(self._labels, len(scores))
+        length = min(length, _LONGEST)
         counts, ones = _count(values, length, example.labels, self._labels, self._totals)
         counted = Document(ids, counts, established, words, 1.0)
         self._weights.add(counted, example.labels, ones, len(scores))

@@ -31,7 +31,7 @@ class PassiveAggressiveRule(Rule):
         c = np.array([settings.negative_c, settings.positive_c])
         self._caps = c if settings.variant == "pa1" else np.full(2, np.inf)
         self._softening = 0.5 / c if settings.variant == "pa2" else np.zeros(2)
-        self._parts = [WeightStore(floor=0.005) for _ in range(settings.division)]
+        self._parts = [WeightStore(floor=0.025, longest=128) for _ in range(settings.division)]
         self._counts = np.zeros((2, 0), np.int64)
 
     @property

@@ -1,0 +1,96 @@
+"""The candidate labels of a patent, and what the network is told about each."""
+
+import numpy as np
+
+from learners.numerics import Floats, Ids, Ints, exp, f32, kernel, log
+from learners.rankings import best_labels
+from learners.store.rows import sweep
+
+CANDIDATES = 32
+BLEND, SHARES, CLOSEST, FOLLOWS, ACCOMPANIES = range(5)
+"""The rows of a patent's signals, which have a column for each label."""
+SIGNALS = 5
+OTHER_INPUTS = 12
+"""The inputs beside the two for each learner."""
+_VOTE_WEIGHT = 0.5
+_LEADERS = 5
+_LARGEST_SCORE = 6
+
+
+@kernel
+def choose_candidates(scores: Floats, trust: Floats, signals: Floats) -> Ints:
+    """Fill in the blend of learners and votes, and return its best labels."""
+    blend, shares = signals[BLEND], signals[SHARES]
+    for label in range(len(blend)):
+        blend[label] = f32(_VOTE_WEIGHT) * shares[label]
+    for row in range(len(scores)):
+        weight, own = trust[row], scores[row]
+        for label in range(len(blend) if weight else 0):
+            blend[label] += weight * own[label]
+    return best_labels(blend, CANDIDATES)
+
+
+@kernel
+def add_company(table: Ids, pool: Ids, examples: Ints, candidates: Ints, signals: Floats) -> None:
+    """Fill in how often each label came with the leading candidates, and with the first alone."""
+    leaders = candidates[:_LEADERS].view(np.uint32)
+    weights, total = np.empty(len(leaders), np.float32), f32(0)
+    for at in range(len(leaders)):
+        weights[at] = exp(3 * (signals[BLEND, leaders[at]] - signals[BLEND, leaders[0]]))
+        total += weights[at]
+    for at in range(len(leaders)):
+        weights[at] /= total * f32(examples[leaders[at]] + 2)
+    sweep(table, pool, leaders, weights, signals[FOLLOWS])
+    weights[0] = 1
+    sweep(table, pool, leaders[:1], weights, signals[ACCOMPANIES])
+
+
+@kernel
+def bounded(score: f32) -> f32:
+    return min(max(score, f32(-_LARGEST_SCORE)), f32(_LARGEST_SCORE))
+
+
+@kernel
+def describe(
+    scores: Floats,
+    trust: Floats,
+    signals: Floats,
+    candidates: Ints,
+    examples: Ints,
+    patents: int,
+    terms: int,
+) -> Floats:
+    """Return the inputs as [input, candidate], each scaled to about ±1."""
+    count = len(candidates)
+    inputs = np.empty((2 * len(scores) - 2 + OTHER_INPUTS, count), np.float32)
+    blend, i = signals[BLEND], 0
+    for row in range(len(scores)):
+        if trust[row]:
+            for at in range(count):
+                inputs[i, at] = bounded(scores[row, candidates[at]])
+            i += 2
+    for row in (SHARES, CLOSEST):
+        for at in range(count):
+            inputs[i, at] = f32(3) * np.sqrt(signals[row, candidates[at]])
+        i += 2
+    for row in range(0, i, 2):
+        best = inputs[row, 0]
+        for at in range(count):
+            best = max(best, inputs[row, at])
+        for at in range(count):
+            inputs[row + 1, at] = best - inputs[row, at]
+    lead = bounded(blend[candidates[0]] - blend[candidates[min(1, count - 1)]])
+    length, all_patents = log(terms + 1) - f32(4.4), log(patents + 1)
+    for at in range(count):
+        label = candidates[at]
+        inputs[i, at] = examples[label]
+        inputs[i + 1, at], inputs[i + 2, at] = signals[FOLLOWS, label], signals[ACCOMPANIES, label]
+        inputs[i + 5, at], inputs[i + 6, at], inputs[i + 7, at] = lead, length, 1
+    for at in range(count):
+        seen = inputs[i, at]
+        inputs[i + 1, at] = f32(3) * np.sqrt(inputs[i + 1, at])
+        inputs[i + 2, at] = f32(2) * np.sqrt(inputs[i + 2, at] / (seen + f32(2)))
+        inputs[i, at] = log(seen + f32(1)) * f32(1 / 3) - f32(1)
+        inputs[i + 3, at] = (log(seen + f32(0.5)) - all_patents) * f32(0.5) + f32(2.5)
+        inputs[i + 4, at] = log(at + 1) - f32(2)
+    return inputs

@@ -1,0 +1,165 @@
+"""Votes of the most similar labelled patents."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.features.document import Document
+from learners.numerics import Floats, Ids, Ints, Longs, f32, kernel, prefetch
+from learners.rankings import best_labels
+from learners.state import Stateful, with_room
+
+Postings = NDArray[np.uint64]
+"""Buckets, newest first. A posting packs a term (32 bits), a patent's number (24) and a value."""
+
+_KEY_TERMS = 32
+_WAYS = 8
+_MOST_BUCKETS = 2**18
+_MOST_PATENTS = 2**17
+_MOST_LABELS = 16
+_NUMBERS = 2**24
+_VALUE_STEPS = 255
+_TALLY_SLOTS = 2 * _KEY_TERMS * _WAYS
+
+
+class Neighbours(Stateful):
+    """A bounded inverted index of each patent's strongest terms.
+
+    A term's postings share one cache line, so a search costs the same however many patents
+    there are. New postings push out the oldest.
+    """
+
+    _saved = ("postings", "labels", "patents", "_keys", "_most_buckets")
+
+    def __init__(self) -> None:
+        self.postings = np.zeros((_KEY_TERMS, _WAYS), np.uint64)
+        self.labels = np.zeros(0, np.int32)
+        self.patents = 0
+        self._keys = np.zeros(0, np.int64)
+        self._most_buckets = _MOST_BUCKETS
+
+    @property
+    def nbytes(self) -> int:
+        return self.postings.nbytes + self.labels.nbytes + self._keys.nbytes
+
+    def add(self, document: Document, true: Ints, key: int) -> None:
+        place, buckets = self.patents % _MOST_PATENTS, len(self.postings)
+        if place >= len(self._keys):
+            self._keys = with_room(self._keys, place + 1)
+            self.labels = with_room(self.labels, len(self._keys) * _MOST_LABELS)
+        if self.patents * _KEY_TERMS > buckets * _WAYS // 2 and buckets < self._most_buckets:
+            self.postings = _rebucketed(self.postings, 2 * buckets, self.patents)
+        self._keys[place] = key
+        _add(self.postings, self.labels, self.patents, document.ids, document.values, true)
+        self.patents += 1
+
+    def correct(self, true: Ints, key: int) -> None:
+        """Replace the labels of a patent, if it is still held."""
+        for place in np.flatnonzero(self._keys[: self.patents] == key)[-1:].tolist():
+            _set_labels(self.labels, place, true)
+
+    def shrink(self, target_bytes: int) -> None:
+        while self.nbytes > target_bytes and len(self.postings) > _KEY_TERMS:
+            self._most_buckets = len(self.postings) // 2
+            self.postings = _rebucketed(self.postings, self._most_buckets, self.patents)
+
+
+@kernel
+def _bucket(postings: Postings, term: int) -> int:
+    return (term >> 1) & (len(postings) - 1)
+
+
+@kernel
+def _unpacked(posting: np.uint64, patents: int) -> tuple[int, int, int]:
+    """Return the term, how many patents came later, and the value in steps."""
+    bits = np.int64(posting)
+    return int(bits >> 32) & 0xFFFFFFFF, int(patents - 1 - (bits >> 8)) % _NUMBERS, int(bits & 255)
+
+
+@kernel
+def _set_labels(labels: Ints, place: int, true: Ints) -> None:
+    for at in range(_MOST_LABELS):
+        labels[place * _MOST_LABELS + at] = true[at] if at < len(true) else -1
+
+
+@kernel
+def _add(
+    postings: Postings, labels: Ints, patents: int, ids: Ids, values: Floats, true: Ints
+) -> None:
+    _set_labels(labels, patents % _MOST_PATENTS, true)
+    for i in best_labels(values, _KEY_TERMS):
+        term, steps = np.int64(ids[i]), int(min(max(values[i], 0), 1) * _VALUE_STEPS + 0.5)
+        if steps:
+            bucket = _bucket(postings, term)
+            for way in range(_WAYS - 1, 0, -1):
+                postings[bucket, way] = postings[bucket, way - 1]
+            postings[bucket, 0] = term << 32 | patents % _NUMBERS << 8 | steps
+
+
+@kernel
+def _rebucketed(old: Postings, buckets: int, patents: int) -> Postings:
+    new = np.zeros((buckets, _WAYS), np.uint64)
+    for posting in old.ravel():
+        if not posting:
+            continue
+        term, age, _ = _unpacked(posting, patents)
+        bucket = _bucket(new, term)
+        for way in range(_WAYS):
+            if not new[bucket, way] or _unpacked(new[bucket, way], patents)[1] > age:
+                for later in range(_WAYS - 1, way, -1):
+                    new[bucket, later] = new[bucket, later - 1]
+                new[bucket, way] = posting
+                break
+    return new
+
+
+@kernel
+def _similar(postings: Postings, patents: int, ids: Ids, values: Floats) -> tuple[Longs, Floats]:
+    """Return the places of patents that share a key term, and their partial cosines."""
+    terms = best_labels(values, _KEY_TERMS)
+    for i in terms:
+        prefetch(postings, _WAYS * _bucket(postings, np.int64(ids[i])))
+        prefetch(postings, _WAYS * _bucket(postings, np.int64(ids[i])) + _WAYS - 1)
+    places, cosines = np.empty(_TALLY_SLOTS, np.int64), np.empty(_TALLY_SLOTS, np.float32)
+    tally, count = np.full(_TALLY_SLOTS, -1, np.int16), 0
+    for i in terms:
+        bucket, value = _bucket(postings, np.int64(ids[i])), min(values[i], f32(1))
+        for way in range(_WAYS):
+            term, age, steps = _unpacked(postings[bucket, way], patents)
+            if term != ids[i] or age >= _MOST_PATENTS or steps * value <= 0:
+                continue
+            place = (patents - 1 - age) % _MOST_PATENTS
+            slot = place * 181 % _TALLY_SLOTS
+            while tally[slot] >= 0 and places[tally[slot]] != place:
+                slot = (slot + 1) % _TALLY_SLOTS
+            if tally[slot] < 0:
+                tally[slot], places[count], cosines[count] = count, place, 0
+                count += 1
+            cosines[tally[slot]] += value * f32(steps) * f32(1 / _VALUE_STEPS)
+    return places[:count], cosines[:count]
+
+
+@kernel
+def vote(
+    postings: Postings,
+    labels: Ints,
+    patents: int,
+    ids: Ids,
+    values: Floats,
+    voters: int,
+    shares: Floats,
+    closest: Floats,
+) -> None:
+    """Write each label's share of the squared cosines, and the cosine of its closest patent."""
+    places, cosines = _similar(postings, patents, ids, values)
+    nearest, total = best_labels(cosines, voters), f32(1e-9)
+    for at in nearest:
+        prefetch(labels, places[at] * _MOST_LABELS)
+        total += cosines[at] * cosines[at]
+    for at in nearest:
+        first, share = places[at] * _MOST_LABELS, cosines[at] * cosines[at] / total
+        for each in range(first, first + _MOST_LABELS):
+            label = labels[each]
+            if label < 0:
+                break
+            shares[label] += share
+            closest[label] = max(closest[label], cosines[at])
