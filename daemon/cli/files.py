@@ -85,6 +85,7 @@ def replay(
             engine = stack.enter_context(closing(Engine(store, workers=settings.workers)))
             engine.start(settings)
             started_at, out = engine.classifier.seq, stack.enter_context(_output(predictions))
+            erased_before = engine.classifier.ledger.dead_letters["erased"]
             schedule = settings.snapshots if state else None
             for messages in backfile.ingest(engine, problems.watch(arrivals), schedule):
                 if out and messages:
@@ -93,6 +94,8 @@ def replay(
             for done in range(1, passes):
                 show(done - 1, passes - 1)
                 backfile.learn_again(engine, started_at)
+        if refused := engine.classifier.ledger.dead_letters["erased"] - erased_before:
+            problems.report("erased", f"{refused:,} patents were erased before, and stay out")
         if state:
             engine.snapshotter.save(engine.classifier)
         if str(predictions) == "-":

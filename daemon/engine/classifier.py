@@ -11,7 +11,7 @@ import xxhash
 from daemon.config import Settings
 from daemon.engine.catalogue import Catalogue
 from daemon.engine.epoch import Epoch
-from daemon.engine.history import History, Taught
+from daemon.engine.history import History, Taught, fold
 from daemon.engine.ledger import Ledger
 from daemon.engine.rules import Rules, Scope
 from daemon.engine.shelf import Shelf
@@ -54,8 +54,9 @@ class Classifier:
         self.shelf.set_ceiling(self.settings.memory.ceiling_mb)
 
     def history(self, patent_id: str, until: int | None = None) -> History:
-        events = self._journal.history(patent_id, self.seq if until is None else until)
-        return History(self.rules, events)
+        until = self.seq if until is None else until
+        events = self._journal.history(patent_id, max(until, self.rules.rebuilt_at))
+        return fold(self.rules, events, until)
 
     def apply(
         self, event: Event, history: History | None = None, payload: Payload | None = None

@@ -42,6 +42,8 @@ class Engine:
     def start(self, settings: Settings, progress: Progress | None = None) -> None:
         self.claim(settings)
         self.recover(progress)
+        for lang in self.classifier.idf:
+            self.classifier.featurizers.check(lang)
         self._take_settings(settings)
 
     def claim(self, settings: Settings) -> None:

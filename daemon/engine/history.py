@@ -24,13 +24,22 @@ class Taught(NamedTuple):
     symbols: Sequence[str]
 
 
+_NOTHING = Taught((), ())
 Sets = Mapping[tuple[str, str], Confirmed]
 """Confirmed sets by scheme and theme. Only F-terms have a theme."""
 
 
 class History:
-    def __init__(self, rules: Rules, events: Iterable[Event] = ()) -> None:
+    """`settled` is what stood at the last rebuild; sets corrected by then are never taught."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        events: Iterable[Event] = (),
+        settled: Mapping[Scope, Taught] | None = None,
+    ) -> None:
         self._rules = rules
+        self._settled = settled
         self.patents: list[Event] = []
         self.labels: list[Event] = []
         self.erased = False
@@ -76,6 +85,25 @@ class History:
     def is_changed_by(self, label: Mapping[str, Any]) -> bool:
         return self._after(label, 0)[0] != self.sets
 
+    def due(self) -> dict[Scope, Taught]:
+        """Return what the sets, as they stand, have to teach each model."""
+        rules = self._rules
+        due: dict[Scope, Taught] = {}
+        lang = self.patents[-1].head["lang"] if self.patents else None
+        for (scheme, _), confirmed in self.sets.items():
+            for name in rules.learning.get((lang, scheme), ()):
+                symbols = rules.current(name, *confirmed)
+                # A revision may have moved an F-term to another theme.
+                for theme, own in (
+                    by_theme(symbols) if scheme == "fterm" else {"": symbols}
+                ).items():
+                    scope = Scope(name, theme)
+                    if scope in due:
+                        own = [*due[scope].symbols, *own]
+                    if (labels := rules.at_level(name, own)) and rules.owns(theme):
+                        due[scope] = Taught(labels, own)
+        return due
+
     def _after(
         self, label: Mapping[str, Any], seq: int
     ) -> tuple[Sets, dict[tuple[str, str], float]]:
@@ -102,22 +130,21 @@ class History:
         return sets, times
 
     def _update_taught(self) -> None:
-        rules, lang = self._rules, self.patents[-1].head["lang"]
+        settled = self._settled if self.last_seq <= self._rules.rebuilt_at else None
         taught = dict(self.taught)
-        for name, task in rules.tasks.items():
-            if task.lang != lang:
+        for scope, due in self.due().items():
+            if settled is not None and {*due.symbols} != {*settled.get(scope, _NOTHING).symbols}:
                 continue
-            symbols = [
-                symbol
-                for (scheme, _), confirmed in self.sets.items()
-                if scheme == task.scheme
-                for symbol in rules.current(name, *confirmed)
-            ]
-            if not symbols:
-                continue
-            for theme, own in (by_theme(symbols) if task.by_theme else {"": symbols}).items():
-                scope, labels = Scope(name, theme), rules.at_level(name, own)
-                old = taught.get(scope)
-                if labels and rules.owns(theme) and (old is None or {*old.labels} != {*labels}):
-                    taught[scope] = Taught(labels, own)
+            if scope not in taught or {*taught[scope].labels} != {*due.labels}:
+                taught[scope] = due
         self.taught = taught
+
+
+def fold(rules: Rules, events: Sequence[Event], until: int) -> History:
+    """Fold the events up to `until`. They must also reach the last rebuild, for its hindsight."""
+    settled = None
+    if rules.rebuilt_at:
+        before_rebuild = [each for each in events if each.seq <= rules.rebuilt_at]
+        if sum(each.kind == Kind.LABEL for each in before_rebuild) > 1:
+            settled = History(rules, before_rebuild).due()
+    return History(rules, [each for each in events if each.seq <= until], settled)

@@ -32,13 +32,20 @@ class Rules:
         own = {name for _, name in whole[self._shard.index :: self._shard.count]}
         self.tasks = {n: task for n, task in settings.tasks.items() if task.by_theme or n in own}
         self.languages: set[str] = {task.lang for task in self.tasks.values()}
+        self.learning: dict[tuple[str | None, str], list[str]] = {}
+        """The tasks of each language and scheme."""
+        for name, task in self.tasks.items():
+            self.learning.setdefault((task.lang, task.scheme), []).append(name)
+        self.rebuilt_at = epoch.since
         self.revisions = {
             name: [revision for revision in epoch.revisions if revision.scheme == task.scheme]
             for name, task in self.tasks.items()
         }
 
     def excludes(self, label: Event) -> bool:
-        return any(exclusion.covers(label) for exclusion in self._exclusions)
+        return bool(self._exclusions) and any(
+            exclusion.covers(label) for exclusion in self._exclusions
+        )
 
     def owns(self, theme: str) -> bool:
         return not theme or zlib.crc32(theme.encode()) % self._shard.count == self._shard.index

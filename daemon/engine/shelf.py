@@ -112,8 +112,11 @@ class Shelf:
         model.restore(parts.read(path, checksum))
         return model
 
+    def _themes_overflow(self) -> bool:
+        return self._theme_bytes > self.budget * _THEME_SHARE and len(self._themes) > 1
+
     def _page_out(self) -> None:
-        while self._theme_bytes > self.budget * _THEME_SHARE and len(self._themes) > 1:
+        while self._themes_overflow():
             scope, model = next(iter(self._themes.items()))
             if scope in self._trained and scope not in self._on_disk:
                 self._on_disk[scope] = parts.write(self._folder / _part_name(scope), model.state())
