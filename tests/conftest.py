@@ -11,6 +11,7 @@ import pytest
 from daemon.cli.main import main
 from scripts import broker as kafka
 from scripts.harness import Topics
+from tests.office import Office
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -94,3 +95,13 @@ def cli(capfd, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def new_office(cli, tmp_path):
+    return lambda *settings: Office(cli, tmp_path, *settings)
+
+
+@pytest.fixture
+def office(new_office):
+    return new_office()

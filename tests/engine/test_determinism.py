@@ -1,0 +1,81 @@
+"""The model is a function of the journal and the settings."""
+
+import os
+import random
+import subprocess
+from contextlib import closing
+
+import orjson
+import pytest
+
+from daemon.config import load_settings
+from daemon.demo import EXAMPLES
+from daemon.engine import report
+from daemon.engine.arrivals import batched, from_files
+from daemon.engine.engine import Engine
+from daemon.engine.rebuild import replayed_outcome
+from daemon.readers import Record
+from daemon.store.folder import Store
+from scripts.harness import PATENTD
+from scripts.synthetic import TOPICS, corpus
+from tests.office import label, patent
+
+
+def disorderly(seed):
+    """Amendments, corrections, retractions, repeats and rubbish, on a few ids."""
+    chance = random.Random(seed)
+    records = corpus(40, seed)
+    for _ in range(200):
+        name, symbols = f"P{chance.randrange(60)}", chance.sample(list(TOPICS), chance.randrange(3))
+        day = f"2024-01-{chance.randint(1, 9):02}T00:00:00Z"
+        choices = [
+            patent(name, chance.choice(list(TOPICS)), version=chance.choice([None, 1, 2, 3])),
+            label(name, *symbols, confirmed_at=chance.choice([None, day])),
+            label(name, *symbols, scheme="ipc"),
+            chance.choice(records),
+            {"id": name},
+        ]
+        records.append(chance.choice(choices))
+    return list(from_files((Record(each, "test") for each in records), label_delay=5))
+
+
+def outcome(folder, arrivals, batch, restart_every=None):
+    predictions, batches = [], list(batched(arrivals, batch))
+    step = restart_every or len(batches)
+    for start in range(0, len(batches), step):
+        with Store(folder, writable=True, durable=False) as store, closing(Engine(store)) as engine:
+            engine.start(load_settings())
+            for index, each in enumerate(batches[start : start + step]):
+                predictions += engine.ingest(each)
+                if index == 1:
+                    engine.snapshotter.save(engine.classifier)
+            found = report.outcome(engine.classifier)
+            assert replayed_outcome(store, found["seq"]) == found
+    return found, predictions
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_batches_snapshots_and_restarts_change_nothing(tmp_path, seed):
+    arrivals = disorderly(seed)
+    whole = outcome(tmp_path / "whole", arrivals, 1000)
+    assert whole[0]["labels"] > 40 and whole[0]["dead_letters"]
+    assert outcome(tmp_path / "single", arrivals, 1) == whole
+    assert outcome(tmp_path / "restarted", arrivals, 13, restart_every=4) == whole
+
+
+def test_workers_and_hash_seed_change_nothing(office):
+    files = office.file(corpus(80)), EXAMPLES
+    office("replay", *files)
+    command = [*PATENTD, "replay", *files, "--json", "--set=workers=2"]
+    environment = os.environ | {"PYTHONHASHSEED": "77"}
+    other = subprocess.run(command, env=environment, capture_output=True, check=True)
+    assert orjson.loads(other.stdout) == office.status
+
+
+def test_later_passes_teach_and_are_never_measured(new_office):
+    once, thrice = new_office(), new_office()
+    assert once.take(corpus(60)) == thrice.take(corpus(60), "--passes", 3)
+    assert once.digest != thrice.digest
+    assert once.status["measures"] == thrice.status["measures"]
+    assert once.status["tasks"] == thrice.status["tasks"]
+    thrice("verify")

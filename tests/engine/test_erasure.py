@@ -1,0 +1,65 @@
+"""Erasure, retention and dead letters."""
+
+import base64
+import time
+from contextlib import closing
+
+from daemon.config.model import Retention
+from daemon.engine.engine import Engine
+from daemon.engine.erasure import apply_retention
+from daemon.store.folder import Store
+from scripts.synthetic import corpus
+from tests.office import BATTERY, label, patent
+
+SECRET = "xylophonic"
+
+
+def test_erase_removes_the_text_now_and_the_weights_at_the_next_rebuild(new_office):
+    office, without = new_office(), new_office()
+    withdrawn = {"id": "w", "title": SECRET, "labels": {"cpc": ["C07D1/00"]}}
+    broken = {"id": "w", "title": SECRET, "version": "second"}
+    office.take([*corpus(20), withdrawn, broken, *corpus(20, 1, "Q")], status=1)
+    without.take([*corpus(20), *corpus(20, 1, "Q")])
+    assert office.holds(SECRET)
+    office("erase", "w")
+    assert not office.holds(SECRET)
+    office("verify")
+    assert office.digest != without.digest
+    office("rebuild")
+    assert office.digest == without.digest
+
+
+def test_an_erased_patent_cannot_come_back(office):
+    office.take([{"id": "w", "title": SECRET}])
+    office("erase", "w")
+    assert office.take([{"id": "w", "title": SECRET}], status=1) == []
+    assert not office.holds(SECRET)
+    assert "no text" in office("erase", "other", status=1).err
+
+
+def test_retention_drops_old_labelled_text_and_keeps_what_still_waits(office, monkeypatch):
+    waiting = patent("waiting", title="patience")
+    office.take([patent("old", title=SECRET), label("old", BATTERY), waiting, {"id": 1}], status=1)
+    digest, later = office.digest, time.time() + 11 * 86_400
+    with Store(office.state, writable=True) as store, closing(Engine(store)) as engine:
+        engine.recover()
+        apply_retention(engine, Retention(text_days=10, dead_letter_days=10))
+        assert len(list(store.dead_letters.all())) == 1 and office.holds(SECRET)
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda: later)
+            apply_retention(engine, Retention(text_days=10, dead_letter_days=10))
+    assert not office.holds(SECRET) and office.holds("patience")
+    assert office("dead-letters", "--json").lines == []
+    assert office.digest == digest
+    office("verify")
+
+
+def test_a_dead_letter_is_listed_and_retried_once_corrected(office):
+    office.take([patent("x", version="two")], status=1)
+    (letter,) = office("dead-letters", "list", "--json").lines
+    assert b'"two"' in base64.b64decode(letter["original_base64"])
+    assert "version" in office("dead-letters").out
+    assert "invalid_patent" in office("dead-letters", "retry", status=1).err
+    office("dead-letters", "retry", letter["seq"], "--with", office.file([patent("x", version=2)]))
+    assert office.status["patents"] == 1
+    assert office("dead-letters", "--json").lines == []

@@ -1,0 +1,74 @@
+"""Scheme revisions."""
+
+import pytest
+
+from daemon.concordance import read_concordance
+from daemon.errors import SettingsError
+from scripts.synthetic import corpus
+from tests.office import BATTERY, IMAGE, PUMP, label, patent
+
+TABLE = "old,new\nH01M,H10M\nF04D,B60T\nA61K,B60T\nG06T7/11,G06V10/26;G06N3/02\nH04L,\n"
+
+
+@pytest.fixture
+def table(tmp_path):
+    path = tmp_path / "concordance.csv"
+    path.write_text(TABLE)
+    return path
+
+
+def test_a_dry_run_counts_the_changes_and_lists_split_patents(office, table):
+    records = corpus(60)
+    office.take(records)
+    digest = office.digest
+    changes, review = office("reclassify", "cpc", table, "--dry-run").out.split("To review")
+    kinds = [line.split()[0] for line in changes.strip().splitlines()[1:]]
+    assert kinds == ["rename", "merge", "merge", "split", "deletion"]
+    listed = [line.split()[0] for line in review.splitlines()[2:]]
+    assert listed == [each["id"] for each in records if IMAGE in each["labels"]["cpc"]]
+    assert office.digest == digest
+
+
+def test_retired_symbols_are_no_longer_suggested_until_it_is_undone(office, table):
+    office.take(corpus(100))
+    before = office.status
+    office("reclassify", "cpc", table)
+    assert office.ranking(patent("x", BATTERY)) == ["H10M", "B60T"]
+    assert office.ranking(patent("x", PUMP)) == ["B60T", "H10M"]
+    assert office.status["measures"] == before["measures"]
+    office("verify")
+    assert "applied last" in office("reclassify", "cpc", table, status=1).err
+    office("reclassify", "cpc", "--undo")
+    assert office.digest == before["model_digest"]
+
+
+@pytest.mark.parametrize("symbol", [BATTERY, "H10M10/05"])
+def test_a_ranking_from_before_meets_a_label_from_after(office, table, symbol):
+    office.take([*corpus(100), patent("x", BATTERY)])
+    before = office.measures()["p_at_1"] * 100
+    office("reclassify", "cpc", table)
+    office.take([label("x", symbol)])
+    assert office.measures()["p_at_1"] * 101 == pytest.approx(before + 1)
+    assert "H01M" not in office.ranking(patent("y"))
+
+
+def test_a_table_reads_the_same_as_a_spreadsheet_saves_it(table, tmp_path):
+    saved = tmp_path / "saved.tsv"
+    rows = (
+        "H01M\tH10M",
+        "F04D\tB60T\t",
+        "",
+        "A61K\tB60T",
+        "G06T 7/11\tG06V 10/26",
+        "G06T7/11\tG06N3/02",
+        "H04L",
+    )
+    saved.write_text("\r\n".join(rows), encoding="utf-8-sig")
+    assert read_concordance(saved, "cpc") == read_concordance(table, "cpc")
+
+
+@pytest.mark.parametrize("text", ["H01M,H10M\nH01L,soon\n", "H01M,H10M\nH01M,\n"])
+def test_a_bad_row_is_refused_by_its_line(table, text):
+    table.write_text(text)
+    with pytest.raises(SettingsError, match="line 2"):
+        read_concordance(table, "cpc")
