@@ -72,7 +72,7 @@ def build_app(vitals: Vitals, exporter: Exporter, overview: Overview) -> FastAPI
     @app.post(
         "/v1/classify",
         response_model=Prediction,
-        responses=_refusals(413, 422, 503),
+        responses=_refusals(408, 413, 422, 503),
         dependencies=bearer,
         openapi_extra={"requestBody": _patent_body()},
     )

@@ -1,6 +1,7 @@
 """What the page shows: learning curves since start-up, and the latest patents."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from typing import Any
 
 from daemon.engine import explain, report
@@ -9,6 +10,7 @@ from daemon.engine.ledger import Scored
 from daemon.engine.packing import LEARNERS
 
 _MOST_POINTS = 240
+_TITLE_LENGTH = 300
 _LABELLED_ROWS, _NEWEST_ROWS = 8, 3
 
 
@@ -55,10 +57,32 @@ class Overview:
         }
         return report.counts(classifier) | {
             "paused": classifier.paused_at is not None,
-            "schemes": {name: task.scheme for name, task in classifier.rules.tasks.items()},
             "tasks": tasks,
-            "recent": [record for id_ in ids if (record := explain.record_of(engine, id_))],
+            "recent": [row for patent_id in ids for row in self._rows(patent_id)],
         }
+
+    def _rows(self, patent_id: str) -> Iterator[dict[str, Any]]:
+        """Set a patent's first suggestions beside its confirmed labels, cut to the same level."""
+        rules = self._engine.classifier.rules
+        record = explain.record_of(self._engine, patent_id)
+        if not record or not record["suggested"]:
+            return
+        title = record["title"] or ("(erased)" if record["erased"] else "")
+        for task, answer in record["suggested"][0]["tasks"].items():
+            if task not in rules.tasks:
+                continue
+            sets = [s for s in record["confirmed"] if s["scheme"] == rules.tasks[task].scheme]
+            for theme, ranked in answer.get("themes", {"": answer}).items():
+                symbols = [s for each in sets for s in each["symbols"] if s.startswith(theme)]
+                if symbols or ranked["ranking"]:
+                    yield {
+                        "id": patent_id,
+                        "title": title[:_TITLE_LENGTH],
+                        "task": f"{task} {theme}".strip(),
+                        "selected": ranked["selected"],
+                        "route": ranked["route"],
+                        "confirmed": rules.at_level(task, symbols),
+                    }
 
     def _point(self, task: str) -> dict[str, Any]:
         board = self._engine.classifier.ledger.boards[task]

@@ -13,6 +13,7 @@ from daemon.engine.ledger import Scored
 from daemon.errors import PatentdError
 from daemon.http.access import Access
 from daemon.http.app import build_app
+from daemon.http.connections import MOST_CONNECTIONS, BoundedProtocol
 from daemon.http.overview import Overview
 from daemon.metrics.exporter import Exporter
 from daemon.service.vitals import Vitals
@@ -35,7 +36,15 @@ def serving(settings: Http, vitals: Vitals) -> Iterator[None]:
         host, port = listener.getsockname()[:2]
         app = Access(build_app(vitals, exporter, overview), host, token)
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=1
+            app,
+            http=BoundedProtocol,
+            ws="none",
+            # This many are accepted in one go, before any can be dropped.
+            backlog=MOST_CONNECTIONS // 2,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            timeout_graceful_shutdown=1,
         )
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -51,7 +60,7 @@ def serving(settings: Http, vitals: Vitals) -> Iterator[None]:
 def _listen(settings: Http) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+        return socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         raise PatentdError(
             f"cannot listen on {settings.host}:{settings.port}: {error.strerror}; "

@@ -97,6 +97,12 @@ def _routing(engine: Engine) -> Iterator[Metric]:
         if "auto_share" in (routing := report.routing(engine.classifier, task))
     )
     yield gauge("routing_auto_share", "Share of rankings routed auto.", ("task",), shares)
+    settings = engine.classifier.settings.tasks
+    targets = (
+        ((task,), settings[task].selection.target_precision)
+        for task in engine.classifier.rules.tasks
+    )
+    yield gauge("routing_target_precision", "What the route auto aims at.", ("task",), targets)
 
 
 def _counts(engine: Engine) -> Iterator[Metric]:

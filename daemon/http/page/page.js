@@ -68,34 +68,21 @@ const rankings = (tasks) => Object.entries(tasks).flatMap(([task, answer]) =>
   answer.themes ? Object.entries(answer.themes).map(([theme, each]) => [task, theme, each])
     : [[task, "", answer]]);
 
-// H01L covers H01L27/108, but G06F1 does not cover G06F17/20.
-const covers = (label, symbol) => symbol.startsWith(label) &&
-  (label.length === 4 || /^\d/.test(label) || !/^\d/.test(symbol.slice(label.length)));
-
-function chips(labels, isRight) {
+function chips(labels, confirmed = []) {
   const shown = labels.slice(0, MOST_CHIPS).map((label) => {
-    const right = isRight(label);
-    const [kind, mark] = right === null ? ["", ""] : right ? ["right", " ✓"] : ["wrong", " ✗"];
-    return html("span", { class: `chip ${kind}` }, label + mark);
+    if (!confirmed.length) return html("span", { class: "chip" }, label);
+    const right = confirmed.includes(label);
+    return html("span", { class: `chip ${right ? "right" : "wrong"}` }, `${label} ${right ? "✓" : "✗"}`);
   });
   return labels.length > MOST_CHIPS ? [...shown, `+${labels.length - MOST_CHIPS}`] : shown;
 }
 
-function recentRows(record) {
-  return rankings(record.suggested[0]?.tasks ?? {}).flatMap(([task, theme, answer]) => {
-    const symbols = record.confirmed.filter((each) => each.scheme === latest.schemes[task])
-      .flatMap((each) => each.symbols).filter((symbol) => symbol.startsWith(theme));
-    if (!symbols.length && !answer.ranking.length) return [];
-    const isRight = (label) => symbols.length ? symbols.some((each) => covers(label, each)) : null;
-    const title = record.title ?? (record.erased ? "(erased)" : "");
-    return [html("tr", {},
-      html("td", { class: "title", title }, html("span", { class: "note" }, record.id), " ", title),
-      html("td", {}, `${task} ${theme}`),
-      html("td", {}, chips(answer.selected, isRight)),
-      html("td", {}, answer.route),
-      html("td", {}, symbols.length ? chips(symbols, () => null) : html("span", { class: "note" }, "waiting")))];
-  });
-}
+const recentRow = ({ id, title, task, selected, route, confirmed }) => html("tr", {},
+  html("td", { class: "title", title }, html("span", { class: "note" }, id), " ", title),
+  html("td", {}, task),
+  html("td", {}, chips(selected, confirmed)),
+  html("td", {}, route),
+  html("td", {}, confirmed.length ? chips(confirmed) : html("span", { class: "note" }, "waiting")));
 
 function showHealth(text, good) {
   $("health").textContent = text;
@@ -112,14 +99,14 @@ async function refresh() {
   $("counts").replaceChildren(...["patents", "labels", "patents_awaiting_labels", "dead_letters"].map(
     (name) => html("div", {}, html("dt", {}, name.replaceAll("_", " ")), html("dd", {}, number(latest[name])))));
   showLearning();
-  $("recent").replaceChildren(...latest.recent.flatMap(recentRows));
+  $("recent").replaceChildren(...latest.recent.map(recentRow));
 }
 
 function rankingTable([task, theme, answer]) {
   const rows = answer.ranking.slice(0, 5).map((item) => html("tr", {},
     html("td", { class: answer.selected.includes(item.label) ? "selected" : "" }, item.label),
     html("td", { class: "probability" }, html("progress", { value: item.probability }), item.probability.toFixed(2)),
-    html("td", {}, item.title ? note(item.title) : [], item.words.map(({ word }) => html("span", { class: "chip" }, word)))));
+    html("td", {}, item.title ? note(item.title) : [], (item.words ?? []).map(({ word }) => html("span", { class: "chip" }, word)))));
   const head = html("tr", {}, ["Label", "Probability", "Words that raised it"].map((name) => html("th", {}, name)));
   return [html("h3", {}, `${task} ${theme} → ${answer.route}`), html("table", {}, head, rows)];
 }

@@ -1,0 +1,58 @@
+"""The rules alone: `Access` is only told its address, and nothing listens."""
+
+import pytest
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
+
+from daemon.http.access import Access
+
+OPEN = ("/metrics", "/healthz", "/readyz")
+CLOSED = ("/", "/page/overview", "/openapi.json", "/v1/classify", "/v1/patents/P1", "/metrics/x")
+OFF_LOOPBACK = ("0.0.0.0", "::", "192.0.2.1")
+
+
+def get(path, address, token=None, **headers):
+    client = TestClient(Access(PlainTextResponse("inside"), address, token))
+    return client.get(path, headers={"host": "localhost:9464", **headers})
+
+
+@pytest.mark.parametrize("token", [None, "secret"])
+@pytest.mark.parametrize("path", OPEN)
+def test_metrics_and_probes_are_open(path, token):
+    assert get(path, "0.0.0.0", token, host="patentd:9464").text == "inside"
+
+
+@pytest.mark.parametrize("address", OFF_LOOPBACK)
+@pytest.mark.parametrize("token", [None, ""])
+def test_off_loopback_the_rest_is_off_without_a_token(address, token):
+    for path in CLOSED:
+        response = get(path, address, token, authorization="Bearer ")
+        assert response.status_code == 403
+        assert "http.token" in response.json()["detail"]
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", *OFF_LOOPBACK])
+def test_a_token_once_set_is_needed_everywhere(address):
+    for path in CLOSED:
+        assert get(path, address, "secret").status_code == 401
+        assert get(path, address, "secret", authorization="bearer secret").text == "inside"
+
+
+@pytest.mark.parametrize("given", ["Bearer secre", "Bearer secrets", "Basic secret", "secret"])
+def test_a_wrong_token_is_refused(given):
+    response = get("/", "0.0.0.0", "secret", authorization=given)
+    assert (response.status_code, response.headers["www-authenticate"]) == (401, "Bearer")
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost", 200),
+        ("127.0.0.1:9464", 200),
+        ("[::1]:9464", 200),
+        ("site.example", 403),
+        ("localhost.site.example", 403),
+    ],
+)
+def test_on_loopback_only_a_local_name_is_answered(host, status):
+    assert get("/", "127.0.0.1", host=host).status_code == status

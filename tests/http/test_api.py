@@ -1,0 +1,110 @@
+from urllib.parse import quote
+
+import pytest
+from fastapi.openapi.models import OpenAPI
+
+from daemon.http.app import MAX_BODY_BYTES
+from daemon.http.schemas import PatentRecord, Prediction
+from tests.http.conftest import JAPANESE_TITLE, MARKUP, TOKEN
+
+pytestmark = pytest.mark.xdist_group("http")
+BATTERY = {"title": "Lithium battery", "abstract": "An anode, a cathode and an electrolyte."}
+
+
+def described(schema, response):
+    """Return the answer, which must hold nothing that its schema leaves out."""
+    assert response.status_code == 200, response.text
+    assert schema.model_validate(response.json()).model_dump(exclude_unset=True) == response.json()
+    return response.json()
+
+
+def test_classify_ranks_and_names_the_words(client):
+    response = client.post("/v1/classify", json=BATTERY)
+    best = described(Prediction, response)["tasks"]["cpc"]["ranking"][0]
+    assert best["label"] == "H01M"
+    assert {"anode", "cathode"} <= {each["word"] for each in best["words"]}
+    assert response.headers["cache-control"] == "no-store"
+
+
+def test_classify_ranks_japanese_within_its_themes(client):
+    patent = {"abstract": "正極活物質と固体電解質を備えるリチウム電池。", "themes": ["5H029"]}
+    tasks = described(Prediction, client.post("/v1/classify", json=patent))["tasks"]
+    assert tasks["ipc_ja"]["ranking"][0]["label"] == "H01M"
+    assert tasks["fterm"]["themes"]["5H029"]["ranking"][0]["label"].startswith("5H029")
+
+
+def test_classify_changes_nothing(client):
+    before = client.get("/page/overview").json(), client.post("/v1/classify", json=BATTERY).json()
+    labelled = BATTERY | {"id": "new", "labels": {"cpc": ["A61K"]}, "themes": ["9Z999"]}
+    for patent in (labelled, labelled | {"lang": "ja"}):
+        assert client.post("/v1/classify", json=patent).is_success
+    after = client.get("/page/overview").json(), client.post("/v1/classify", json=BATTERY).json()
+    assert after == before
+    assert client.get("/v1/patents/new").status_code == 404
+
+
+def test_a_language_without_a_task_gets_no_ranking(client):
+    assert client.post("/v1/classify", json=BATTERY | {"lang": "de"}).json()["tasks"] == {}
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (b"", "invalid_json"),
+        (b"[1]", "invalid_json"),
+        (b'{"title": "\xff"}', "invalid_json"),
+        (b'{"title": 7}', "invalid_patent"),
+        (b'{"title": " "}', "no_text"),
+        (b'{"title": "pump", "themes": ["?"]}', "invalid_symbol"),
+    ],
+)
+def test_a_bad_body_is_refused_with_its_reason(client, body, reason):
+    response = client.post("/v1/classify", content=body)
+    assert response.status_code == 422
+    assert response.json()["detail"].startswith(reason)
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize(("excess", "status"), [(0, 200), (1, 413)])
+def test_bodies_are_limited(client, chunked, excess, status):
+    body = b'{"title": "pump"}'.ljust(MAX_BODY_BYTES + excess)
+    response = client.post("/v1/classify", content=iter([body]) if chunked else body)
+    assert response.status_code == status
+
+
+def test_a_record_has_what_was_suggested_and_confirmed(client):
+    record = described(PatentRecord, client.get("/v1/patents/marked-up"))
+    (suggested,), (confirmed,) = record["suggested"], record["confirmed"]
+    assert record["title"] == MARKUP
+    assert suggested["tasks"]["cpc"]["selected"][0] == "F04D"
+    assert (confirmed["symbols"], confirmed["source"]) == (["F04D29/12", "F04D29/10"], "unit-12")
+
+
+def test_a_record_keeps_the_ranking_of_its_time(client):
+    first = client.get("/v1/patents/EXAMPLE-JA-01").json()
+    assert first["suggested"][0]["tasks"]["fi"]["ranking"] == []
+
+
+def test_an_id_may_hold_any_character(client):
+    record = described(PatentRecord, client.get(f"/v1/patents/{quote('JP/2024 #1', safe='')}"))
+    assert (record["title"], record["confirmed"]) == (JAPANESE_TITLE, [])
+
+
+def test_openapi_describes_both_routes(client):
+    document = client.get("/openapi.json").json()
+    OpenAPI.model_validate(document)
+    classify = document["paths"]["/v1/classify"]["post"]
+    record = document["paths"]["/v1/patents/{id}"]["get"]
+    body = classify["requestBody"]["content"]["application/json"]["schema"]
+    assert "abstract" in body["properties"]
+    assert {"200", "401", "408", "413", "422"} <= classify["responses"].keys()
+    assert {"200", "401", "404"} <= record["responses"].keys()
+    assert classify["security"] == record["security"] == [{"HTTPBearer": []}]
+
+
+def test_run_asks_for_its_token(guarded, client):
+    daemon, _ = guarded
+    url = f"{daemon.url}/v1/classify"
+    assert client.post(url, json=BATTERY).status_code == 401
+    assert client.post(url, json=BATTERY, headers={"Authorization": f"Bearer {TOKEN}"}).is_success
+    assert TOKEN not in daemon.log
