@@ -1,6 +1,7 @@
 """The patent and label messages, their limits, and the step from bytes to a valid message."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -17,7 +18,11 @@ MAX_THEMES = 100
 MAX_LIST_LENGTH = 50_000
 TEXT_FIELDS = ("title", "abstract", "claims", "description")
 
-_LANGUAGE_ALIASES = {"eng": "en", "jpn": "ja", "jp": "ja"}
+_LANGUAGES = {
+    **dict.fromkeys(("en", "eng", "english", "英語"), "en"),
+    **dict.fromkeys(("ja", "jp", "jpn", "japanese", "日本語"), "ja"),
+}
+_LANGUAGE_CODE = re.compile(r"\W*([^\W_]*)")
 _JAPANESE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
 _LATIN = re.compile("[A-Za-z]")
 _SCRIPT_SAMPLE = 500
@@ -162,10 +167,14 @@ def _has_text(record: dict[str, Any]) -> bool:
 
 
 def _language(patent: Patent) -> str:
-    if patent.lang and patent.lang.strip():
-        code = re.split("[-_]", patent.lang.strip().lower())[0]
-        return _LANGUAGE_ALIASES.get(code, code)
+    if patent.lang in _LANGUAGES:
+        return _LANGUAGES[patent.lang]
+    stated = _LANGUAGE_CODE.match(unicodedata.normalize("NFKC", patent.lang or "").lower())
+    if stated and stated[1]:
+        return _LANGUAGES.get(stated[1], stated[1])
     sample = "".join((getattr(patent, field) or "")[:_SCRIPT_SAMPLE] for field in TEXT_FIELDS)
+    if sample.isascii():
+        return "en"
     japanese, latin = len(_JAPANESE.findall(sample)), len(_LATIN.findall(sample))
     other = sum(map(str.isalpha, sample)) - japanese - latin
     # A Japanese character carries about as much as four Latin letters.

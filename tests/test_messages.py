@@ -60,6 +60,8 @@ def test_a_bad_label_does_not_cost_its_patent():
         ({"title": "LEDの駆動装置"}, "ja"),
         ({"title": "Насос"}, "und"),
         ({"title": "pump", "lang": "JA-jp"}, "ja"),
+        ({"title": "ポンプ", "lang": " English"}, "en"),
+        ({"title": "pump", "lang": "de_AT"}, "de"),
     ],
 )
 def test_language(fields, lang):

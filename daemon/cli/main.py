@@ -1,5 +1,6 @@
 """The `patentd` command. Commands import the engine only when they run, so `--help` is quick."""
 
+import gc
 import os
 import signal
 import sqlite3
@@ -58,6 +59,8 @@ def _patentd(
 def main() -> None:
     # No kernel uses BLAS, and its idle threads would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A batch holds thousands of short-lived objects, which frequent collections would only rescan.
+    gc.set_threshold(100_000, 10, 10)
     # An exit that unwinds removes temporary states, which hold patent text.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

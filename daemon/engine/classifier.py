@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import time
+from collections import OrderedDict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,12 +14,13 @@ from daemon.engine.catalogue import Catalogue
 from daemon.engine.epoch import Epoch
 from daemon.engine.history import History, Taught, fold
 from daemon.engine.ledger import Ledger
+from daemon.engine.payloads import Payloads
 from daemon.engine.rules import Rules, Scope
 from daemon.engine.shelf import Shelf
 from daemon.messages import Patent
 from daemon.store import parts
 from daemon.store.folder import Store
-from daemon.store.journal import Event, Kind, Payload
+from daemon.store.journal import Event, Kind
 from daemon.store.parts import State
 from daemon.store.snapshots import Snapshot
 from daemon.text.featurizers import Featurizers, TextRecipe
@@ -26,7 +28,7 @@ from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
 from learners.model import Lesson, Model
 
-_NOTHING_CACHED = (0, Payload())
+_CACHED_HISTORIES = 2048
 
 
 class Classifier:
@@ -40,10 +42,11 @@ class Classifier:
         """When work last moved, which tells a long event from a stuck one."""
         self._journal = store.journal
         self._folder = Path(tempfile.mkdtemp(prefix="themes-", dir=store.scratch))
-        self._payload = _NOTHING_CACHED
+        self._awaiting: OrderedDict[str, History] = OrderedDict()
+        self.payloads = Payloads(store.journal)
         self.rules = Rules(epoch)
         self.catalogue = Catalogue(store.database, epoch, self.rules)
-        self.ledger = Ledger(self.rules, self.catalogue, self._read_payload)
+        self.ledger = Ledger(self.rules, self.catalogue, self.payloads)
         self.shelf = Shelf(self.rules, self._folder, self._define)
         self.configure(epoch.settings)
         self.featurizers = Featurizers(TextRecipe.of(self.settings, epoch.definitions))
@@ -54,17 +57,15 @@ class Classifier:
         self.shelf.set_ceiling(self.settings.memory.ceiling_mb)
 
     def history(self, patent_id: str, until: int | None = None) -> History:
+        if until is None and patent_id in self._awaiting:
+            return self._awaiting[patent_id]
         until = self.seq if until is None else until
         events = self._journal.history(patent_id, max(until, self.rules.rebuilt_at))
         return fold(self.rules, events, until)
 
-    def apply(
-        self, event: Event, history: History | None = None, payload: Payload | None = None
-    ) -> None:
-        """Take in the next event. A caller that has its history or payload saves a read."""
+    def apply(self, event: Event, history: History | None = None) -> None:
+        """Take in the next event. A caller that has its history saves a read."""
         self.active_at = time.monotonic()
-        # Cached for one event only, since the next may follow an erasure.
-        self._payload = (event.seq, payload) if payload else _NOTHING_CACHED
         match event.kind:
             case Kind.PATENT | Kind.LABEL:
                 self._take_in(event, history or self.history(event.id))
@@ -76,16 +77,19 @@ class Classifier:
                 self.paused_at = event.seq
             case Kind.RESUME:
                 self._learn_what_was_held()
+            case Kind.ERASE:
+                self.payloads.forget()
+                self._awaiting.clear()
             case Kind.PASS:
                 self._learn_again(event.head["after"])
         self.seq = event.seq
 
     def stored_terms(self, patent: Event) -> Terms | None:
         """Return a journalled patent's terms under today's features; None if it was erased."""
-        stored = self._read_payload(patent.seq).terms
+        stored = self.payloads.get(patent.seq).terms
         fingerprint = self.featurizers.fingerprints[patent.head["lang"]]
         if stored is not None and patent.head["features"] == fingerprint:
-            return Terms.from_bytes(stored)
+            return stored
         text = self.stored_patent(patent)
         return self.featurizers.terms(text) if text else None
 
@@ -128,14 +132,10 @@ class Classifier:
     def _learned_parts(self) -> dict[str, State]:
         return {f"idf.{lang}": idf.state() for lang, idf in self.idf.items()} | self.shelf.unsaved()
 
-    def _read_payload(self, seq: int) -> Payload:
-        if self._payload[0] != seq:
-            self._payload = seq, self._journal.payload(seq)
-        return self._payload[1]
-
     def _take_in(self, event: Event, history: History) -> None:
         sets, taught = history.sets, history.taught
         history.add(event)
+        self._cache(event.id, history)
         is_new_patent = event.kind == Kind.PATENT and len(history.patents) == 1
         if is_new_patent and event.head["lang"] in self.idf:
             terms = self.stored_terms(event)
@@ -144,6 +144,14 @@ class Classifier:
         self.ledger.note(event, history, sets)
         if self.paused_at is None and history.taught is not taught:
             self._teach(history, _lessons(history.taught, taught))
+
+    def _cache(self, patent_id: str, history: History) -> None:
+        if history.sets:
+            self._awaiting.pop(patent_id, None)
+            return
+        self._awaiting[patent_id] = history
+        if len(self._awaiting) > _CACHED_HISTORIES:
+            self._awaiting.popitem(last=False)
 
     def _learn_what_was_held(self) -> None:
         paused_at, self.paused_at = self.paused_at or self.seq, None

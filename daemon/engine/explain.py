@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from daemon.engine.engine import Engine
-from daemon.engine.packing import LEARNERS, StoredRanking, unpack
+from daemon.engine.packing import LEARNERS, StoredRanking
 from daemon.engine.predictor import entry
 from daemon.engine.rules import Scope
 from daemon.messages import Patent
@@ -69,7 +69,7 @@ def newest_text(engine: Engine, patent_id: str) -> Patent | None:
 
 def _suggestion(engine: Engine, patent: Event) -> dict[str, Any]:
     tasks: dict[str, Any] = {}
-    for ranking in unpack(engine.store.journal.payload(patent.seq).rankings or b""):
+    for ranking in engine.classifier.payloads.get(patent.seq).rankings:
         summary = ranking.summary
         task = tasks.setdefault(summary.task, {"learner": LEARNERS[summary.served]})
         if summary.theme:

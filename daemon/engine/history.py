@@ -1,7 +1,7 @@
 """One patent's events, folded into its newest text and its confirmed sets.
 
-Nothing about a patent is kept in memory between its events: the fold runs again each time, so
-a rebuild that leaves out some labels reaches the decisions that it would have without them.
+Only events are stored, never the result, so a rebuild that leaves out some labels reaches the
+decisions that it would have without them.
 """
 
 import math

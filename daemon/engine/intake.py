@@ -9,6 +9,7 @@ from daemon.engine.arrivals import Arrival
 from daemon.engine.classifier import Classifier
 from daemon.engine.history import History
 from daemon.engine.packing import pack
+from daemon.engine.payloads import Decoded
 from daemon.engine.predictor import Predictor
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode
@@ -67,8 +68,8 @@ class Intake:
             head["version"] = patent.version
         if terms is not None:
             head["features"] = self._classifier.featurizers.fingerprints[patent.lang or ""]
-        rankings = pack([self._predictor.to_store(answer) for answer in answers])
-        payload = Payload(rankings, None if terms is None else terms.to_bytes(), body)
+        rankings = [self._predictor.to_store(answer) for answer in answers]
+        payload = Payload(pack(rankings), None if terms is None else terms.to_bytes(), body)
         event = self._journal.append(
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
@@ -76,7 +77,8 @@ class Intake:
         if self._queue:
             key = patent.id.encode()
             self._store.outbox.add(Outgoing(event.seq, "predictions", key, prediction))
-        self._classifier.apply(event, history, payload)
+        self._classifier.payloads.keep(event.seq, Decoded(rankings, terms))
+        self._classifier.apply(event, history)
         return prediction
 
     def _take_label(self, label: Label, history: History, origin: str) -> None:

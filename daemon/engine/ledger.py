@@ -8,9 +8,10 @@ import numpy as np
 
 from daemon.engine.catalogue import Catalogue
 from daemon.engine.history import Confirmed, History, Sets
-from daemon.engine.packing import LEARNERS, StoredRanking, summaries, unpack
+from daemon.engine.packing import LEARNERS, StoredRanking
+from daemon.engine.payloads import Payloads
 from daemon.engine.rules import Rules, Scope
-from daemon.store.journal import Event, Kind, Payload
+from daemon.store.journal import Event, Kind
 from daemon.store.parts import State
 from learners.measures import ONE, P_AT_1, RELAXED_AP, Judgement, Scoreboard, judge
 from learners.near_misses import relaxed_average_precision
@@ -30,12 +31,10 @@ class Scored(NamedTuple):
 
 
 class Ledger:
-    def __init__(
-        self, rules: Rules, catalogue: Catalogue, payload: Callable[[int], Payload]
-    ) -> None:
+    def __init__(self, rules: Rules, catalogue: Catalogue, payloads: Payloads) -> None:
         self._rules = rules
         self._catalogue = catalogue
-        self._payload = payload
+        self._payloads = payloads
         self.counts: Counter[str] = Counter()
         self.dead_letters: Counter[str] = Counter()
         # These three are keyed by "task/route".
@@ -72,7 +71,7 @@ class Ledger:
             self.counts["patents"] += 1
             self.counts["awaiting_labels"] += not history.sets
             self.counts["awaiting_patents"] -= bool(history.sets)
-        for summary in summaries(self._payload(event.seq).rankings or b""):
+        for summary, _ in self._payloads.get(event.seq).rankings:
             self.routes[f"{summary.task}/{summary.route}"] += 1
         if history.sets:
             for patent, ranking in self._first_rankings(history):
@@ -96,7 +95,7 @@ class Ledger:
     def _first_rankings(self, history: History) -> list[tuple[Event, StoredRanking]]:
         first: dict[Scope, tuple[Event, StoredRanking]] = {}
         for patent in history.patents:
-            for ranking in unpack(self._payload(patent.seq).rankings or b""):
+            for ranking in self._payloads.get(patent.seq).rankings:
                 summary, task = ranking.summary, self._rules.tasks.get(ranking.summary.task)
                 # A rebuild may have dropped the task, or cut it to another level.
                 if task and (task.scheme, task.level) == (summary.scheme, summary.level):
@@ -110,8 +109,8 @@ class Ledger:
         key = summary.scheme, summary.theme
         if before.get(key) == after.get(key):
             return
-        old = self._count(patent, ranking, before.get(key), -1)
-        new = self._count(patent, ranking, after.get(key), 1)
+        old = self._count(patent, ranking, before[key], -1) if key in before else None
+        new = self._count(patent, ranking, after[key], 1) if key in after else None
         case = f"{summary.theme} {patent.id}"
         self.boards[summary.task].remember(case, new[0] if new else None, first=not old)
         if self.listener and new and not old:
@@ -119,10 +118,8 @@ class Ledger:
             self.listener(Scored(patent, ranking, names, new[1], new[0], event.at - patent.at))
 
     def _count(
-        self, patent: Event, ranking: StoredRanking, confirmed: Confirmed | None, sign: int
+        self, patent: Event, ranking: StoredRanking, confirmed: Confirmed, sign: int
     ) -> tuple[Judgement, Sequence[str]] | None:
-        if confirmed is None:
-            return None
         summary, rules = ranking.summary, self._rules
         # Both sides are read in the scheme that held when they met.
         met_at = max(patent.seq, confirmed.seq)
@@ -145,7 +142,8 @@ class Ledger:
         if summary.known_symbols > len(table.names):
             table.refresh()
         names, numbers = table.names, table.numbers
-        if any(ranked_at <= each.seq < met_at for each in self._rules.revisions[summary.task]):
+        revisions = self._rules.revisions[summary.task]
+        if revisions and any(ranked_at <= each.seq < met_at for each in revisions):
             renamed = [self._renamed(summary.task, names[n], ranked_at, met_at) for n in order.flat]
             numbers = {name: number for number, name in enumerate(dict.fromkeys(renamed))}
             names = list(numbers)

@@ -13,6 +13,7 @@ from daemon.engine.rules import Scope
 LEARNERS = ("winnow", "mtc", "naive_bayes", "passive_aggressive", "arow", "ensemble")
 SLOTS = {name: slot for slot, name in enumerate(LEARNERS)}
 PROBABILITY_STEPS = 10_000
+_TYPES = {1: np.dtype("u1"), 2: np.dtype("<u2")}
 
 Route = Literal["auto", "audit", "review"]
 
@@ -47,28 +48,26 @@ class StoredRanking(NamedTuple):
 def pack(rankings: Sequence[StoredRanking]) -> bytes:
     chunks = [orjson.dumps([tuple(each.summary) for each in rankings]), b"\n"]
     for summary, order in rankings:
+        if not summary.depth:
+            continue
         width = _width(summary)
         if width == 3:
             chunks.append(order.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].tobytes())
         else:
-            chunks.append(order.astype(f"<u{width}").tobytes())
+            chunks.append(order.astype(_TYPES[width]).tobytes())
     return b"".join(chunks)
-
-
-def summaries(packed: bytes) -> list[Summary]:
-    return [Summary(*fields) for fields in orjson.loads(packed[: packed.index(b"\n")])]
 
 
 def unpack(packed: bytes) -> list[StoredRanking]:
     rankings, offset = [], packed.index(b"\n") + 1
-    for summary in summaries(packed):
+    for summary in map(Summary._make, orjson.loads(packed[:offset])):
         width, slots = _width(summary), len(summary.selected)
         count = slots * summary.depth
         if width == 3:
             digits = np.frombuffer(packed, np.uint8, 3 * count, offset).reshape(-1, 3)
             numbers = digits @ np.array([1, 2**8, 2**16])
         else:
-            numbers = np.frombuffer(packed, f"<u{width}", count, offset)
+            numbers = np.frombuffer(packed, _TYPES[width], count, offset)
         order = numbers.astype(np.int32).reshape(slots, summary.depth)
         rankings.append(StoredRanking(summary, order))
         offset += width * count
