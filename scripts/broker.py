@@ -129,6 +129,8 @@ def _properties(ports: Mapping[str, int], data: Path) -> dict[str, object]:
         "node.id": 1,
         "log.dirs": data,
         "listeners": f"{listeners},CONTROLLER://{controller}",
+        "listener.security.protocol.map": "".join(f"{p}:{p}," for p in ports)
+        + "CONTROLLER:PLAINTEXT",
         "controller.listener.names": "CONTROLLER",
         "controller.quorum.bootstrap.servers": controller,
         "message.max.bytes": _MESSAGE_BYTES,

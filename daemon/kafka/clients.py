@@ -1,6 +1,7 @@
 """kafka-python clients, with the defaults that would lose data overridden."""
 
 import logging
+import re
 import ssl
 import time
 from collections.abc import Iterable, Iterator
@@ -30,8 +31,10 @@ class _LastWarning(logging.Handler):
     message = ""
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.name.startswith("kafka.net") and "failed" in str(record.msg):
-            self.message = record.getMessage()
+        message = record.getMessage() if record.name.startswith("kafka.net") else ""
+        # The time-out that follows says less than what caused it.
+        if "failed" in message and not re.search("Timeout|TimedOut", message):
+            self.message = message
 
 
 _last_warning = _LastWarning()

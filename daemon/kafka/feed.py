@@ -86,7 +86,14 @@ class KafkaFeed:
         )
         self._stored: Positions = database.get("positions", {})
         may_take_over = database.get("may_take_over", False)
-        start = link.Start(self._settings, mark, self._stored, may_take_over, self._was_connected)
+        start = link.Start(
+            self._settings,
+            mark,
+            self._stored,
+            database.get("inherited", {}),
+            may_take_over,
+            self._was_connected,
+        )
         self._records, records = SPAWN.Pipe(duplex=False)
         self._control, control = SPAWN.Pipe()
         self._process = SPAWN.Process(target=link.main, args=(start, records, control))

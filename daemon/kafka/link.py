@@ -36,6 +36,8 @@ class Start(NamedTuple):
     mark: Mark
     """Names this state and run; its `seq` is the journal's head."""
     positions: Positions
+    inherited: dict[str, int]
+    """After a restore, the lineage that it came from and the last `seq` that the two share."""
     may_take_over: bool
     was_connected: bool
 
@@ -139,8 +141,10 @@ class _Link:
                 "`patentd seek committed` (skip what was read) or `patentd seek earliest` "
                 "(read it all again) with the same --state and settings"
             )
-        if mark is None or mark.lineage != mine.lineage:
+        if mark is None:
             return 0
+        if mark.lineage != mine.lineage:
+            return min(mark.seq, start.inherited.get(mark.lineage, 0))
         if mark.seq > mine.seq:
             raise MustStop(
                 f"Kafka has predictions up to seq {mark.seq} but the journal ends at {mine.seq}, "

@@ -15,6 +15,7 @@ from daemon.engine.epoch import all_definitions
 from daemon.kafka import clients
 from daemon.kafka.positions import MustStop
 from daemon.kafka.source import FEATURES_HEADER, TERMS_HEADER
+from daemon.kafka.upstream import featurizer_group
 from daemon.text.featurizers import Featurizers, TextRecipe
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ class Relay:
     def __init__(self, settings: Settings) -> None:
         clients.options(settings.kafka)
         self._kafka = settings.kafka
-        self._group = f"{settings.kafka.group_id}-featurize"
+        self._group = featurizer_group(settings.kafka)
         self._languages = settings.languages
         self._featurizers = Featurizers(TextRecipe.of(settings, all_definitions(settings)))
         for lang in self._languages:
@@ -71,28 +72,25 @@ class Relay:
             producer.init_transactions()
             consumer.subscribe([topics.patents])
             log.info("featurizing %s into %s", topics.patents, topics.featurized)
+            self._committed: dict[Any, int] = {}
             while not stop.is_set():
-                if batch := self._poll(consumer):
+                try:
+                    batch = consumer.poll(200)
                     self._forward(batch, consumer, producer, found[topics.featurized].partitions)
+                except NoOffsetForPartitionError:
+                    _start_new_partitions(consumer)
         finally:
             consumer.close(autocommit=False, timeout_ms=2000)
             producer.close(timeout=1)
-
-    def _poll(self, consumer: Any) -> Any:
-        try:
-            return consumer.poll(200)
-        except NoOffsetForPartitionError:
-            # Only a partition that the group never read starts at the beginning.
-            new = [each for each in consumer.assignment() if consumer.committed(each) is None]
-            if new:
-                consumer.seek_to_beginning(*new)
-            return None
 
     def _forward(self, batch: dict[Any, Any], consumer: Any, producer: Any, width: int) -> None:
         # Taken before the slow part, so that a rebalance meanwhile makes the commit fail.
         membership = consumer.group_metadata()
         ready = [(record, self._headers(record)) for each in batch.values() for record in each]
-        offsets = {each: OffsetAndMetadata(r[-1].offset + 1, "", -1) for each, r in batch.items()}
+        reached = {each: r[-1].offset + 1 for each, r in batch.items()} or _idle_positions(consumer)
+        if not batch and reached.items() <= self._committed.items():
+            return
+        offsets = {each: OffsetAndMetadata(offset, "", -1) for each, offset in reached.items()}
         producer.begin_transaction()
         sent = [
             producer.send(
@@ -110,6 +108,7 @@ class Relay:
             future.get()
         producer.send_offsets_to_transaction(offsets, membership)
         producer.commit_transaction()
+        self._committed |= reached
 
     def _headers(self, record: Any) -> list[tuple[str, bytes]]:
         """A record without terms is featurized, or dead-lettered, by the learners."""
@@ -121,3 +120,15 @@ class Relay:
             return []
         fingerprint = self._featurizers.fingerprints[patent.lang]
         return [(FEATURES_HEADER, fingerprint.encode()), (TERMS_HEADER, terms)]
+
+
+def _start_new_partitions(consumer: Any) -> None:
+    """Only a partition that the group never read starts at the beginning."""
+    if new := [each for each in consumer.assignment() if consumer.committed(each) is None]:
+        consumer.seek_to_beginning(*new)
+
+
+def _idle_positions(consumer: Any) -> dict[Any, int]:
+    """These pass transaction markers, which the learners would otherwise wait for."""
+    positions = {each: consumer.position(each, 1000) for each in consumer.assignment()}
+    return {each: offset for each, offset in positions.items() if offset is not None}

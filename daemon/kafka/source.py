@@ -8,6 +8,7 @@ from kafka import TopicPartition
 from daemon.config import Settings
 from daemon.kafka import clients
 from daemon.kafka.merge import Fetched, TimestampMerge
+from daemon.kafka.upstream import Upstream
 
 FEATURES_HEADER = "patentd-features"
 TERMS_HEADER = "patentd-terms"
@@ -23,6 +24,8 @@ class Source:
         self._merge = TimestampMerge(start)
         # A request on the consumer's own connection would wait behind its long poll.
         self._probe = probe
+        kafka = settings.kafka
+        self._upstream = Upstream(kafka, probe, start) if kafka.use_featurized else None
         self._consumer = clients.consumer(settings.kafka, max_poll_records=BATCH_RECORDS)
         self._consumer.assign(self._partitions)
         for partition, offset in start.items():
@@ -61,8 +64,9 @@ class Source:
 
     def _at_end(self) -> set[TopicPartition]:
         # Asked after the buffered records were fetched, so nothing older can still be unseen.
+        filling = self._upstream.still_filling() if self._upstream else set()
         ends = self._probe.end_offsets(self._partitions, clients.TIMEOUT_MS)
-        return {each for each, end in ends.items() if self._consumer.position(each) >= end}
+        return {p for p, end in ends.items() if self._consumer.position(p) >= end} - filling
 
     def _positions(self) -> dict[TopicPartition, int]:
         buffered = {each: self._merge.next_offset(each) for each in self._partitions}

@@ -28,6 +28,7 @@ def restore(backup: Path, destination: Path) -> int:
             if verdict != "ok":
                 raise StateError(f"the journal in {backup} is damaged: {verdict}")
             # From here on its `seq` numbers part from those that the lost state published.
+            database.put("inherited", {database.get("lineage"): head})
             database.put("lineage", uuid.uuid4().hex)
     return head
 
