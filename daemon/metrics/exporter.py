@@ -64,7 +64,8 @@ class Exporter(Collector):
     def collect(self) -> Iterator[Metric]:
         vitals = self._vitals
         # During a long batch or a recovery, the last reading is better than a failed scrape.
-        with vitals.engine.reading(_ENGINE_WAIT_SECONDS if self._last_read else 0.2) as readable:
+        starting = vitals.problem is not None and not self._last_read
+        with vitals.engine.reading(0.2 if starting else _ENGINE_WAIT_SECONDS) as readable:
             if readable:
                 self._last_read = [*of_engine(vitals.engine), *self._drift_metrics()]
         yield from (family for family in self._last_read if family.samples)
