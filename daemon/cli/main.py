@@ -24,6 +24,9 @@ from daemon.cli import (
 from daemon.cli.terminal import say
 from daemon.errors import PatentdError
 
+# A batch holds thousands of short-lived objects, which frequent collections would only rescan.
+COLLECT_AFTER = 100_000, 10, 10
+
 # Pretty tracebacks print local variables, and those hold patent text.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -59,8 +62,7 @@ def _patentd(
 def main() -> None:
     # No kernel uses BLAS, and its idle threads would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A batch holds thousands of short-lived objects, which frequent collections would only rescan.
-    gc.set_threshold(100_000, 10, 10)
+    gc.set_threshold(*COLLECT_AFTER)
     # An exit that unwinds removes temporary states, which hold patent text.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -128,6 +128,8 @@ def ensure_topics(client: Any, topics: Iterable[str]) -> dict[str, TopicInfo]:
 
 def explain_failure(settings: Kafka, error: BaseException) -> str:
     cause = f" ({_last_warning.message})" if _last_warning.message else ""
+    if "disconnected" in cause:
+        cause += "; a broker hangs up if authentication fails or kafka.security_protocol is wrong"
     return f"Kafka at {','.join(settings.bootstrap_servers)}: {error}{cause}"
 
 

@@ -1,0 +1,95 @@
+"""The learners that run in Python. Each prints its patents per CPU-second and its MAP."""
+
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import features
+from benchmarks.common import DEPTH, LABEL_DELAY, first_measured, mean_average_precision, records
+
+RIVER_PATENTS = 1000
+_PUBLISHED_RANKS = 10
+
+
+def one_learner(folder: Path) -> tuple[float, float]:
+    from learners.rankings import best_labels
+    from learners.rules.base import Example
+    from learners.rules.passive_aggressive import PassiveAggressiveRule
+    from learners.settings import PassiveAggressiveSettings
+
+    pairs, label_count = features.load(folder)
+    examples, first = [Example(*pair) for pair in pairs], first_measured(len(pairs))
+
+    def step(example: Example, depth: int, *, learn: bool) -> np.ndarray:
+        scores = np.zeros(label_count, np.float32)
+        rule.score(example.document, scores)
+        if learn:
+            rule.update(example, scores)
+        return best_labels(scores, depth)
+
+    rule, rankings = PassiveAggressiveRule(PassiveAggressiveSettings()), []
+    for number, example in enumerate(examples):
+        if number >= first:
+            rankings.append(step(example, DEPTH, learn=False).tolist())
+        if number >= LABEL_DELAY:
+            step(examples[number - LABEL_DELAY], 0, learn=True)
+    rule, started = PassiveAggressiveRule(PassiveAggressiveSettings()), time.process_time()
+    for example in examples:
+        step(example, _PUBLISHED_RANKS, learn=True)
+    rate = len(examples) / (time.process_time() - started)
+    return rate, mean_average_precision(rankings, [set(each.labels) for each in examples[first:]])
+
+
+def linear_svc(folder: Path) -> tuple[float, float]:
+    """Trained once on all that comes before the measured patents."""
+    from scipy.sparse import csr_matrix
+    from sklearn.svm import LinearSVC
+
+    examples, label_count = features.load(folder)
+    first, truths = first_measured(len(examples)), [set(labels.tolist()) for _, labels in examples]
+    ids = np.concatenate([document.ids for document, _ in examples])
+    _, columns, frequencies = np.unique(ids, return_inverse=True, return_counts=True)
+    values = np.concatenate([document.values for document, _ in examples]).astype(np.float64)
+    starts = np.cumsum([0, *(len(document.ids) for document, _ in examples)])
+    # A term seen once cannot carry over to another patent.
+    matrix = csr_matrix((values, columns, starts))[:, frequencies > 1]
+    train, test = matrix[:first], matrix[first:]
+    scores, started = (
+        np.full((test.shape[0], label_count), -np.inf, np.float32),
+        time.process_time(),
+    )
+    for label in set().union(*truths[:first]):
+        model = LinearSVC(C=1, tol=0.1, random_state=0)
+        model.fit(train, np.array([label in true for true in truths[:first]]))
+        scores[:, label] = model.decision_function(test)
+    rate = first / (time.process_time() - started)
+    return rate, mean_average_precision(np.argsort(-scores)[:, :DEPTH].tolist(), truths[first:])
+
+
+def river(corpus: Path) -> tuple[float, float]:
+    """Too slow for more than the first patents, so it gets no MAP."""
+    from river import feature_extraction, linear_model, multioutput
+
+    first = list(islice(records(corpus), RIVER_PATENTS))
+    known = sorted({symbol[:4] for each in records(corpus) for symbol in each["labels"]["cpc"]})
+    tfidf = feature_extraction.TFIDF()
+    model = multioutput.PerOutputClassifier(linear_model.PAClassifier())
+    started = time.process_time()
+    for record in first:
+        text, true = (
+            f"{record['title']} {record['abstract']}",
+            {s[:4] for s in record["labels"]["cpc"]},
+        )
+        tfidf.learn_one(text)
+        x = tfidf.transform_one(text)
+        model.predict_proba_one(x)
+        model.learn_one(x, {label: label in true for label in known})
+    return len(first) / (time.process_time() - started), float("nan")
+
+
+if __name__ == "__main__":
+    contenders = {each.__name__: each for each in (one_learner, linear_svc, river)}
+    print(*contenders[sys.argv[1]](Path(sys.argv[2])))

@@ -1,0 +1,85 @@
+"""Rate, memory and accuracy as the stream, the labels or the text grow."""
+
+import gc
+import tempfile
+from pathlib import Path
+
+from benchmarks import common, streams
+from benchmarks.common import run_module
+from daemon.cli.main import COLLECT_AFTER
+from daemon.cli.terminal import print_table
+from daemon.config import Settings
+from scripts.synthetic import write
+
+_MILLION = 1_000_000
+_CEILING = Settings().memory.ceiling_mb
+
+
+def million(corpus: Path, _: Path) -> None:
+    found = list(streams.tenths(streams.repeated(corpus, labelled=True), _MILLION))
+    print_table(streams.Tenth._fields, found)
+    print(f"last tenth / second tenth {found[-1].rate / found[1].rate:.2f}; ceiling {_CEILING} MB")
+
+
+def awaiting(corpus: Path, _: Path) -> None:
+    found = streams.tenths(streams.repeated(corpus, labelled=False), _MILLION)
+    print_table(streams.Tenth._fields, found)
+
+
+def themes(*_: Path) -> None:
+    print_table(streams.Tenth._fields, streams.tenths(streams.themed(2000, 200, 20), 20_000))
+    print(f"ceiling {_CEILING} MB")
+
+
+def ceiling(corpus: Path, folder: Path) -> None:
+    rows = []
+    for megabytes in (_CEILING, _CEILING // 2, 400):
+        setting = f"memory.ceiling_mb={megabytes}"
+        accuracy, cost = common.replayed_map(corpus, folder, "subclass", setting)
+        rows.append([megabytes, accuracy, round(cost.peak_mb)])
+    print_table(["ceiling MB", "MAP", "peak MB"], rows)
+
+
+def deep(corpus: Path, folder: Path) -> None:
+    found = {
+        level: common.replayed_map(corpus, folder, level) for level in ("subclass", "subgroup")
+    }
+    base = found["subclass"][1].cpu_seconds
+    print_table(
+        ["level", "MAP", "share of the subclass rate", "peak MB"],
+        (
+            [level, map_, base / c.cpu_seconds, round(c.peak_mb)]
+            for level, (map_, c) in found.items()
+        ),
+    )
+
+
+def workers(corpus: Path, folder: Path) -> None:
+    """Descriptions of 100 abstracts each stand in for full text."""
+    stream = common.records(corpus)
+    long = (
+        next(stream) | {"description": " ".join(next(stream)["abstract"] for _ in range(100))}
+        for _ in range(1000)
+    )
+    path, outputs = write(folder / "long.jsonl", long), set()
+    for count in (0, 1, 2):
+        settings = "--set=features.en.description_words=all", f"--set=workers={count}"
+        cost = run_module("daemon", "replay", path, "--json", *settings)
+        outputs.add(cost.output)
+        print(f"workers {count}: {cost.wall_seconds:.1f} s")
+    print(f"identical results: {len(outputs) == 1}")
+
+
+def main() -> None:
+    checks = {each.__name__: each for each in (million, awaiting, themes, ceiling, deep, workers)}
+    parser = common.corpus_argument(__doc__)
+    parser.add_argument("check", choices=checks)
+    arguments = parser.parse_args()
+    gc.set_threshold(*COLLECT_AFTER)
+    common.warm_kernels()
+    with tempfile.TemporaryDirectory() as folder:
+        checks[arguments.check](common.corpus_of(arguments), Path(folder))
+
+
+if __name__ == "__main__":
+    main()
