@@ -10,6 +10,8 @@ demo: .venv/.base
 	$(BIN)/patentd demo $(DEMO_ARGS)
 
 test: .venv/.dev
+	@# Compiles the kernels once, rather than in each process of the first tests.
+	$(BIN)/patentd replay daemon/demo/examples.jsonl > /dev/null
 	$(BIN)/pytest -n 2 --dist loadgroup $(TEST_ARGS)
 
 lint: .venv/.dev

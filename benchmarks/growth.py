@@ -2,13 +2,16 @@
 
 import gc
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks import common, streams
 from benchmarks.common import run_module
 from daemon.cli.main import COLLECT_AFTER
 from daemon.cli.terminal import print_table
-from daemon.config import Settings
+from daemon.config import Settings, load_settings
+from daemon.messages import Patent
+from daemon.text.featurizers import Featurizers, TextRecipe
 from scripts.synthetic import write
 
 _MILLION = 1_000_000
@@ -70,8 +73,26 @@ def workers(corpus: Path, folder: Path) -> None:
     print(f"identical results: {len(outputs) == 1}")
 
 
+def length(*_: Path) -> None:
+    """CPU time to featurize a description, and one ten times as long."""
+    everything = [f"features.{lang}.description_words=all" for lang in ("en", "ja")]
+    featurizers = Featurizers(TextRecipe.of(load_settings(overrides=everything), {}))
+    for lang, unit in (("en", "a pump seal, "), ("ja", "固体電解質を備える。"), ("ja", "ア")):
+        seconds = []
+        for size in (1000, 500_000, 5_000_000):
+            patent = Patent(id="x", lang=lang, description=unit * (size // len(unit.encode())))
+            started = time.process_time()
+            featurizers.terms(patent)
+            seconds.append(time.process_time() - started)
+        print(
+            f"{unit!r}: 5 MB in {seconds[2]:.2f} s, {seconds[2] / seconds[1]:.1f}x that of 0.5 MB"
+        )
+
+
 def main() -> None:
-    checks = {each.__name__: each for each in (million, awaiting, themes, ceiling, deep, workers)}
+    checks = {
+        each.__name__: each for each in (million, awaiting, themes, ceiling, deep, workers, length)
+    }
     parser = common.corpus_argument(__doc__)
     parser.add_argument("check", choices=checks)
     arguments = parser.parse_args()

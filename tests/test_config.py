@@ -51,6 +51,14 @@ def test_a_broken_file_is_refused_by_its_line(tmp_path, text, cause):
         load_settings(tmp_path / "config.yaml")
 
 
+def test_a_secret_file_wins_unless_it_is_empty(tmp_path):
+    file = tmp_path / "token"
+    http = load_settings(overrides=["http.token=inline", f"http.token_file={file}"]).http
+    for text, token in (("from file\r\n", "from file"), ("\n", "inline")):
+        file.write_text(text)
+        assert http.read_token() == token
+
+
 def test_a_secret_appears_in_no_error():
     with pytest.raises(SettingsError) as caught:
         load_settings(overrides=["kafka.sasl.pasword=hunter2", "kafka.sasl.password=hunter2"])

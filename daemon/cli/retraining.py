@@ -118,8 +118,10 @@ def reclassify(
 
 
 def _switch(store: Store, old: "Epoch", new: "Epoch") -> None:
+    from daemon.engine.engine import stored_settings
     from daemon.engine.rebuild import retrain
 
+    settings_before = stored_settings(store)
     if store.database.get("retention_removed"):
         say("Retention has removed the text of older patents; the new model cannot learn those.")
     with progress("Retraining") as show:
@@ -127,6 +129,8 @@ def _switch(store: Store, old: "Epoch", new: "Epoch") -> None:
     with operator(store.folder, writes=True) as ask:
         ask("adopt", snapshot=snapshot, epoch=new.model_dump(mode="json"), replaces=old.id)
     print("The retrained model now serves.")
+    if new.settings != settings_before:
+        say("From now on, start the daemon with these settings; it refuses unfit ones.")
 
 
 def _period(text: str | None) -> tuple[float, float] | None:

@@ -27,10 +27,10 @@ def _listed(value: Any) -> Any:
 
 
 def _secret(value: SecretStr | None, file: Path | None) -> str | None:
-    if file is None:
-        return value.get_secret_value() if value else None
+    """An empty file is how systemd and Kubernetes pass a secret that was not given."""
+    inline = value.get_secret_value() if value else None
     try:
-        return file.read_text(encoding="utf-8-sig").strip("\r\n") or None
+        return (file and file.read_text(encoding="utf-8-sig").strip("\r\n")) or inline
     except (OSError, UnicodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
         raise SettingsError(f"cannot read the secret in {file}: {cause}") from None

@@ -1,5 +1,6 @@
 """Say why: the words behind today's ranking, and the record of what was suggested at the time."""
 
+from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,12 +30,17 @@ def explained(engine: Engine, patent: Patent) -> dict[str, Any]:
             model = classifier.shelf.get(Scope(task, theme))
             for item in ranked["ranking"][:_EXPLAINED_LABELS]:
                 weights = model.explain(document, answer["learner"], item["label"])
-                raised = [term for term in weights if weights[term] > 0 and term in spellings]
-                item["words"] = [
-                    {"word": spellings[term], "weight": round(weights[term], 4)}
-                    for term in sorted(raised, key=weights.__getitem__, reverse=True)[:_WORDS]
-                ]
+                item["words"] = _strongest_words(weights, spellings)
     return message
+
+
+def _strongest_words(weights: dict[int, float], spellings: dict[int, str]) -> list[dict[str, Any]]:
+    # A Japanese noun and a pair of characters can be spelled alike.
+    totals: defaultdict[str, float] = defaultdict(float)
+    for term in weights.keys() & spellings.keys():
+        totals[spellings[term]] += weights[term]
+    strongest = sorted(totals.items(), key=lambda pair: (-pair[1], pair[0]))[:_WORDS]
+    return [{"word": word, "weight": round(weight, 4)} for word, weight in strongest if weight > 0]
 
 
 def record_of(engine: Engine, patent_id: str) -> dict[str, Any] | None:

@@ -8,6 +8,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+import orjson
+
 from daemon.config import Settings
 from daemon.engine.arrivals import Arrival, Origin, from_bytes
 from daemon.kafka import clients, link
@@ -172,7 +174,7 @@ class KafkaFeed:
         self._vitals.on_batch(len(records), self._moved_at - started)
         if predictions:
             stamps = [record.timestamp for record in records if not record.is_label]
-            self._unpublished_times.append((self._engine.classifier.seq, stamps))
+            self._unpublished_times.append((orjson.loads(predictions[-1])["seq"], stamps))
 
     def _publish(self, *, eager: bool = False) -> None:
         if not self._connected or self._sent_at:
