@@ -22,12 +22,13 @@ def one_learner(folder: Path) -> tuple[float, float]:
 
     pairs, label_count = features.load(folder)
     examples, first = [Example(*pair) for pair in pairs], first_measured(len(pairs))
+    scores = np.empty(label_count, np.float32)
 
     def step(example: Example, depth: int, *, learn: bool) -> np.ndarray:
-        scores = np.zeros(label_count, np.float32)
-        rule.score(example.document, scores)
         if learn:
-            rule.update(example, scores)
+            rule.learn(example, scores)
+        else:
+            rule.score(example.document, scores)
         return best_labels(scores, depth)
 
     rule, rankings = PassiveAggressiveRule(PassiveAggressiveSettings()), []

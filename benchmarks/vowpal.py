@@ -45,7 +45,8 @@ class Vowpal:
             return mean_average_precision(child.submit(rank, rate, count).result(), truths)
 
     def _options(self, rate: int) -> list[str]:
-        return f"--{self._mode} {self._labels} -b 28 -l {rate} --loss_function logistic --quiet".split()
+        options = f"--{self._mode} {self._labels} -b 28 -l {rate} --loss_function logistic --quiet"
+        return options.split()
 
     def _stream(self, count: int) -> Iterator[str]:
         """Ask about each measured patent as it comes, on a line with no labels; teach it later."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from learners.numerics import Flags, Floats, Ints, f32, kernel, log, sigmoid
-from learners.rankings import Rankings
+from learners.numerics import Flags, Floats, Ints, f32, kernel, leaf, log, sigmoid
+from learners.rankings import DEPTH, Rankings, best_of_rows
 from learners.rules.base import is_among
 from learners.settings import SelectionSettings
 from learners.state import Stateful
@@ -12,6 +12,7 @@ _INPUTS = 6
 _START = (-4.0, 4.0, 0.0, 0.0, 0.0, 0.0)
 _RATE = 0.3
 _FORGETTING = 0.9995
+_LEARNED_RANKS = 20
 _BINS = 100
 _MEMORY_PATENTS = 10_000
 _FADE_EVERY = 100
@@ -41,24 +42,23 @@ class Calibration(Stateful):
     def nbytes(self) -> int:
         return self._weights.nbytes + self._squares.nbytes + self._tallies.nbytes
 
-    def decide(self, order: Ints, ranked: Floats, selection: SelectionSettings) -> Rankings:
-        probability = _probabilities(self._weights, ranked)
+    def decide(self, scores: Floats, selection: SelectionSettings) -> Rankings:
         fixed = selection.threshold != "auto"
-        selected, confident = _decide(
-            probability,
-            ranked if fixed and selection.threshold_on == "score" else probability,
+        decided = _decide(
+            scores,
+            self._weights,
             self._tallies,
             self._true_labels,
             float(selection.threshold) if fixed else np.nan,
+            fixed and selection.threshold_on == "score",
             selection.minranks,
             selection.maxranks,
             selection.target_precision,
         )
-        return Rankings(order, probability, selected, confident)
+        return Rankings._make(decided)
 
-    def learn(self, order: Ints, ranked: Floats, true: Ints) -> None:
-        probability = _probabilities(self._weights, ranked)
-        _learn(self._weights, self._squares, self._tallies, order, ranked, probability, true)
+    def learn(self, scores: Floats, true: Ints) -> None:
+        _learn(self._weights, self._squares, self._tallies, scores, true)
         self._true_labels += len(true)
         self._patents += 1
         if self._patents % _FADE_EVERY == 0:
@@ -67,7 +67,7 @@ class Calibration(Stateful):
             self._true_labels *= kept
 
 
-@kernel
+@leaf
 def _inputs(score: f32, rank: int, best: f32, second: f32) -> tuple[f32, f32, f32, f32, f32, f32]:
     score = min(max(score, f32(-4)), f32(4))
     first = f32(rank == 0)
@@ -91,22 +91,15 @@ def _probabilities(weights: Floats, ranked: Floats) -> Floats:
     return probability
 
 
-@kernel
+@leaf
 def _bin(probability: f32) -> int:
     return min(int(probability * f32(_BINS)), _BINS - 1)
 
 
 @kernel
-def _learn(
-    weights: Floats,
-    squares: Floats,
-    tallies: Floats,
-    order: Ints,
-    ranked: Floats,
-    probability: Floats,
-    true: Ints,
-) -> None:
-    depth = order.shape[1]
+def _learn(weights: Floats, squares: Floats, tallies: Floats, scores: Floats, true: Ints) -> None:
+    order, ranked = best_of_rows(scores, _LEARNED_RANKS)
+    probability, depth = _probabilities(weights, ranked), order.shape[1]
     for row in range(len(order) if depth else 0):
         best, second = min(ranked[row, 0], f32(4)), min(ranked[row, min(1, depth - 1)], f32(4))
         gradient = np.zeros(_INPUTS, np.float32)
@@ -125,7 +118,7 @@ def _learn(
             weights[row, i] -= f32(_RATE) * gradient[i] / np.sqrt(squares[row, i] + f32(1))
 
 
-@kernel
+@leaf
 def _best_threshold(tallies: Floats, true_labels: float) -> float:
     """The threshold that maximises F1 is half that F1, if probabilities are calibrated."""
     if true_labels < _FEWEST_FOR_F1:
@@ -140,7 +133,7 @@ def _best_threshold(tallies: Floats, true_labels: float) -> float:
     return threshold
 
 
-@kernel
+@leaf
 def _is_confident(tallies: Floats, probability: f32, target: float) -> bool:
     """Whether some cut at or under this probability beats the target by a standard error."""
     seen = right = 0.0
@@ -157,16 +150,19 @@ def _is_confident(tallies: Floats, probability: f32, target: float) -> bool:
 
 @kernel
 def _decide(
-    probability: Floats,
-    compared: Floats,
+    scores: Floats,
+    weights: Floats,
     tallies: Floats,
     true_labels: float,
     threshold: float,
+    on_score: bool,
     minranks: int,
     maxranks: int,
     target: float,
-) -> tuple[Ints, Flags]:
-    learners, depth = probability.shape
+) -> tuple[Ints, Floats, Ints, Flags]:
+    order, ranked = best_of_rows(scores, DEPTH)
+    probability, (learners, depth) = _probabilities(weights, ranked), order.shape
+    compared = ranked if on_score else probability
     selected, confident = np.zeros(learners, np.int32), np.zeros(learners, np.bool_)
     for row in range(learners if depth else 0):
         cut = _best_threshold(tallies[row], true_labels) if np.isnan(threshold) else threshold
@@ -175,4 +171,4 @@ def _decide(
             count += 1
         selected[row] = count
         confident[row] = _is_confident(tallies[row], probability[row, 0], target)
-    return selected, confident
+    return order, probability, selected, confident

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from learners.features.document import Document
-from learners.numerics import Floats, Ints, f32, kernel
+from learners.numerics import Floats, Ints, f32, kernel, leaf
 from learners.state import State, Stateful, with_room
 from learners.store.weights import WeightStore
 
@@ -42,6 +42,10 @@ class Labels(Stateful):
                 self._parents = None
         return np.array([ids[name] for name in dict.fromkeys(names)], np.int32)
 
+    def count(self, labels: Ints) -> None:
+        for label in labels.tolist():
+            self.examples[label] += 1
+
     def define(self, name: str, title: Document | None, parent: str | None) -> None:
         label = self.intern([name])
         if parent and parent != name:
@@ -49,9 +53,7 @@ class Labels(Stateful):
             self._parents = None
         if title is not None and len(title.ids):
             title = title._replace(established=np.ones(len(title.ids), bool))
-            block, places = self._titles.read(title, label, len(self.names))
-            block[0, :, 0] = title.values
-            self._titles.write(title, label, block, places)
+            self._titles.add(title, label, np.ones(1, np.float32), len(self.names))
             self._has_titles = True
 
     def add_title_scores(self, document: Document, scores: Floats) -> None:
@@ -92,7 +94,7 @@ class Labels(Stateful):
         self._parents = None
 
 
-@kernel
+@leaf
 def _fade(examples: np.int32) -> f32:
     return f32(_TITLE_WEIGHT) / (f32(1) + f32(examples))
 

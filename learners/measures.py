@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from learners.numerics import kernel, leaf
 
 RECENT_CASES = 1000
 WINDOWS = ("all", "live", "recent")
@@ -80,6 +81,7 @@ class Scoreboard:
         self._rows: dict[str, int] = {}
         self._marks = np.zeros((64, len(WINDOWS), learners, 2), np.int32)
         self._recent: OrderedDict[str, Judgement] = OrderedDict()
+        self._recent_is_summed = True
 
     def count(self, judgement: Judgement, group: str, *, live: bool, sign: int = 1) -> None:
         """Add a judgement to the long windows, or with `sign` -1 take it back."""
@@ -90,20 +92,19 @@ class Scoreboard:
 
     def remember(self, case: str, judgement: Judgement | None, *, first: bool) -> None:
         """Keep the recent window: a correction replaces in place, and None retracts."""
-        if case in self._recent:
-            self._add(self._recent[case], _RECENT, _RECENT, -1)
-        elif not first:
+        if not first and case not in self._recent:
             return
+        self._recent_is_summed = False
         if judgement is None:
             self._recent.pop(case, None)
             return
         self._recent[case] = judgement
-        self._add(judgement, _RECENT, _RECENT, 1)
         if len(self._recent) > RECENT_CASES:
-            self._add(self._recent.popitem(last=False)[1], _RECENT, _RECENT, -1)
+            self._recent.popitem(last=False)
 
     def measures(self, learner: int, *, relaxed: bool = False) -> dict[str, dict[str, float]]:
         """Return one learner's measures for each window that has data."""
+        self._sum_recent()
         result = {}
         for index, window in enumerate(WINDOWS):
             sums = self._sums[index, learner]
@@ -122,6 +123,7 @@ class Scoreboard:
         return np.array([each.sums for each in self._recent.values()], np.int64).reshape(shape)
 
     def state(self) -> dict[str, Any]:
+        self._sum_recent()
         no_marks = np.zeros((0, *self._marks.shape[2:]), np.int32)
         return {
             "sums": self._sums,
@@ -144,6 +146,14 @@ class Scoreboard:
             self._recent[case] = Judgement(sums, labels, marks)
             start += len(labels)
 
+    def _sum_recent(self) -> None:
+        """Summing on demand is cheaper than adding and taking back every case."""
+        if not self._recent_is_summed:
+            self._sums[_RECENT] = self._marks[:, _RECENT] = 0
+            for judgement in self._recent.values():
+                self._add(judgement, _RECENT, _RECENT, 1)
+            self._recent_is_summed = True
+
     def _add(self, judgement: Judgement, first: int, last: int, sign: int) -> None:
         known = self._rows
         rows = np.array([known.setdefault(label, len(known)) for label in judgement.labels])
@@ -153,7 +163,7 @@ class Scoreboard:
         _add(self._sums, self._marks, first, last, sign, judgement.sums, rows, judgement.marks)
 
 
-@njit(cache=True)
+@kernel
 def _add(
     sums: Sums,
     marks: NDArray[np.int32],
@@ -173,7 +183,7 @@ def _add(
                     marks[row, window, learner, kind] += sign * new_marks[i, learner, kind]
 
 
-@njit(cache=True)
+@leaf
 def _find(values: NDArray[np.int32], count: int, wanted: int) -> int:
     for i in range(count):
         if values[i] == wanted:
@@ -181,7 +191,7 @@ def _find(values: NDArray[np.int32], count: int, wanted: int) -> int:
     return count
 
 
-@njit(cache=True)
+@kernel
 def _judge(
     order: NDArray[np.int32], selected: NDArray[np.int32], true: NDArray[np.int32]
 ) -> tuple[Sums, NDArray[np.int32], NDArray[np.int32]]:

@@ -10,7 +10,7 @@ from learners.ensemble.stacker import Stacker
 from learners.features.document import Document
 from learners.labels import Labels
 from learners.numerics import Floats
-from learners.rankings import DEPTH, Rankings, best_of_rows
+from learners.rankings import Rankings
 from learners.rules.arow import AROWRule
 from learners.rules.base import Example, Rule
 from learners.rules.mtc import MTCRule
@@ -36,10 +36,10 @@ class Lesson(Enum):
 
 
 class Model(Stateful):
-    _saved = ("labels_learned", "_labels", "_calibration", "_stacker")
+    _saved = ("lessons", "_labels", "_calibration", "_stacker")
 
     def __init__(self, settings: ModelSettings) -> None:
-        self.labels_learned = 0
+        self.lessons = 0
         self._learners = settings.learners
         self._labels = Labels()
         self._rules: dict[int, Rule] = {
@@ -66,7 +66,9 @@ class Model(Stateful):
     def rank(
         self, document: Document, selection: SelectionSettings, cited: Sequence[str] = ()
     ) -> Rankings:
-        scores = self._score(document)
+        scores = self._blank_scores()
+        for row, rule in self._rules.items():
+            rule.score(document, scores[row])
         if self._stacker:
             self._stacker.score(document, scores, self._labels.examples)
         self._labels.add_title_scores(document, scores)
@@ -76,7 +78,7 @@ class Model(Stateful):
             for label in cited:
                 if label in self._labels.ids:
                     scores[:, self._labels.ids[label]] += selection.citation_weight
-        return self._calibration.decide(*best_of_rows(scores, DEPTH), selection)
+        return self._calibration.decide(scores, selection)
 
     def learn(
         self,
@@ -88,20 +90,20 @@ class Model(Stateful):
         deeper: Sequence[str] = (),
     ) -> None:
         true = self._labels.intern(labels)
-        scores = self._score(document)
+        scores = self._blank_scores()
         example = Example(document, true, key, lesson is Lesson.REPEAT)
         for row, rule in self._rules.items():
-            rule.update(example, scores[row])
+            rule.learn(example, scores[row])
         if lesson is Lesson.FIRST:
             if self._stacker:
                 self._stacker.learn(example, scores, self._labels.examples)
             self._labels.add_title_scores(document, scores)
-            self._calibration.learn(*best_of_rows(scores, 20), true)
-            self.labels_learned += 1
+            self._calibration.learn(scores, true)
         elif lesson is Lesson.CORRECTION and self._stacker:
             self._stacker.correct(example)
-        if lesson is not Lesson.REPEAT:
-            self._labels.examples[true] += 1
+        if not example.repeated:
+            self._labels.count(true)
+        self.lessons += 1
 
     def explain(self, document: Document, learner: LearnerName, label: str) -> dict[int, float]:
         if label not in self._labels.ids:
@@ -118,11 +120,8 @@ class Model(Stateful):
         for part, size in zip(self._parts(), sizes, strict=True):
             part.shrink(int(size * share))
 
-    def _score(self, document: Document) -> Floats:
-        scores = np.zeros((len(self._learners), len(self._labels.names)), np.float32)
-        for row, rule in self._rules.items():
-            rule.score(document, scores[row])
-        return scores
+    def _blank_scores(self) -> Floats:
+        return np.zeros((len(self._learners), len(self._labels.names)), np.float32)
 
     def _parts(self) -> list[Rule | Stacker]:
         return [*self._rules.values(), *([self._stacker] if self._stacker else [])]

@@ -1,16 +1,15 @@
 """The kernel decorator, and arithmetic that gives the same bits on every CPU.
 
 The C library's log and exp differ between machines and do not vectorise, so kernels use these.
-Numba's cache misses edits to a callee in another file: delete `__pycache__` after one.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
-from numba import njit, types
-from numba.extending import intrinsic
+import xxhash
+from numba import njit
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -21,31 +20,30 @@ Longs = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 f32 = np.float32
+i64 = cast(Callable[[Any], int], np.int64)
+u64 = cast(Callable[[Any], int], np.uint64)
+"""An unsigned index spares Numba's check for negative ones, which stops a loop vectorising."""
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def kernel(function: _Function) -> _Function:
-    return cast(_Function, njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+# Numba's cache misses a change to a callee in another file, so cache names carry this digest.
+_SOURCES = xxhash.xxh32_hexdigest(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+)
 
 
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
-        shape = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
-        builder.call(function, [address, word(0), word(3), word(1)])
-        return context.get_dummy_value()
-
-    return types.void(array, types.int64), generate
+def kernel(function: _Function, **options: bool) -> _Function:
+    function.__qualname__ += f"_{_SOURCES}"
+    compiled = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    return cast(_Function, compiled)
 
 
-prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_prefetch)
-"""Inside a kernel, start loading the element at a flat index."""
+def leaf(function: _Function) -> _Function:
+    """A kernel that makes no array, and so need not count references. It calls only leaves."""
+    return kernel(function, _nrt=False, forceinline=True)
 
 
-@kernel
+@leaf
 def log(value: Any) -> np.float32:
     """Return the natural logarithm of a positive number, to float32 precision."""
     bits = f32(value).view(np.int32)
@@ -57,7 +55,7 @@ def log(value: Any) -> np.float32:
     return f32(z * series + f32(exponent) * f32(0.6931471805599453))
 
 
-@kernel
+@leaf
 def exp(value: Any) -> np.float32:
     """Return e to a power, which is first clipped to ±60."""
     x = min(max(f32(value), f32(-60)), f32(60))
@@ -68,12 +66,12 @@ def exp(value: Any) -> np.float32:
     return f32((f32(1) + r * (f32(1) + r * (f32(0.5) + r * tail))) * scale)
 
 
-@kernel
+@leaf
 def sigmoid(value: Any) -> np.float32:
     return f32(1) / (f32(1) + exp(-f32(value)))
 
 
-@kernel
+@leaf
 def scramble(value: Any) -> np.uint64:
     """Mix 64 bits so that each depends on all (the finaliser of SplitMix64)."""
     bits = np.uint64(value)

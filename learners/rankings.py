@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.numerics import Flags, Floats, Ints, kernel
+from learners.lanes import LANES, bit_count, greater
+from learners.numerics import Flags, Floats, Ints, kernel, leaf, u64
 
 DEPTH = 100
+_LOWEST = -(2**31)
+_SLACK = 4
 
 
 class Rankings(NamedTuple):
@@ -21,79 +24,94 @@ class Rankings(NamedTuple):
     """Whether the first label meets the target precision."""
 
 
-@kernel
-def _sortable(bits: np.int32) -> np.int32:
-    """Turn a float's bits into an integer that sorts as the float does."""
-    return np.int32(bits ^ np.int32(np.int32(bits >> 31) & 0x7FFFFFFF))
+@leaf
+def _count_greater(keys: Ints, length: int, bound: int) -> int:
+    count = 0
+    for first in range(0, length, LANES):
+        count += bit_count(greater(keys, first, bound))
+    return count
 
 
-@kernel
-def _lower_bound(bits: Ints, count: int) -> np.int32:
-    """Return a key that `count` scores reach and few more pass, from the maxima of strided lanes."""
-    lanes = min(len(bits), max(64, (3 * count + 31) // 32 * 32))
-    maxima = np.full(lanes, -(2**31), np.int32)
-    for first in range(0, len(bits), lanes):
-        chunk = bits[first : first + lanes]
-        for lane in range(len(chunk)):
-            maxima[lane] = max(maxima[lane], _sortable(chunk[lane]))
-    bound = -(2**31)
+@leaf
+def _make_keys(bits: Ints, keys: Ints) -> None:
+    """Turn the bits of floats into integers that sort as they do, and pad with the lowest."""
+    for at in range(len(bits)):
+        keys[at] = max(np.int32(bits[at] ^ np.int32(bits[at] >> 31) & 0x7FFFFFFF), _LOWEST + 1)
+    for at in range(u64(len(bits)), u64(len(keys))):
+        keys[at] = _LOWEST
+
+
+@leaf
+def _lower_bound(keys: Ints, maxima: Ints, count: int) -> int:
+    """Return a key that `count` reach and few more pass, from the maxima of strided groups."""
+    for group in range(len(maxima)):
+        maxima[group] = keys[group]
+    for first in range(len(maxima), len(keys), len(maxima)):
+        for group in range(u64(min(len(maxima), len(keys) - first))):
+            maxima[group] = max(maxima[group], keys[u64(first) + group])
+    bound = _LOWEST
     for bit in range(31, -1, -1):
-        trial, reached = np.int32(bound + (1 << bit)), np.int32(0)
-        for lane in range(lanes):
-            reached = np.int32(reached + np.int32(maxima[lane] >= trial))
-        if reached >= count:
-            bound += 1 << bit
-        if reached == count:
-            break
-    return np.int32(bound)
+        reached = _count_greater(maxima, len(maxima), bound + (1 << bit) - 1)
+        bound += (reached >= count) << bit
+        if count <= reached <= count + _SLACK:
+            return bound - 1
+    return bound
+
+
+@leaf
+def _write_best(scores: Floats, order: Ints, scratch: Ints) -> None:
+    """Comparison sorts mispredict a branch at every step, so this counts instead, in lanes."""
+    count, size = len(order), len(scratch) // 3
+    keys, passed, labels = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+    _make_keys(scores.view(np.int32), keys)
+    bound = _lower_bound(keys, passed[: min(size, (2 * count // LANES + 2) * LANES)], count)
+    above = 0
+    for first in range(0, size, LANES):
+        mask = greater(keys, first, bound)
+        while mask:
+            found = u64(first + bit_count(~mask & (mask - 1)))
+            labels[u64(above)], passed[u64(above)] = found, keys[found]
+            above, mask = above + 1, mask & (mask - 1)
+    for at in range(u64(above), u64((above + LANES - 1) // LANES * LANES)):
+        passed[at] = _LOWEST
+    for rank in range(count):
+        order[rank] = -1
+    for i in range(above):
+        rank = _count_greater(passed, above, passed[i])
+        while rank < count and order[u64(rank)] >= 0:
+            rank += 1
+        if rank < count:
+            order[u64(rank)] = labels[i]
+    label = 0
+    while above < count:
+        if keys[label] == bound:
+            order[above] = label
+            above += 1
+        label += 1
+
+
+@kernel
+def _scratch(length: int) -> Ints:
+    return np.empty(3 * (length // LANES + 1) * LANES, np.int32)
 
 
 @kernel
 def best_labels(scores: Floats, count: int) -> Ints:
-    """Return the indices of the highest scores, best first; ties go to the earlier.
-
-    Comparison sorts mispredict a branch at every step, so this counts instead, in vector loops.
-    """
-    count = min(count, len(scores))
-    order = np.empty(count, np.int32)
-    if not count:
-        return order
-    bits = scores.view(np.int32)
-    bound = _lower_bound(bits, count)
-    labels, keys = np.empty(len(bits) + 1, np.int32), np.empty(len(bits) + 1, np.int32)
-    above = np.uint64(0)
-    for first in range(0, len(bits), 32):
-        chunk, passes = bits[first : first + 32], False
-        for i in range(len(chunk)):
-            passes |= _sortable(chunk[i]) > bound
-        if passes:
-            for i in range(len(chunk)):
-                labels[above], keys[above] = first + i, _sortable(chunk[i])
-                above += np.uint64(_sortable(chunk[i]) > bound)
-    taken = np.zeros(count, np.int32)
-    for i in range(np.int64(above)):
-        key, rank = keys[i], np.int32(0)
-        for j in range(np.int64(above)):
-            rank = np.int32(rank + np.int32(keys[j] > key))
-        if rank < count and rank + taken[rank] < count:
-            order[rank + taken[rank]] = labels[i]
-            taken[rank] += 1
-    filled, label = np.int64(above), 0
-    while filled < count:
-        if _sortable(bits[label]) == bound:
-            order[filled] = label
-            filled += 1
-        label += 1
+    """Return the indices of the highest scores, best first; ties go to the earlier."""
+    order = np.empty(min(count, len(scores)), np.int32)
+    if len(order):
+        _write_best(scores, order, _scratch(len(scores)))
     return order
 
 
 @kernel
 def best_of_rows(scores: Floats, count: int) -> tuple[Ints, Floats]:
     """Return each row's best labels and their scores."""
-    shape = len(scores), min(count, scores.shape[1])
-    order, ranked = np.empty(shape, np.int32), np.empty(shape, np.float32)
-    for row in range(len(scores)):
-        best = best_labels(scores[row], count)
-        for rank in range(len(best)):
-            order[row, rank], ranked[row, rank] = best[rank], scores[row, best[rank]]
+    depth, scratch = min(count, scores.shape[1]), _scratch(scores.shape[1])
+    order = np.empty((len(scores), depth), np.int32)
+    ranked = np.empty((len(scores), depth), np.float32)
+    for row in range(len(scores) if depth else 0):
+        _write_best(scores[row], order[row], scratch)
+        for rank in range(depth):
+            ranked[row, rank] = scores[row, u64(order[row, rank])]
     return order, ranked

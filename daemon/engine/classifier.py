@@ -182,10 +182,8 @@ class Classifier:
             if self.rules.tasks[scope.task].lang != lang:
                 continue
             labels, symbols = history.taught[scope]
-            model = self.shelf.get(scope)
-            size = model.nbytes
-            model.learn(document, labels, key=key, lesson=lesson, deeper=symbols)
-            self.shelf.changed(scope, size)
+            self.shelf.get(scope).learn(document, labels, key=key, lesson=lesson, deeper=symbols)
+            self.shelf.changed(scope)
             self.ledger.learned[scope.task] += lesson is Lesson.FIRST
 
     def _define(self, scope: Scope, model: Model) -> None:

@@ -13,6 +13,7 @@ from learners.model import Model
 RUNTIME_MB = 330
 """What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
 _SHRINK_TO = 0.85
+_WEIGH_EVERY = 16
 _THEME_SHARE = 1 / 3
 _PREFIX = "model."
 
@@ -26,6 +27,7 @@ class Shelf:
         self._define = define
         self._tasks: dict[Scope, Model] = {}
         self._themes: OrderedDict[Scope, Model] = OrderedDict()
+        self._theme_sizes: dict[Scope, int] = {}
         self._theme_bytes = 0
         # A model that was only ever asked to rank is no part of the state.
         self._trained: dict[Scope, None] = {}
@@ -45,13 +47,15 @@ class Shelf:
             self._themes.move_to_end(scope)
         else:
             self._themes[scope] = self._open(scope)
-            self._theme_bytes += self._themes[scope].nbytes
+            self._weigh(scope)
             self._page_out()
         return self._themes[scope]
 
-    def changed(self, scope: Scope, bytes_before: int) -> None:
+    def changed(self, scope: Scope) -> None:
         """Note that the model last got from `get` has learned, and enforce the ceiling."""
         self._trained[scope] = None
+        if not scope.theme and self._tasks[scope].lessons % _WEIGH_EVERY:
+            return
         theme_budget = int(self.budget * _THEME_SHARE)
         if scope.theme:
             self._has_themes = True
@@ -59,7 +63,7 @@ class Shelf:
             model = self._themes[scope]
             if model.nbytes > theme_budget:
                 model.shrink(int(theme_budget * _SHRINK_TO))
-            self._theme_bytes += model.nbytes - bytes_before
+            self._weigh(scope)
             self._page_out()
         trained = [model for each, model in self._tasks.items() if each in self._trained]
         sizes = [model.nbytes for model in trained]
@@ -112,6 +116,11 @@ class Shelf:
         model.restore(parts.read(path, checksum))
         return model
 
+    def _weigh(self, theme: Scope) -> None:
+        self._theme_bytes -= self._theme_sizes.get(theme, 0)
+        self._theme_sizes[theme] = self._themes[theme].nbytes
+        self._theme_bytes += self._theme_sizes[theme]
+
     def _themes_overflow(self) -> bool:
         return self._theme_bytes > self.budget * _THEME_SHARE and len(self._themes) > 1
 
@@ -121,7 +130,7 @@ class Shelf:
             if scope in self._trained and scope not in self._on_disk:
                 self._on_disk[scope] = parts.write(self._folder / _part_name(scope), model.state())
             del self._themes[scope]
-            self._theme_bytes -= model.nbytes
+            self._theme_bytes -= self._theme_sizes.pop(scope)
 
 
 def _part_name(scope: Scope) -> str:

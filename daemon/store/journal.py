@@ -69,7 +69,7 @@ class Journal:
         key = publication_key(patent_id) if patent_id else None
         cursor = self._sql.execute(
             "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (kind.value, at, patent_id, key, origin, orjson.dumps(head), *payload),
+            (str(kind), at, patent_id, key, origin, orjson.dumps(head), *payload),
         )
         return Event(cursor.lastrowid or 0, kind, at, patent_id, head)
 

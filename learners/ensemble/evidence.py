@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from learners.numerics import Floats, Ids, Ints, exp, f32, kernel, log
+from learners.numerics import Floats, Ids, Ints, exp, f32, kernel, leaf, log
 from learners.rankings import best_labels
-from learners.store.rows import sweep
+from learners.store.cells import Shortage, gather, scatter, sweep
+from learners.store.rows import find_rows
 
 CANDIDATES = 32
 BLEND, SHARES, CLOSEST, FOLLOWS, ACCOMPANIES = range(5)
@@ -31,6 +32,17 @@ def choose_candidates(scores: Floats, trust: Floats, signals: Floats) -> Ints:
 
 
 @kernel
+def count_company(table: Ids, pool: Ids, true: Ints, label_count: int) -> Shortage:
+    """Count each pair of labels that were confirmed together, with one in a term's place."""
+    terms, ones = true.view(np.uint32), np.full(len(true), 1, np.float32)
+    block = gather(table, pool, find_rows(table, pool, terms), true, label_count)
+    for i in range(len(true)):
+        for j in range(len(true)):
+            block.cells[0, i, j] += i != j
+    return scatter(table, pool, terms, ones, np.full(len(true), True), block)
+
+
+@kernel
 def add_company(table: Ids, pool: Ids, examples: Ints, candidates: Ints, signals: Floats) -> None:
     """Fill in how often each label came with the leading candidates, and with the first alone."""
     leaders = candidates[:_LEADERS].view(np.uint32)
@@ -45,7 +57,7 @@ def add_company(table: Ids, pool: Ids, examples: Ints, candidates: Ints, signals
     sweep(table, pool, leaders[:1], weights, signals[ACCOMPANIES])
 
 
-@kernel
+@leaf
 def bounded(score: f32) -> f32:
     return min(max(score, f32(-_LARGEST_SCORE)), f32(_LARGEST_SCORE))
 

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.features.document import Document
-from learners.numerics import Floats, Ids, Ints, Longs, f32, kernel, prefetch
+from learners.lanes import prefetch
+from learners.numerics import Floats, Ids, Ints, Longs, f32, kernel, leaf
 from learners.rankings import best_labels
 from learners.state import Stateful, with_room
 
@@ -63,19 +64,19 @@ class Neighbours(Stateful):
             self.postings = _rebucketed(self.postings, self._most_buckets, self.patents)
 
 
-@kernel
+@leaf
 def _bucket(postings: Postings, term: int) -> int:
     return (term >> 1) & (len(postings) - 1)
 
 
-@kernel
+@leaf
 def _unpacked(posting: np.uint64, patents: int) -> tuple[int, int, int]:
     """Return the term, how many patents came later, and the value in steps."""
     bits = np.int64(posting)
     return int(bits >> 32) & 0xFFFFFFFF, int(patents - 1 - (bits >> 8)) % _NUMBERS, int(bits & 255)
 
 
-@kernel
+@leaf
 def _set_labels(labels: Ints, place: int, true: Ints) -> None:
     for at in range(_MOST_LABELS):
         labels[place * _MOST_LABELS + at] = true[at] if at < len(true) else -1

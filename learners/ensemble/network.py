@@ -6,9 +6,10 @@ and a row of direct weights. Loops run along the rows, so they vectorise without
 
 import numpy as np
 
+from learners.lanes import LANES, add_scaled
 from learners.numerics import Floats, f32, kernel, scramble
 
-WIDTH = 32
+WIDTH = LANES
 """The number of hidden units, and the most inputs."""
 _OUTPUT, _DIRECT = -2, -1
 AVERAGE, CURRENT, _SQUARES = range(3)
@@ -36,9 +37,7 @@ def forward(weights: Floats, inputs: Floats) -> tuple[Floats, Floats]:
     hidden, corrections = np.zeros((count, WIDTH), np.float32), np.zeros(count, np.float32)
     for i in range(len(inputs)):
         for at in range(count):
-            value = inputs[i, at]
-            for unit in range(WIDTH):
-                hidden[at, unit] += value * weights[i, unit]
+            add_scaled(hidden, at * WIDTH, weights, i * WIDTH, inputs[i, at])
         for at in range(count):
             corrections[at] += inputs[i, at] * weights[_DIRECT, i]
     for unit in range(WIDTH):
@@ -56,14 +55,12 @@ def descend(
     back = np.empty(WIDTH, np.float32)
     for at in range(len(errors)):
         error = errors[at]
-        for unit in range(WIDTH):
+        for unit in range(hidden.shape[1]):
             gradient[_OUTPUT, unit] += error * max(hidden[at, unit], f32(0))
             back[unit] = error * weights[_OUTPUT, unit] * f32(hidden[at, unit] > 0)
         for i in range(len(inputs)):
-            value = inputs[i, at]
-            gradient[_DIRECT, i] += error * value
-            for unit in range(WIDTH):
-                gradient[i, unit] += value * back[unit]
+            gradient[_DIRECT, i] += error * inputs[i, at]
+            add_scaled(gradient, i * WIDTH, back, 0, inputs[i, at])
     step = f32(rate * max(1 / np.sqrt(1 + steps / _SLOWING_STEPS), _SLOWEST))
     fresh, follow = f32(max(1 / steps, _SQUARES_RATE)), f32(max(10 / (steps + 10), _AVERAGE_RATE))
     slopes, current = gradient.ravel(), weights.ravel()

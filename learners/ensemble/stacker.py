@@ -9,7 +9,7 @@ from learners.ensemble.evidence import BLEND, CLOSEST, SHARES, bounded
 from learners.ensemble.neighbours import Neighbours, Postings, vote
 from learners.ensemble.network import AVERAGE, CURRENT, descend, forward, new_network
 from learners.features.document import Document
-from learners.numerics import Floats, Ids, Ints, f32, kernel, sigmoid
+from learners.numerics import Floats, Ids, Ints, f32, kernel, leaf, sigmoid
 from learners.rules.base import Example, is_among
 from learners.settings import EnsembleSettings, LearnerName
 from learners.state import Stateful, with_room
@@ -36,7 +36,6 @@ class Stacker(Stateful):
         self._biases = np.zeros((2, 0), np.float32)
         self._steps = 0
         self._neighbours = Neighbours()
-        # How often two labels were confirmed together, with one of them in a term's place.
         self._company = WeightStore()
 
     @property
@@ -62,11 +61,7 @@ class Stacker(Stateful):
         if self._voters:
             self._neighbours.add(document, true, example.key)
         if len(true) > 1:
-            ones = np.ones(len(true), np.float32)
-            labels = Document(true.view(np.uint32), ones, ones > 0, len(true), 1.0)
-            block, places = self._company.read(labels, true, scores.shape[1])
-            block[0] += 1 - np.eye(len(true), dtype=np.float32)
-            self._company.write(labels, true, block, places)
+            self._company.change(evidence.count_company, scores.shape[1], true, scores.shape[1])
 
     def correct(self, example: Example) -> None:
         self._neighbours.correct(example.labels, example.key)
@@ -133,7 +128,7 @@ def _stack(
         descend(network, inputs, hidden, errors, rate, steps + 1)
 
 
-@kernel
+@leaf
 def _write_scores(scores: Floats, blend: Floats, candidates: Ints, corrections: Floats) -> None:
     """The other labels keep the blend's order, under the lowest candidate."""
     lowest = f32(np.inf)

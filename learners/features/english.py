@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from learners.features.occurrences import Occurrences, word_id
 from learners.features.terms import COMPOUND
-from learners.numerics import Longs, kernel, prefetch, scramble
+from learners.lanes import prefetch
+from learners.numerics import Longs, kernel, leaf, scramble
 
 _STOP_WORDS = frozenset(
     re.findall(
@@ -112,7 +113,7 @@ def _split(data: bytes) -> Longs:
     return tokens[:count]
 
 
-@kernel
+@leaf
 def _slot(cache: Longs, digest: int) -> int:
     slot = digest & (len(cache) - 1)
     while cache[slot, 0] and cache[slot, 0] != digest:
@@ -140,7 +141,7 @@ def _look_up(cache: Longs, tokens: Longs, start: int) -> int:
     return len(tokens)
 
 
-@kernel
+@leaf
 def _pair_id(first: int, second: int) -> np.uint64:
     return scramble(first << 31 ^ second) >> np.uint64(32) | np.uint64(COMPOUND)
 

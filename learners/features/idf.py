@@ -4,7 +4,8 @@ import numpy as np
 
 from learners.features.document import Document
 from learners.features.terms import COMPOUND, COUNT_UNIT, Terms
-from learners.numerics import Flags, Floats, Ids, f32, kernel, log, prefetch
+from learners.lanes import prefetch
+from learners.numerics import Flags, Floats, Ids, f32, kernel, leaf, log
 from learners.state import Stateful
 
 _WAYS = 8
@@ -55,7 +56,7 @@ class RunningIdf(Stateful):
         return Document(ids, values, flags, words, length)
 
 
-@kernel
+@leaf
 def _bucket(buckets: Ids, term: np.uint32) -> int:
     return int((np.int64(term) >> 1) & (len(buckets) - 1))
 

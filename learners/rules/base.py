@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from learners.features.document import Document
-from learners.numerics import Floats, Ints, kernel
+from learners.numerics import Floats, Ints, kernel, leaf
 from learners.state import Stateful
 from learners.store.weights import WeightStore
 
@@ -34,12 +34,12 @@ class Rule(Stateful, ABC):
         return self._weights.nbytes
 
     def score(self, document: Document, scores: Floats) -> None:
-        """Write a score for each label into an array of zeros."""
+        """Write a score for each label."""
         self._weights.score(document, scores)
 
     @abstractmethod
-    def update(self, example: Example, scores: Floats) -> None:
-        """Learn from an example, given the scores that it has just had."""
+    def learn(self, example: Example, scores: Floats) -> None:
+        """Score an example as `score` does, then learn from it."""
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         """Return each term's share of a label's score."""
@@ -90,7 +90,7 @@ def violators(scores: Floats, true: Ints, positive: float, negative: float) -> t
     return labels[:count], losses
 
 
-@kernel
+@leaf
 def is_among(label: int, labels: Ints) -> bool:
     found = False
     for each in labels:
@@ -98,7 +98,7 @@ def is_among(label: int, labels: Ints) -> bool:
     return found
 
 
-@kernel
+@leaf
 def squared_length(values: Floats) -> float:
     total = 0.0
     for value in values:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from learners.numerics import Floats, Ints, kernel
+from learners.numerics import Flags, Floats, Ids, Ints, kernel
 from learners.rankings import best_labels
 from learners.rules.base import Example, Rule, is_among, squared_length
 from learners.settings import MTCSettings
 from learners.state import State
+from learners.store.cells import Shortage, add, sweep
 from learners.store.weights import WeightStore
 
 _BYTES_PER_Z = 110
@@ -19,15 +20,16 @@ _BYTES_PER_Z = 110
 class MTCRule(Rule):
     """MTC (Rikitoku, NTCIR-6): one update for the whole label set, by Hildreth's method.
 
-    With y′ the top |y| labels, w += c (y − y′) x and c = (wanted − Σ (y − y′)⟨w, x⟩) / ‖y − y′‖²‖x‖².
-    As published, `wanted` is 1 − average precision, and c ≥ z: each patent's z starts at 0 and
-    falls by every c, so a later pass can take back what the patent added. The handicapped variant
-    finds y′ with the true labels lowered by a margin, wants that margin per swapped pair, and caps c.
+    With y′ the top |y| labels, w += c (y − y′) x, where
+    c = (wanted − Σ (y − y′)⟨w, x⟩) / ‖y − y′‖²‖x‖². Nothing changes when y′ = y.
+    As published, `wanted` is 1 − average precision, and c is at least the patent's z, which starts
+    at 0 and falls by every c. The handicapped variant finds y′ with the true labels lowered by a
+    margin, wants that margin for each swapped pair, and caps c.
     """
 
     def __init__(self, settings: MTCSettings) -> None:
         self._published = settings.variant == "published"
-        self._margin = 0.0 if self._published else settings.margin
+        self._margin = settings.margin
         self._max_step = settings.max_step
         self._weights = WeightStore(floor=1e-4 if self._published else 0.025, longest=128)
         self._z: dict[int, float] = {}
@@ -36,20 +38,21 @@ class MTCRule(Rule):
     def nbytes(self) -> int:
         return self._weights.nbytes + _BYTES_PER_Z * len(self._z)
 
-    def update(self, example: Example, scores: Floats) -> None:
+    def learn(self, example: Example, scores: Floats) -> None:
         document, true = example.document, example.labels
-        handicapped = _lowered(scores, true, self._margin)
-        labels, signs, lead = _disagreement(scores, true, best_labels(handicapped, len(true)))
+        if not self._published:
+            arguments = *document[:3], true, scores, self._margin, self._max_step
+            self._weights.change(_learn_handicapped, len(scores), *arguments)
+            return
+        self.score(document, scores)
+        labels, signs, lead = _disagreement(scores, true, best_labels(scores, len(true)))
         if not len(labels):
             return
         scale = len(labels) * max(squared_length(document.values), 1e-12)
-        if self._published:
-            z = self._z.pop(example.key, 0.0)
-            step = max(z, (1 - _average_precision(scores, true) - lead) / scale)
-            if z != step:
-                self._z[example.key] = z - step
-        else:
-            step = min(max((self._margin * len(labels) / 2 - lead) / scale, 0.0), self._max_step)
+        z = self._z.pop(example.key, 0.0)
+        step = max(z, (1 - _average_precision(scores, true) - lead) / scale)
+        if z != step:
+            self._z[example.key] = z - step
         signs *= step
         self._weights.add(document, labels, signs, len(scores))
 
@@ -68,11 +71,27 @@ class MTCRule(Rule):
 
 
 @kernel
-def _lowered(scores: Floats, true: Ints, margin: float) -> Floats:
+def _learn_handicapped(
+    table: Ids,
+    pool: Ids,
+    ids: Ids,
+    values: Floats,
+    established: Flags,
+    true: Ints,
+    scores: Floats,
+    margin: float,
+    max_step: float,
+) -> Shortage:
+    slots = sweep(table, pool, ids, values, scores)
     lowered = scores.copy()
     for label in true:
         lowered[label] -= margin
-    return lowered
+    labels, signs, lead = _disagreement(scores, true, best_labels(lowered, len(true)))
+    scale = max(len(labels) * squared_length(values), 1e-12)
+    step = min(max((margin * len(labels) / 2 - lead) / scale, 0.0), max_step)
+    for j in range(len(signs)):
+        signs[j] *= step
+    return add(table, pool, ids, values, established, slots, labels, signs, len(scores))
 
 
 @kernel

@@ -3,11 +3,12 @@
 import numpy as np
 
 from learners.features.document import Document
-from learners.numerics import Doubles, Floats, Ids, Ints, f32, kernel, log
+from learners.numerics import Doubles, Flags, Floats, Ids, Ints, f32, i64, kernel, log, u64
 from learners.rules.base import Example, Rule, words_of
 from learners.settings import NaiveBayesSettings
 from learners.state import with_room
-from learners.store.rows import LENGTH, MASS, ROOM, START, fetch_row, find_rows
+from learners.store.cells import WRITTEN, Shortage, add
+from learners.store.rows import DENSE, LENGTH, MASS, START, WIDEST, fetch_row, find_rows, shape_of
 from learners.store.weights import WeightStore
 
 _PATENTS, _MASS = range(2)
@@ -42,24 +43,22 @@ class NaiveBayesRule(Rule):
             min(document.length, _LONGEST), self._labels, self._totals, self._smoothing, scores,
         )  # fmt: skip
 
-    def update(self, example: Example, scores: Floats) -> None:
+    def learn(self, example: Example, scores: Floats) -> None:
+        self.score(example.document, scores)
         if example.repeated:
             return
-        ids, values, established, words, length = words_of(example.document)
         self._labels = with_room(self._labels, len(scores))
-        length = min(length, _LONGEST)
-        counts, ones = _count(values, length, example.labels, self._labels, self._totals)
-        counted = Document(ids, counts, established, words, 1.0)
-        self._weights.add(counted, example.labels, ones, len(scores))
+        arguments = *example.document, example.labels, self._labels, self._totals, len(scores)
+        self._weights.change(_count, len(scores), *arguments)
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         store, words = self._weights, words_of(document)
-        slots = find_rows(store.table, store.pool, words.ids)
+        slots = store.slots(words)
         known = np.flatnonzero(store.table[slots, LENGTH])
         shares = np.zeros(len(document.ids), np.float32)
         if len(known):
             mass = store.table.view(np.float32)[slots[known], MASS]
-            count = store.read(words, np.array([label], np.int32), label_count)[0][0, known, 0]
+            count = store.weights(words, label, label_count)[known]
             prior = mass * self._smoothing / self._totals[_MASS]
             own = self._labels[_MASS, label] if label < self._labels.shape[1] else 0.0
             inside = (count + prior) / (own + self._smoothing)
@@ -76,18 +75,31 @@ class NaiveBayesRule(Rule):
 
 @kernel
 def _count(
-    values: Floats, length: float, true: Ints, labels: Doubles, totals: Doubles
-) -> tuple[Floats, Floats]:
-    counts, mass = np.empty(len(values), np.float32), 0.0
-    for i in range(len(values)):
-        counts[i] = abs(values[i]) * length
+    table: Ids,
+    pool: Ids,
+    ids: Ids,
+    values: Floats,
+    established: Flags,
+    words: int,
+    length: float,
+    true: Ints,
+    labels: Doubles,
+    totals: Doubles,
+    label_count: int,
+) -> Shortage:
+    counts, ones, mass = np.empty(words, np.float32), np.full(len(true), 1, np.float32), 0.0
+    for i in range(words):
+        counts[i] = abs(values[i]) * min(length, _LONGEST)
         mass += counts[i]
-    totals[_PATENTS] += 1
-    totals[_MASS] += mass
-    for label in true:
-        labels[_PATENTS, label] += 1
-        labels[_MASS, label] += mass
-    return counts, np.full(len(true), 1, np.float32)
+    slots = find_rows(table, pool, ids[:words])
+    shortage = add(table, pool, ids[:words], counts, established, slots, true, ones, label_count)
+    if shortage == WRITTEN:
+        totals[_PATENTS] += 1
+        totals[_MASS] += mass
+        for label in true:
+            labels[_PATENTS, label] += 1
+            labels[_MASS, label] += mass
+    return shortage
 
 
 @kernel
@@ -102,27 +114,29 @@ def _log_odds(
     smoothing: float,
     scores: Floats,
 ) -> None:
-    slots, counts, masses = (
-        find_rows(table, pool, ids),
-        pool.view(np.float32),
-        table.view(np.float32),
-    )
-    gains, known = np.empty(len(ROOM), np.float32), f32(0)
+    slots = find_rows(table, pool, ids)
+    counts, masses = pool.view(np.float32), table.view(np.float32)
+    gains, known = np.empty(WIDEST, np.float32), f32(0)
+    scores[:] = 0
     for i in range(len(ids)):
-        if i + 2 < len(ids):
-            fetch_row(table, pool, slots[i + 2])
-        start, cells = np.uint64(table[slots[i], START]), np.uint64(table[slots[i], LENGTH])
+        fetch_row(table, pool, slots, i)
+        start, cells = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
         if not cells:
             continue
         mass, value = masses[slots[i], MASS], f32(abs(values[i]) * length)
-        prior, first = f32(mass * smoothing / totals[_MASS]), start + np.uint64(ROOM[cells])
+        prior, first = f32(mass * smoothing / totals[_MASS]), start + u64(shape_of(cells)[0])
+        filled = u64(min(cells % DENSE, len(scores)))
         # Relative to a label that never had the word, so that absent cells cost nothing.
         unseen = f32(1) + mass / prior
-        for at in range(cells):
-            count = counts[first + np.uint64(at)]
+        for at in range(filled):
+            count = counts[first + at]
             gains[at] = value * log(unseen * (count + prior) / (max(mass - count, f32(0)) + prior))
-        for at in range(cells):
-            scores[pool[start + np.uint64(at)]] += gains[at]
+        if cells >= DENSE:
+            for label in range(filled):
+                scores[label] += gains[label]
+        else:
+            for at in range(filled):
+                scores[pool[start + at]] += gains[at]
         known += value
     scale = f32(1) / max(known, f32(1))
     unseen = log(smoothing / (totals[_MASS] + smoothing))

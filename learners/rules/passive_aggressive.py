@@ -1,17 +1,19 @@
 """Passive-aggressive learning, the online form of a one-against-the-rest SVM."""
 
-from typing import Any
-
 import numpy as np
 
 from learners.features.document import Document
-from learners.numerics import Floats, Ints, Longs, kernel, scramble
-from learners.rules.base import Example, Rule, squared_length, violators
+from learners.numerics import Doubles, Flags, Floats, Ids, Ints, Longs, kernel, scramble
+from learners.rules.base import Example, Rule, is_among, squared_length, violators
 from learners.settings import PassiveAggressiveSettings
 from learners.state import State, with_room
+from learners.store.cells import Shortage, add, sweep
 from learners.store.weights import WeightStore
 
 _POSITIVES, _KEPT_NEGATIVES = range(2)
+_MARGIN, _CAP, _SOFTENING = range(3)
+"""The rows of the limits, which have a column for false labels and one for true."""
+_NONE_DROPPED = np.zeros(0, bool)
 
 
 class PassiveAggressiveRule(Rule):
@@ -26,11 +28,12 @@ class PassiveAggressiveRule(Rule):
     _saved = ("_counts",)
 
     def __init__(self, settings: PassiveAggressiveSettings) -> None:
-        self._margins = settings.positive_margin, settings.negative_margin
         self._reduction = settings.negative_reduction
         c = np.array([settings.negative_c, settings.positive_c])
-        self._caps = c if settings.variant == "pa1" else np.full(2, np.inf)
-        self._softening = 0.5 / c if settings.variant == "pa2" else np.zeros(2)
+        margins = settings.negative_margin, settings.positive_margin
+        caps = c if settings.variant == "pa1" else np.full(2, np.inf)
+        softening = 0.5 / c if settings.variant == "pa2" else np.zeros(2)
+        self._limits = np.array([margins, caps, softening])
         self._parts = [WeightStore(floor=0.025, longest=128) for _ in range(settings.division)]
         self._counts = np.zeros((2, 0), np.int64)
 
@@ -39,22 +42,25 @@ class PassiveAggressiveRule(Rule):
         return self._counts.nbytes + sum([part.nbytes for part in self._parts])
 
     def score(self, document: Document, scores: Floats) -> None:
-        for part in self._parts:
-            part.score(document, scores)
+        self._parts[0].score(document, scores)
+        for part in self._parts[1:]:
+            own = np.empty_like(scores)
+            part.score(document, own)
+            scores += own
         if len(self._parts) > 1:
             scores /= len(self._parts)
 
-    def update(self, example: Example, scores: Floats) -> None:
-        document, part = example.document, self._parts[example.key % len(self._parts)]
+    def learn(self, example: Example, scores: Floats) -> None:
+        document, true, key, _ = example
         if len(self._parts) > 1:
-            scores = np.zeros_like(scores)
-            part.score(document, scores)
+            self.score(document, scores)
+            scores = np.empty_like(scores)
+        dropped = _NONE_DROPPED
         if self._reduction:
             self._counts = with_room(self._counts, len(scores))
-            scores = _reduced(scores, example.labels, self._counts, example.key, self._reduction)
-        labels, steps = violators(scores, example.labels, *self._margins)
-        _losses_to_steps(steps, document.values, self._caps, self._softening)
-        part.add(document, labels, steps, len(scores))
+            dropped = _dropped(len(scores), true, self._counts, key, self._reduction)
+        part = self._parts[key % len(self._parts)]
+        part.change(_learn, len(scores), *document[:3], true, scores, dropped, self._limits)
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         shares = [part.contributions(document, label, label_count) for part in self._parts]
@@ -69,27 +75,40 @@ class PassiveAggressiveRule(Rule):
 
 
 @kernel
-def _losses_to_steps(losses: Floats, values: Floats, caps: Any, softening: Any) -> None:
+def _learn(
+    table: Ids,
+    pool: Ids,
+    ids: Ids,
+    values: Floats,
+    established: Flags,
+    true: Ints,
+    scores: Floats,
+    dropped: Flags,
+    limits: Doubles,
+) -> Shortage:
+    slots = sweep(table, pool, ids, values, scores)
+    if len(dropped):
+        scores = scores.copy()
+        for label in range(len(dropped)):
+            scores[label] = -np.inf if dropped[label] else scores[label]
+    labels, steps = violators(scores, true, limits[_MARGIN, 1], limits[_MARGIN, 0])
     squares = max(squared_length(values), 1e-12)
-    for j in range(len(losses)):
-        side = int(losses[j] > 0)
-        step = min(abs(losses[j]) / (squares + softening[side]), caps[side])
-        losses[j] = step if side else -step
+    for j in range(len(steps)):
+        side = int(steps[j] > 0)
+        step = min(abs(steps[j]) / (squares + limits[_SOFTENING, side]), limits[_CAP, side])
+        steps[j] = step if side else -step
+    return add(table, pool, ids, values, established, slots, labels, steps, len(scores))
 
 
 @kernel
-def _reduced(scores: Floats, true: Ints, counts: Longs, key: int, share: float) -> Floats:
-    """Return the scores with each dropped negative put where it violates nothing."""
-    reduced, seed = scores.copy(), scramble(key)
-    is_true = np.zeros(len(scores), np.bool_)
-    for label in true:
-        is_true[label] = True
-    for label in range(len(scores)):
+def _dropped(label_count: int, true: Ints, counts: Longs, key: int, share: float) -> Flags:
+    dropped, seed = np.zeros(label_count, np.bool_), scramble(key)
+    for label in range(label_count):
         draw = (scramble(seed + np.uint64(label)) >> np.uint64(11)) / 2.0**53
-        if is_true[label]:
+        if is_among(label, true):
             counts[_POSITIVES, label] += 1
         elif draw < share and counts[_KEPT_NEGATIVES, label] > counts[_POSITIVES, label]:
-            reduced[label] = -np.inf
+            dropped[label] = True
         else:
             counts[_KEPT_NEGATIVES, label] += 1
-    return reduced
+    return dropped

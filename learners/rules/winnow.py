@@ -3,9 +3,10 @@
 import numpy as np
 
 from learners.features.document import Document
-from learners.numerics import Floats, f32, kernel
+from learners.numerics import Flags, Floats, Ids, Ints, f32, kernel, leaf
 from learners.rules.base import Example, Rule, violators, words_of
 from learners.settings import WinnowSettings
+from learners.store.cells import WRITTEN, Shortage, gather, scatter, sweep
 from learners.store.weights import WeightStore
 
 START_PLUS, START_MINUS = 4.0, 2.0
@@ -28,17 +29,12 @@ class WinnowRule(Rule):
         self._weights = WeightStore(paired=True)
 
     def score(self, document: Document, scores: Floats) -> None:
-        words = words_of(document)
-        self._weights.score(words, scores)
-        _normalise(scores, words.values)
+        store = self._weights
+        _score(store.table, store.pool, document.ids, document.values, document.words, scores)
 
-    def update(self, example: Example, scores: Floats) -> None:
-        labels, losses = violators(scores, example.labels, *self._margins)
-        if len(labels):
-            words = words_of(example.document)
-            block, places = self._weights.read(words, labels, len(scores))
-            _multiply(block, losses, *self._rates)
-            self._weights.write(words, labels, block, places)
+    def learn(self, example: Example, scores: Floats) -> None:
+        arguments = *example.document[:4], example.labels, scores, *self._margins, *self._rates
+        self._weights.change(_learn, len(scores), *arguments)
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         words, shares = words_of(document), np.zeros(len(document.ids), np.float32)
@@ -48,22 +44,48 @@ class WinnowRule(Rule):
 
 
 @kernel
-def _normalise(scores: Floats, values: Floats) -> None:
+def _score(table: Ids, pool: Ids, ids: Ids, values: Floats, words: int, scores: Floats) -> None:
+    sweep(table, pool, ids[:words], values, scores)
+    _normalise(scores, values, words)
+
+
+@leaf
+def _normalise(scores: Floats, values: Floats, words: int) -> None:
     total = f32(0)
-    for value in values:
-        total += abs(value)
+    for i in range(words):
+        total += abs(values[i])
     scale = f32(1) / total if total > 1e-30 else f32(0)
     for label in range(len(scores)):
         scores[label] = f32(UNTRAINED) + scores[label] * scale
 
 
 @kernel
-def _multiply(block: Floats, losses: Floats, promotion: float, demotion: float) -> None:
-    for i in range(block.shape[1]):
-        for j in range(len(losses)):
-            minus = block[1, i, j] + START_MINUS
-            plus = block[0, i, j] + block[1, i, j] + START_PLUS
-            plus = min(plus * (promotion if losses[j] > 0 else demotion), _LARGEST_WEIGHT)
-            minus = min(minus * (demotion if losses[j] > 0 else promotion), _LARGEST_WEIGHT)
-            block[0, i, j] = plus - minus - (START_PLUS - START_MINUS)
-            block[1, i, j] = minus - START_MINUS
+def _learn(
+    table: Ids,
+    pool: Ids,
+    ids: Ids,
+    values: Floats,
+    established: Flags,
+    words: int,
+    true: Ints,
+    scores: Floats,
+    positive_margin: float,
+    negative_margin: float,
+    promotion: float,
+    demotion: float,
+) -> Shortage:
+    slots = sweep(table, pool, ids[:words], values, scores)
+    _normalise(scores, values, words)
+    labels, losses = violators(scores, true, positive_margin, negative_margin)
+    if not len(labels):
+        return WRITTEN
+    block = gather(table, pool, slots, labels, len(scores))
+    cells = block.cells
+    for j in range(len(losses)):
+        up, down = (promotion, demotion) if losses[j] > 0 else (demotion, promotion)
+        for i in range(words):
+            plus = min((cells[0, i, j] + cells[1, i, j] + START_PLUS) * up, _LARGEST_WEIGHT)
+            minus = min((cells[1, i, j] + START_MINUS) * down, _LARGEST_WEIGHT)
+            cells[0, i, j] = plus - minus - (START_PLUS - START_MINUS)
+            cells[1, i, j] = minus - START_MINUS
+    return scatter(table, pool, ids[:words], values, established, block)

@@ -2,19 +2,27 @@
 
 import numpy as np
 
-from learners.numerics import Ids, Longs, f32, kernel
+from learners.numerics import Ids, Longs, f32, i64, kernel, leaf
+from learners.rankings import best_labels
 from learners.store.rows import (
+    DENSE,
     FREE_LISTS,
+    FULL,
+    HAS_DENSE,
     HEADER,
     LENGTH,
+    LONGEST,
     MASS,
     MOST_LOAD,
-    ROOM,
+    PLANES,
     ROWS,
     START,
     TERM,
     USED,
+    WIDEST,
+    shape_of,
     slot_of,
+    words_for,
 )
 
 GRADES = 2**15
@@ -30,25 +38,29 @@ def rehash(old: Ids, new: Ids) -> None:
                 new[target, column] = old[slot, column]
 
 
-@kernel
+@leaf
 def _grade(weight: np.float32, mass: np.float32) -> int:
     """Rate a weight by its size and by how much its term is used, on a logarithmic scale."""
-    return int(f32(abs(weight) * np.sqrt(mass)).view(np.int32) >> 16) & (GRADES - 1)
+    return i64(f32(abs(weight) * np.sqrt(mass)).view(np.int32) >> 16) & (GRADES - 1)
 
 
 @kernel
-def bytes_by_grade(table: Ids, pool: Ids, planes: int) -> Longs:
-    """Return how many bytes dropping each grade would free, once all lower ones are gone."""
+def bytes_by_grade(table: Ids, pool: Ids) -> Longs:
+    """Return about how many bytes dropping each grade would free, once all lower ones are gone."""
     freed = np.zeros(GRADES, np.int64)
     weights, masses = pool.view(np.float32), table.view(np.float32)
     for slot in range(len(table)):
-        length = np.int64(table[slot, LENGTH])
+        length = i64(table[slot, LENGTH])
         if not length:
             continue
-        room, best = np.int64(ROOM[length]), 0
-        first, cell_bytes = table[slot, START] + room, 4 * (planes + 1) * room // length
-        for at in range(first, first + length):
-            grade = _grade(weights[at], masses[slot, MASS])
+        first = table[slot, START] + shape_of(length)[0]
+        row, best = weights[first : first + length % DENSE], 0
+        if length >= DENSE:
+            # It frees nothing until it is short enough to turn sparse.
+            row = row[best_labels(np.abs(row), FULL)]
+        cell_bytes = 4 * words_for(length, pool[PLANES]) // len(row)
+        for weight in row:
+            grade = _grade(weight, masses[slot, MASS])
             freed[grade] += cell_bytes
             best = max(best, grade)
         freed[best] += int(16 * TABLE_HEADROOM / MOST_LOAD)
@@ -56,32 +68,42 @@ def bytes_by_grade(table: Ids, pool: Ids, planes: int) -> Longs:
 
 
 @kernel
-def compact(
-    table: Ids, pool: Ids, planes: int, by_address: Longs, lowest_grade: int, lowest_label: int
-) -> None:
-    """Drop cells under a grade or a label, renumber the labels from there, and close all gaps.
+def compact(table: Ids, pool: Ids, by_address: Longs, lowest_grade: int, all_sparse: bool) -> None:
+    """Drop the cells under a grade, and close all gaps.
 
     Emptied slots break the table's probe chains, so it must be rehashed afterwards.
     """
-    weights, masses = pool.view(np.float32), table.view(np.float32)
-    kept = np.empty((planes + 1, len(ROOM)), np.uint32)
-    used, rows = HEADER, 0
+    weights, masses, planes = pool.view(np.float32), table.view(np.float32), i64(pool[PLANES])
+    labels, kept = np.empty(WIDEST, np.int64), np.empty((planes, WIDEST), np.float32)
+    used, rows, pool[HAS_DENSE] = HEADER, 0, 0
     for slot in by_address:
-        start, length = np.int64(table[slot, START]), np.int64(table[slot, LENGTH])
-        room, count = np.int64(ROOM[length]), 0
-        for at in range(start, start + length):
-            for plane in range(planes + 1):
-                kept[plane, count] = pool[at + plane * room]
-            kept[0, count] -= lowest_label
-            grade = _grade(weights[at + room], masses[slot, MASS])
-            count += (grade >= lowest_grade) & (pool[at] >= lowest_label)
-        room = np.int64(ROOM[count])
-        for plane in range(planes + 1):
-            for at in range(count):
-                pool[used + plane * room + at] = kept[plane, at]
-        table[slot, START], table[slot, LENGTH] = used, count
-        used += int(room) * (planes + 1)
-        rows += count > 0
+        start, length, count = i64(table[slot, START]), i64(table[slot, LENGTH]), 0
+        first, stride = shape_of(length)
+        for at in range(length % DENSE):
+            labels[count] = at if length >= DENSE else pool[start + at]
+            stored = False
+            for plane in range(planes):
+                kept[plane, count] = weights[start + first + plane * stride + at]
+                stored |= kept[plane, count] != 0
+            count += stored & (_grade(kept[0, count], masses[slot, MASS]) >= lowest_grade)
+        if length >= DENSE and count > FULL and all_sparse:
+            # Half its width always fits where the dense row was.
+            best = best_labels(np.abs(kept[0, :count]), min(pool[LONGEST], stride // 128 * 32))
+            count = len(best)
+            labels[:count], kept[:, :count] = labels[best], kept[:, best]
+        dense = length >= DENSE and count > FULL and not all_sparse
+        length = length if dense else count
+        first, stride = shape_of(length)
+        pool[used : used + words_for(length, planes)] = 0
+        for n in range(count):
+            if not dense:
+                pool[used + n] = labels[n]
+            for plane in range(planes):
+                at = labels[n] if dense else n
+                weights[used + first + plane * stride + at] = kept[plane, n]
+        table[slot, START], table[slot, LENGTH] = used, length
+        used += words_for(length, planes)
+        rows += length > 0
+        pool[HAS_DENSE] |= dense
     pool[USED], pool[ROWS] = used, rows
-    for free_list in range(FREE_LISTS, HEADER):
-        pool[free_list] = 0
+    pool[FREE_LISTS:HEADER] = 0

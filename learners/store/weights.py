@@ -1,11 +1,15 @@
 """A terms × labels matrix whose cost follows its non-zeros."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from learners.features.document import Document
-from learners.numerics import Floats, Ints
+from learners.numerics import Floats, Ids, Ints, Longs
 from learners.state import Stateful
-from learners.store import pruning, rows
+from learners.store import cells, pruning, rows
+from learners.store.cells import WRITTEN, Shortage
 from learners.store.rows import HEADER, LENGTH, MOST_LOAD, ROWS, START, USED
 
 _SMALL_WORDS = 2**20
@@ -16,82 +20,74 @@ class WeightStore(Stateful):
     """Holds all labels of a term together. A paired store keeps a second number beside each weight.
 
     A small store is exact. Once it has passed 4 MiB it turns thrifty for good: new weights under
-    `floor` are not stored, nor are terms that are not yet established. No row ever holds more
-    than `longest` labels.
+    `floor` are not stored, nor are terms that are not yet established. Full rows turn dense, up to
+    1,024 labels; with more labels than that, no row holds more than `longest` of them.
     """
 
-    _saved = ("table", "pool", "_thrifty")
+    _saved = ("table", "pool")
 
     def __init__(self, *, paired: bool = False, floor: float = 1e-9, longest: int = 256) -> None:
-        self.planes = 1 + paired
-        self.longest = longest
         self._floor = floor
-        self._thrifty = False
         self.table = np.zeros((_FEWEST_SLOTS, 4), np.uint32)
         self.pool = np.zeros(HEADER, np.uint32)
-        self.pool[USED] = HEADER
+        self.pool[[USED, rows.PLANES, rows.LONGEST]] = HEADER, 1 + paired, longest
 
     @property
     def nbytes(self) -> int:
         return self.table.nbytes + self.pool.nbytes
 
-    @property
-    def floor(self) -> float:
-        return self._floor if self._thrifty else 0.0
-
     def score(self, document: Document, scores: Floats) -> None:
-        """Add each label's dot product with the document to `scores`."""
-        rows.sweep(self.table, self.pool, document.ids, document.values, scores)
+        """Write each label's dot product with the document into `scores`."""
+        cells.score(self.table, self.pool, document.ids, document.values, scores)
 
-    def read(self, document: Document, labels: Ints, label_count: int) -> tuple[Floats, Ints]:
-        """Return a dense [plane, term, label] block, and the places that `write` needs."""
-        return rows.gather(self.table, self.pool, self.planes, document.ids, labels, label_count)
+    def slots(self, document: Document) -> Longs:
+        return rows.find_rows(self.table, self.pool, document.ids)
 
-    def write(self, document: Document, labels: Ints, block: Floats, places: Ints) -> None:
-        ids, values, established, _, _ = document
-        floor, longest, done = self.floor, self.longest, 0
-        while True:
-            done = rows.scatter(
-                self.table, self.pool, ids, values, established,
-                labels, block, places, floor, longest, done,
-            )  # fmt: skip
-            if done == len(ids):
-                return
-            self.grow()
+    def weights(self, document: Document, label: int, label_count: int) -> Floats:
+        """Return one label's weight for each term."""
+        labels, slots = np.array([label], np.int32), self.slots(document)
+        return cells.gather(self.table, self.pool, slots, labels, label_count).cells[0, :, 0]
+
+    def change(self, write: Callable[..., Shortage], label_count: int, *arguments: Any) -> None:
+        """Run a kernel that takes the table and pool and ends in `scatter`, making room for it."""
+        if label_count > rows.WIDEST and self.pool[rows.HAS_DENSE]:
+            self._compact(all_sparse=True)
+        while (shortage := write(self.table, self.pool, *arguments)) != WRITTEN:
+            self._grow(*shortage)
 
     def add(self, document: Document, labels: Ints, steps: Floats, label_count: int) -> None:
         """Add a multiple of the document to each of the labels' weights."""
-        if len(labels):
-            block, places = self.read(document, labels, label_count)
-            rows.add_steps(block, document.values, steps)
-            self.write(document, labels, block, places)
+
+        def write(table: Ids, pool: Ids) -> Shortage:
+            slots = self.slots(document)
+            return cells.add(table, pool, *document[:3], slots, labels, steps, label_count)
+
+        self.change(write, label_count)
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
-        block, _ = self.read(document, np.array([label], np.int32), label_count)
-        return np.multiply(block[0, :, 0], document.values, dtype=np.float32)
-
-    def grow(self) -> None:
-        """Enlarge whichever of table and pool a kernel found full."""
-        if self.pool[ROWS] + 1 > MOST_LOAD * len(self.table):
-            self._resize_table(len(self.table) * 3 // 2)
-        else:
-            size = len(self.pool)
-            self._resize_pool(size + max(size // 32, min(size, 2**14)))
-            self._thrifty |= size > _SMALL_WORDS
+        return self.weights(document, label, label_count) * document.values
 
     def shrink(self, target_bytes: int) -> None:
         """Drop the least useful weights until the store fits."""
         while self.nbytes > target_bytes and self.pool[ROWS]:
-            kept = np.cumsum(pruning.bytes_by_grade(self.table, self.pool, self.planes)[::-1])
+            kept = np.cumsum(pruning.bytes_by_grade(self.table, self.pool)[::-1])
             grades = int(np.searchsorted(kept, target_bytes * 0.97))
             # The estimate is rough, so a further round must drop at least one more grade.
             grades = min(grades, int(np.searchsorted(kept, kept[-1])))
-            self.compact(lowest_grade=pruning.GRADES - grades)
+            self._compact(lowest_grade=pruning.GRADES - grades)
 
-    def compact(self, *, lowest_grade: int = 0, lowest_label: int = 0) -> None:
+    def _grow(self, row_count: int, words: int) -> None:
+        if row_count > MOST_LOAD * len(self.table):
+            self._resize_table(int(row_count * 1.5 / MOST_LOAD))
+        if words > len(self.pool):
+            if len(self.pool) > _SMALL_WORDS:
+                self.pool.view(np.float32)[rows.FLOOR] = self._floor
+            self._resize_pool(words + max(words // 32, min(words // 2, 2**14)))
+
+    def _compact(self, *, lowest_grade: int = 0, all_sparse: bool = False) -> None:
         slots = np.flatnonzero(self.table[:, LENGTH])
         slots = slots[np.argsort(self.table[slots, START])]
-        pruning.compact(self.table, self.pool, self.planes, slots, lowest_grade, lowest_label)
+        pruning.compact(self.table, self.pool, slots, lowest_grade, all_sparse)
         self._resize_pool(int(self.pool[USED]))
         wanted = int(int(self.pool[ROWS]) * pruning.TABLE_HEADROOM / MOST_LOAD)
         self._resize_table(max(min(wanted, len(self.table)), _FEWEST_SLOTS))

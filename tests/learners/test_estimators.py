@@ -136,7 +136,7 @@ def test_integer_names_are_not_their_strings(estimator):
 
 def test_empty_examples_do_no_harm(estimator):
     empty = [({}, {}), ({"a": 1}, {}), ({}, {"wind": True}), ({"wind0": 0}, {"wind": False})]
-    model = trained(estimator(), [*empty, *examples(60), *empty])
+    model = trained(estimator(), [*empty, *examples(400), *empty])
     assert all(0 <= each[True] <= 1 for each in model.predict_proba_one({}).values())
     assert model.rank_one({"dyes0": 0.6, "dyes1": 0.8})[0] == "dyes"
 

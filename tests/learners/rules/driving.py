@@ -22,7 +22,7 @@ def scores(rule, x, labels=LABELS):
 
 def learn(rule, x, true, labels=LABELS, key=0, repeated=False):
     example = Example(document(x), np.array(true, np.int32), key, repeated)
-    rule.update(example, scores(rule, x, labels))
+    rule.learn(example, np.zeros(labels, np.float32))
 
 
 def weights(rule, features=FEATURES, labels=LABELS):
