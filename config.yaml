@@ -56,7 +56,7 @@ shard:                            # this daemon's share of the tasks and F-term 
 
 features:
   en:
-    title: 2.0                    # what one occurrence in a section counts for; 0 leaves it out
+    title: 3.0                    # what one occurrence in a section counts for; 0 leaves it out
     abstract: 1.0
     claims: 0.3
     description: 0.5
@@ -66,7 +66,7 @@ features:
     triples: 0.0                  # dependency triples; needs the `triples` extra
   ja:                             # also takes the section weights above
     bigrams: 0.6                  # runs of adjacent nouns
-    japanese_character_bigrams: 0.4
+    japanese_character_bigrams: 0.8
 parser_model: en_core_web_sm      # spaCy's model for triples, by name or folder
 
 tasks:                            # `NAME: null` removes a task

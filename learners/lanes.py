@@ -12,10 +12,12 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 LANES = 32
+_instruction: Callable[..., Any] = intrinsic
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, of: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, place: Any, of: Any) -> Any:
+    array, index = place
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), of.as_pointer())
 
@@ -28,7 +30,7 @@ def _in_every_lane(builder: Any, value: Any) -> Any:
 
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments, ir.IntType(8))
+        address = _address(context, builder, array, arguments, ir.IntType(8))
         shape = ir.FunctionType(ir.VoidType(), [address.type, _WORD, _WORD, _WORD])
         function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
         builder.call(function, [address, _WORD(0), _WORD(3), _WORD(1)])
@@ -40,8 +42,8 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 def _add_scaled(_: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), LANES)
-        sums = _address(context, builder, target, *arguments[:2], floats)
-        terms = builder.load(_address(context, builder, source, *arguments[2:4], floats), align=4)
+        sums = _address(context, builder, target, arguments[:2], floats)
+        terms = builder.load(_address(context, builder, source, arguments[2:4], floats), align=4)
         scaled = builder.fmul(terms, _in_every_lane(builder, arguments[4]))
         builder.store(builder.fadd(builder.load(sums, align=4), scaled), sums, align=4)
         return context.get_dummy_value()
@@ -51,7 +53,7 @@ def _add_scaled(_: Any, target: Any, at: Any, source: Any, start: Any, factor: A
 
 def _greater(_: Any, array: Any, at: Any, bound: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments[:2], ir.VectorType(_WORD, LANES))
+        address = _address(context, builder, array, arguments[:2], ir.VectorType(_WORD, LANES))
         bounds = _in_every_lane(builder, arguments[2])
         flags = builder.icmp_signed(">", builder.load(address, align=4), bounds)
         return builder.zext(builder.bitcast(flags, _WORD), _LONG)
@@ -63,10 +65,10 @@ def _bit_count(_: Any, mask: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, arguments: builder.ctpop(*arguments)
 
 
-prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_prefetch)
+prefetch: Callable[[NDArray[Any], Any], None] = _instruction(_prefetch)
 """Start loading an element."""
-add_scaled: Callable[[NDArray[Any], int, NDArray[Any], int, Any], None] = intrinsic(_add_scaled)
+add_scaled: Callable[[NDArray[Any], int, NDArray[Any], int, Any], None] = _instruction(_add_scaled)
 """target[at : at + LANES] += source[start : start + LANES] * factor, in float32."""
-greater: Callable[[NDArray[Any], int, Any], int] = intrinsic(_greater)
+greater: Callable[[NDArray[Any], int, Any], int] = _instruction(_greater)
 """Return array[at : at + LANES] > bound, in int32, with a bit for each lane."""
-bit_count: Callable[[int], int] = intrinsic(_bit_count)
+bit_count: Callable[[int], int] = _instruction(_bit_count)

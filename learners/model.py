@@ -81,13 +81,7 @@ class Model(Stateful):
         return self._calibration.decide(scores, selection)
 
     def learn(
-        self,
-        document: Document,
-        labels: Sequence[str],
-        *,
-        key: int,
-        lesson: Lesson = Lesson.FIRST,
-        deeper: Sequence[str] = (),
+        self, document: Document, labels: Sequence[str], *, key: int, lesson: Lesson = Lesson.FIRST
     ) -> None:
         true = self._labels.intern(labels)
         scores = self._blank_scores()

@@ -17,9 +17,11 @@ Doubles = NDArray[np.float64]
 Ids = NDArray[np.uint32]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+Slots = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 
 f32 = np.float32
+i32 = cast(Callable[[Any], int], np.int32)
 i64 = cast(Callable[[Any], int], np.int64)
 u64 = cast(Callable[[Any], int], np.uint64)
 """An unsigned index spares Numba's check for negative ones, which stops a loop vectorising."""
@@ -32,10 +34,10 @@ _SOURCES = xxhash.xxh32_hexdigest(
 )
 
 
-def kernel(function: _Function, **options: bool) -> _Function:
+def kernel(function: _Function, **options: Any) -> _Function:
     function.__qualname__ += f"_{_SOURCES}"
-    compiled = njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    return cast(_Function, compiled)
+    options |= {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(_Function, njit(**options)(function))
 
 
 def leaf(function: _Function) -> _Function:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.lanes import LANES, bit_count, greater
-from learners.numerics import Flags, Floats, Ints, kernel, leaf, u64
+from learners.numerics import Flags, Floats, Ints, i32, kernel, leaf, u64
 
 DEPTH = 100
 _LOWEST = -(2**31)
@@ -36,7 +36,7 @@ def _count_greater(keys: Ints, length: int, bound: int) -> int:
 def _make_keys(bits: Ints, keys: Ints) -> None:
     """Turn the bits of floats into integers that sort as they do, and pad with the lowest."""
     for at in range(len(bits)):
-        keys[at] = max(np.int32(bits[at] ^ np.int32(bits[at] >> 31) & 0x7FFFFFFF), _LOWEST + 1)
+        keys[at] = max(i32(bits[at] ^ i32(bits[at] >> 31) & 0x7FFFFFFF), i32(_LOWEST + 1))
     for at in range(u64(len(bits)), u64(len(keys))):
         keys[at] = _LOWEST
 

@@ -18,7 +18,7 @@ class _Settings(BaseModel):
 class FeatureSettings(_Settings):
     """How a patent becomes terms. A weight is what one occurrence counts for; 0 turns it off."""
 
-    title: _Weight = Field(default=2.0, description="Weight of the title.")
+    title: _Weight = Field(default=3.0, description="Weight of the title.")
     abstract: _Weight = Field(default=1.0, description="Weight of the abstract.")
     claims: _Weight = Field(default=0.3, description="Weight of the claims.")
     description: _Weight = Field(default=0.5, description="Weight of the description.")
@@ -31,7 +31,7 @@ class FeatureSettings(_Settings):
     )
     triples: _Weight = Field(default=0.0, description="Weight of English dependency triples.")
     japanese_character_bigrams: _Weight = Field(
-        default=0.4, description="Weight of pairs of Japanese characters."
+        default=0.8, description="Weight of pairs of Japanese characters."
     )
 
     @model_validator(mode="after")
@@ -110,6 +110,7 @@ class PassiveAggressiveSettings(_Margins):
 
 
 class AROWSettings(_Margins):
+    negative_margin: _Score = Field(default=0.2, description="False labels are lowered to this.")
     regularization: _Positive = Field(default=1.5, description="AROW's r; more is more cautious.")
 
 

@@ -181,8 +181,8 @@ class Classifier:
         for scope, lesson in lessons.items():
             if self.rules.tasks[scope.task].lang != lang:
                 continue
-            labels, symbols = history.taught[scope]
-            self.shelf.get(scope).learn(document, labels, key=key, lesson=lesson, deeper=symbols)
+            labels = history.taught[scope].labels
+            self.shelf.get(scope).learn(document, labels, key=key, lesson=lesson)
             self.shelf.changed(scope)
             self.ledger.learned[scope.task] += lesson is Lesson.FIRST
 

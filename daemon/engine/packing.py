@@ -13,7 +13,7 @@ from daemon.engine.rules import Scope
 LEARNERS = ("winnow", "mtc", "naive_bayes", "passive_aggressive", "arow", "ensemble")
 SLOTS = {name: slot for slot, name in enumerate(LEARNERS)}
 PROBABILITY_STEPS = 10_000
-_TYPES = {1: np.dtype("u1"), 2: np.dtype("<u2")}
+_TYPES = {1: "u1", 2: "<u2"}
 
 Route = Literal["auto", "audit", "review"]
 

@@ -16,7 +16,7 @@ def warm_up(classifier: Classifier) -> None:
         idf, model = RunningIdf(), Model(task)
         for key, label in enumerate(("A01B", "B01D", "A01B")):
             idf.observe(terms)
-            model.learn(idf.weigh(terms), [label], key=key, deeper=[f"{label}1/00"])
+            model.learn(idf.weigh(terms), [label], key=key)
             model.rank(idf.weigh(terms), task.selection)
     judgement = judge(np.zeros((1, 1), np.int32), np.ones(1, np.int32), {"A01B": 0}, ["A01B"])
     Scoreboard(1).count(judgement, "A", live=True)

@@ -7,7 +7,7 @@ from learners.rankings import best_labels
 from learners.store.cells import Shortage, gather, scatter, sweep
 from learners.store.rows import find_rows
 
-CANDIDATES = 32
+CANDIDATES = 64
 BLEND, SHARES, CLOSEST, FOLLOWS, ACCOMPANIES = range(5)
 """The rows of a patent's signals, which have a column for each label."""
 SIGNALS = 5

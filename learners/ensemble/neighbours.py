@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from learners.features.document import Document
 from learners.lanes import prefetch
-from learners.numerics import Floats, Ids, Ints, Longs, f32, kernel, leaf
+from learners.numerics import Floats, Ids, Ints, Longs, f32, i64, kernel, leaf
 from learners.rankings import best_labels
 from learners.state import Stateful, with_room
 
@@ -88,7 +88,7 @@ def _add(
 ) -> None:
     _set_labels(labels, patents % _MOST_PATENTS, true)
     for i in best_labels(values, _KEY_TERMS):
-        term, steps = np.int64(ids[i]), int(min(max(values[i], 0), 1) * _VALUE_STEPS + 0.5)
+        term, steps = i64(ids[i]), int(min(max(values[i], 0), 1) * _VALUE_STEPS + 0.5)
         if steps:
             bucket = _bucket(postings, term)
             for way in range(_WAYS - 1, 0, -1):
@@ -118,12 +118,12 @@ def _similar(postings: Postings, patents: int, ids: Ids, values: Floats) -> tupl
     """Return the places of patents that share a key term, and their partial cosines."""
     terms = best_labels(values, _KEY_TERMS)
     for i in terms:
-        prefetch(postings, _WAYS * _bucket(postings, np.int64(ids[i])))
-        prefetch(postings, _WAYS * _bucket(postings, np.int64(ids[i])) + _WAYS - 1)
+        prefetch(postings, _WAYS * _bucket(postings, i64(ids[i])))
+        prefetch(postings, _WAYS * _bucket(postings, i64(ids[i])) + _WAYS - 1)
     places, cosines = np.empty(_TALLY_SLOTS, np.int64), np.empty(_TALLY_SLOTS, np.float32)
     tally, count = np.full(_TALLY_SLOTS, -1, np.int16), 0
     for i in terms:
-        bucket, value = _bucket(postings, np.int64(ids[i])), min(values[i], f32(1))
+        bucket, value = _bucket(postings, i64(ids[i])), min(values[i], f32(1))
         for way in range(_WAYS):
             term, age, steps = _unpacked(postings[bucket, way], patents)
             if term != ids[i] or age >= _MOST_PATENTS or steps * value <= 0:

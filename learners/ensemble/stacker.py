@@ -43,11 +43,6 @@ class Stacker(Stateful):
         own = self._network.nbytes + self._biases.nbytes
         return own + self._neighbours.nbytes + self._company.nbytes
 
-    @property
-    def trust(self) -> Floats:
-        """Each row's weight in the blend."""
-        return self._trust
-
     def score(self, document: Document, scores: Floats, examples: Ints) -> None:
         """Fill in the ensemble's row from the others. `examples` counts each label's patents."""
         self._run(document, scores, examples, _RANKING_ONLY, 0.0)

@@ -7,7 +7,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from learners.features.terms import COMPOUND, Terms
-from learners.numerics import Ids, kernel
+from learners.numerics import Ids, i64, kernel
 
 Occurrences = NDArray[np.uint64]
 _MOST_COUNT = 2**16 - 1
@@ -37,7 +37,7 @@ def tally(found: Occurrences) -> Terms:
 def _merge(found: Occurrences, ids: Ids, counts: NDArray[np.uint16]) -> int:
     size = 0
     for packed in found:
-        term, weight = np.uint32(packed >> np.uint64(32)), np.int64(np.uint32(packed))
+        term, weight = np.uint32(packed >> np.uint64(32)), i64(np.uint32(packed))
         if not weight:
             continue
         if size and ids[size - 1] == term:

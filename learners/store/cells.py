@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.numerics import Flags, Floats, Ids, Ints, Longs, i64, kernel, leaf, u64
+from learners.numerics import Flags, Floats, Ids, Ints, Slots, i64, kernel, leaf, u64
 from learners.store.rows import (
     ABSENT,
     DENSE,
@@ -41,12 +41,12 @@ class Block(NamedTuple):
     """As [plane, term, label]."""
     labels: Ints
     label_count: int
-    slots: Longs
+    slots: Slots
     places: Ids
 
 
 @kernel
-def sweep(table: Ids, pool: Ids, ids: Ids, values: Floats, scores: Floats) -> Longs:
+def sweep(table: Ids, pool: Ids, ids: Ids, values: Floats, scores: Floats) -> Slots:
     """Write each label's dot product with the values, and return the terms' slots."""
     slots = find_rows(table, pool, ids)
     _sweep(table, pool, slots, values, scores)
@@ -54,7 +54,7 @@ def sweep(table: Ids, pool: Ids, ids: Ids, values: Floats, scores: Floats) -> Lo
 
 
 @leaf
-def _sweep(table: Ids, pool: Ids, slots: Longs, values: Floats, scores: Floats) -> None:
+def _sweep(table: Ids, pool: Ids, slots: Slots, values: Floats, scores: Floats) -> None:
     weights = pool.view(np.float32)
     for label in range(len(scores)):
         scores[label] = 0
@@ -78,7 +78,7 @@ def score(table: Ids, pool: Ids, ids: Ids, values: Floats, scores: Floats) -> No
 
 
 @kernel
-def gather(table: Ids, pool: Ids, slots: Longs, labels: Ints, label_count: int) -> Block:
+def gather(table: Ids, pool: Ids, slots: Slots, labels: Ints, label_count: int) -> Block:
     count, weights = len(labels), pool.view(np.float32)
     cells = np.empty((pool[PLANES], len(slots), count), np.float32)
     # Every other label lands in a spare last column, which keeps the scan free of branches.
@@ -125,9 +125,9 @@ def scatter(
     rows, words = i64(pool[ROWS]), i64(pool[USED])
     for i in growing[:grown]:
         length = i64(table[slots[i], LENGTH])
-        needed = words_for(longer(length, fresh[i], pool[LONGEST], label_count), planes)
+        needed = longer(length, fresh[i], pool[LONGEST], label_count)
         rows += length == 0
-        words += needed * (needed != words_for(length, planes))
+        words += words_for(needed, planes) * (shape_of(needed) != shape_of(length))
     if rows > MOST_LOAD * len(table) or words > len(pool):
         return rows, words
     for i in range(len(ids)):
@@ -199,7 +199,7 @@ def add(
     ids: Ids,
     values: Floats,
     established: Flags,
-    slots: Longs,
+    slots: Slots,
     labels: Ints,
     steps: Floats,
     label_count: int,

@@ -8,7 +8,7 @@ for each size. The pool begins with the store's limits, its counters and the hea
 import numpy as np
 
 from learners.lanes import prefetch
-from learners.numerics import Ids, Longs, i64, kernel, leaf, u64
+from learners.numerics import Ids, Slots, i64, kernel, leaf, u64
 
 TERM, START, LENGTH, MASS = range(4)
 """The table's columns. A slot of length 0 is free; mass sums the values that a term has had."""
@@ -68,7 +68,7 @@ def longer(length: int, extra: int, longest: int, label_count: int) -> int:
 
 
 @kernel
-def find_rows(table: Ids, pool: Ids, ids: Ids) -> Longs:
+def find_rows(table: Ids, pool: Ids, ids: Ids) -> Slots:
     """Return each term's slot. Looking all up at once lets their cache misses overlap."""
     slots = np.empty(len(ids), np.uint64)
     for i in range(len(ids)):
@@ -82,7 +82,7 @@ def find_rows(table: Ids, pool: Ids, ids: Ids) -> Longs:
 
 
 @leaf
-def fetch_row(table: Ids, pool: Ids, slots: Longs, i: int) -> None:
+def fetch_row(table: Ids, pool: Ids, slots: Slots, i: int) -> None:
     """Start loading the row that a sweep will need a few terms after the i-th."""
     if i + _LOOK_AHEAD < len(slots):
         slot = slots[i + _LOOK_AHEAD]

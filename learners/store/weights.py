@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from learners.features.document import Document
-from learners.numerics import Floats, Ids, Ints, Longs
+from learners.numerics import Floats, Ids, Ints, Slots
 from learners.state import Stateful
 from learners.store import cells, pruning, rows
 from learners.store.cells import WRITTEN, Shortage
@@ -40,7 +40,7 @@ class WeightStore(Stateful):
         """Write each label's dot product with the document into `scores`."""
         cells.score(self.table, self.pool, document.ids, document.values, scores)
 
-    def slots(self, document: Document) -> Longs:
+    def slots(self, document: Document) -> Slots:
         return rows.find_rows(self.table, self.pool, document.ids)
 
     def weights(self, document: Document, label: int, label_count: int) -> Floats:
