@@ -8,6 +8,7 @@ from learners.model import Lesson, Model
 from learners.settings import ModelSettings, SelectionSettings
 
 AUTO = SelectionSettings()
+PASSIVE_AGGRESSIVE = ModelSettings().learners.index("passive_aggressive")
 
 
 def document(words):
@@ -93,8 +94,9 @@ def test_a_title_suggests_a_label_before_its_first_example():
 
 def test_citations_and_the_tree_reorder_a_ranking():
     model, text = trained(stream(2000)), document([100, 101, 102, 103])
-    assert first(model, text)[-1] == "L0"
-    assert first(model, text, SelectionSettings(citation_weight=10), ["L7", "L7"])[-1] == "L7"
+    weighted = SelectionSettings(citation_weight=2)
+    assert first(model, text, weighted, ["L7"])[PASSIVE_AGGRESSIVE] == "L0"
+    assert first(model, text, weighted, ["L7", "L7"])[PASSIVE_AGGRESSIVE] == "L7"
     model.define("L0", None, parent="L8")
     order = model.rank(text, SelectionSettings(tree_sharing=0.9)).order[-1]
     assert [model.labels[label] for label in order[:2]] == ["L0", "L8"]
