@@ -82,7 +82,8 @@ def replay(
         options = read_options(settings, encoding, column)
         with arriving("Replaying", files, options, label_delay) as arrivals:
             store = stack.enter_context(kept_or_temporary(state))
-            engine = stack.enter_context(closing(Engine(store, workers=settings.workers)))
+            engine = Engine(store, messages=bool(predictions), workers=settings.workers)
+            stack.enter_context(closing(engine))
             engine.start(settings)
             started_at, out = engine.classifier.seq, stack.enter_context(_output(predictions))
             erased_before = engine.classifier.ledger.dead_letters["erased"]

@@ -62,7 +62,7 @@ def run_trial(
                 return
             yield arrival
 
-    with closing(Engine(store, workers=settings.workers)) as engine:
+    with closing(Engine(store, messages=False, workers=settings.workers)) as engine:
         engine.on_scored = note
         engine.start(settings)
         for _ in backfile.ingest(engine, before_the_measured()):

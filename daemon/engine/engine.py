@@ -25,18 +25,26 @@ from learners.features.terms import Terms
 class Engine:
     """One thread writes; any other goes through `reading`.
 
-    `live` marks rankings for the `live` window, and `queue` puts messages in the outbox.
+    `live` marks rankings for the `live` window, and `queue` puts messages in the outbox. Without
+    `messages`, rankings are stored and measured but not worded.
     """
 
     def __init__(
-        self, store: Store, *, live: bool = False, queue: bool = False, workers: int = 0
+        self,
+        store: Store,
+        *,
+        live: bool = False,
+        queue: bool = False,
+        messages: bool = True,
+        workers: int = 0,
     ) -> None:
         self.store = store
         self.lock = threading.RLock()
         self.sound = False
         """False until `recover`, and again after a failed write left the model ahead of disk."""
         self.on_scored: Callable[[Scored], None] | None = None
-        self._live, self._queue, self._worker_count = live, queue, workers
+        self._modes = {"live": live, "queue": queue, "messages": messages}
+        self._worker_count = workers
         self._workers: Workers | None = None
 
     def start(self, settings: Settings, progress: Progress | None = None) -> None:
@@ -71,9 +79,7 @@ class Engine:
             classifier.ledger.listener = self._scored
             self.promoted: dict[str, str] = store.database.get("promoted", {})
             self.predictor = Predictor(classifier, store.journal, self.promoted)
-            self._intake = Intake(
-                store, classifier, self.predictor, live=self._live, queue=self._queue
-            )
+            self._intake = Intake(store, classifier, self.predictor, **self._modes)
             self.sound = True
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Journal one input record: decide what is new in it, rank it, and queue what goes out."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
@@ -10,7 +11,7 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.history import History
 from daemon.engine.packing import pack
 from daemon.engine.payloads import Decoded
-from daemon.engine.predictor import Predictor
+from daemon.engine.predictor import Answer, Predictor
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode
 from daemon.store.dead_letters import DeadLetter, letter_fields
@@ -27,7 +28,14 @@ class Intake:
     """Runs inside the caller's transaction."""
 
     def __init__(
-        self, store: Store, classifier: Classifier, predictor: Predictor, *, live: bool, queue: bool
+        self,
+        store: Store,
+        classifier: Classifier,
+        predictor: Predictor,
+        *,
+        live: bool,
+        queue: bool,
+        messages: bool,
     ) -> None:
         self._store = store
         self._journal = store.journal
@@ -35,6 +43,7 @@ class Intake:
         self._predictor = predictor
         self._live = live
         self._queue = queue
+        self._messages = messages or queue
 
     def take(self, arrival: Arrival, terms: Terms | None) -> bytes | None:
         """Return the prediction message, if the record held a new or changed patent."""
@@ -73,12 +82,15 @@ class Intake:
         event = self._journal.append(
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
-        prediction = orjson.dumps(self._predictor.message(patent, answers, event.seq))
-        if self._queue:
-            key = patent.id.encode()
-            self._store.outbox.add(Outgoing(event.seq, "predictions", key, prediction))
+        prediction = self._announce(patent, answers, event.seq) if self._messages else None
         self._classifier.payloads.keep(event.seq, Decoded(rankings, terms))
         self._classifier.apply(event, history)
+        return prediction
+
+    def _announce(self, patent: Patent, answers: Sequence[Answer], seq: int) -> bytes:
+        prediction = orjson.dumps(self._predictor.message(patent, answers, seq))
+        if self._queue:
+            self._store.outbox.add(Outgoing(seq, "predictions", patent.id.encode(), prediction))
         return prediction
 
     def _take_label(self, label: Label, history: History, origin: str) -> None:

@@ -10,7 +10,7 @@ from daemon.engine.catalogue import Catalogue
 from daemon.engine.history import Confirmed, History, Sets
 from daemon.engine.packing import LEARNERS, StoredRanking
 from daemon.engine.payloads import Payloads
-from daemon.engine.rules import Rules, Scope
+from daemon.engine.rules import Rules
 from daemon.store.journal import Event, Kind
 from daemon.store.parts import State
 from learners.measures import ONE, P_AT_1, RELAXED_AP, Judgement, Scoreboard, judge
@@ -93,13 +93,13 @@ class Ledger:
                 self._rescore(event, patent, ranking, before, history.sets)
 
     def _first_rankings(self, history: History) -> list[tuple[Event, StoredRanking]]:
-        first: dict[Scope, tuple[Event, StoredRanking]] = {}
+        first: dict[tuple[str, str], tuple[Event, StoredRanking]] = {}
         for patent in history.patents:
             for ranking in self._payloads.get(patent.seq).rankings:
                 summary, task = ranking.summary, self._rules.tasks.get(ranking.summary.task)
                 # A rebuild may have dropped the task, or cut it to another level.
                 if task and (task.scheme, task.level) == (summary.scheme, summary.level):
-                    first.setdefault(summary.scope, (patent, ranking))
+                    first.setdefault((summary.task, summary.theme), (patent, ranking))
         return list(first.values())
 
     def _rescore(

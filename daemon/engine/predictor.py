@@ -25,8 +25,7 @@ class Answer(NamedTuple):
     labels: Sequence[str]
     served: str
     route: Route
-    best: list[str]
-    selected: int
+    row: int
     probabilities: list[int]
 
 
@@ -57,11 +56,9 @@ class Predictor:
             route: Route = "review"
             if rankings.confident[row]:
                 route = "audit" if _fraction(patent.id) < output.audit_share else "auto"
-            selected = int(rankings.selected[row])
-            best = [labels[i] for i in rankings.order[row, : max(output.top, selected)].tolist()]
             shown = rankings.probability[row, : output.top].tolist()
             steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
-            answers.append(Answer(scope, rankings, labels, served, route, best, selected, steps))
+            answers.append(Answer(scope, rankings, labels, served, route, row, steps))
         return answers
 
     def message(self, patent: Patent, answers: Sequence[Answer], seq: int) -> dict[str, Any]:
@@ -107,7 +104,10 @@ class Predictor:
 
     def _entry(self, answer: Answer) -> dict[str, Any]:
         titles = self._classifier.catalogue.titles[answer.scope.task]
-        return entry(answer.best, answer.selected, answer.probabilities, answer.route, titles)
+        selected = int(answer.rankings.selected[answer.row])
+        order = answer.rankings.order[answer.row, : max(len(answer.probabilities), selected)]
+        best = [answer.labels[label] for label in order.tolist()]
+        return entry(best, selected, answer.probabilities, answer.route, titles)
 
     def _cited_labels(self, patent: Patent, scope: Scope) -> list[str]:
         citations = (patent.citations or ())[:_MOST_CITATIONS]
