@@ -36,7 +36,7 @@ def themes(*_: Path) -> None:
 
 def ceiling(corpus: Path, folder: Path) -> None:
     rows = []
-    for megabytes in (_CEILING, _CEILING // 2, 400):
+    for megabytes in (_CEILING, _CEILING // 2, 450):
         setting = f"memory.ceiling_mb={megabytes}"
         accuracy, cost = common.replayed_map(corpus, folder, "subclass", setting)
         rows.append([megabytes, accuracy, round(cost.peak_mb)])

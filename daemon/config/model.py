@@ -123,7 +123,7 @@ class Features(Section):
 
 
 class Memory(Section):
-    ceiling_mb: int = Field(1200, ge=400)
+    ceiling_mb: int = Field(1200, ge=450)
 
 
 class Shard(Section):

@@ -10,7 +10,7 @@ from daemon.store.parts import State
 from daemon.store.snapshots import link_or_copy
 from learners.model import Model
 
-RUNTIME_MB = 330
+RUNTIME_MB = 400
 """What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
 _SHRINK_TO = 0.85
 _WEIGH_EVERY = 16
