@@ -31,6 +31,9 @@ class Labels(Stateful):
         names = _BYTES_PER_NAME * (len(self.names) + len(self._parent_names))
         return names + self.examples.nbytes + self._titles.nbytes
 
+    def knows(self, names: Sequence[str]) -> bool:
+        return all(map(self.ids.__contains__, names))
+
     def intern(self, names: Sequence[str]) -> Ints:
         """Return the distinct labels' ids, adding those that are new."""
         ids = self.ids
@@ -75,9 +78,6 @@ class Labels(Stateful):
             ids = [-1 if parent is None else self.ids.get(parent, -1) for parent in parents]
             self._parents = np.array(ids, np.int32)
         _share(scores, self._parents, share)
-
-    def shrink(self, target_bytes: int) -> None:
-        self._titles.shrink(target_bytes - self.nbytes + self._titles.nbytes)
 
     def state(self) -> State:
         return super().state() | {

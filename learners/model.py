@@ -1,7 +1,6 @@
 """All learners of one task, or of one F-term theme."""
 
-from collections.abc import Sequence
-from enum import Enum
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -19,7 +18,9 @@ from learners.rules.passive_aggressive import PassiveAggressiveRule
 from learners.rules.winnow import WinnowRule
 from learners.settings import LearnerName, ModelSettings, SelectionSettings
 from learners.state import State, Stateful
+from learners.steps import Lesson, Question, Step, Teaching
 
+_MOST_SCORES = 2**19
 _RULES = {
     "winnow": WinnowRule,
     "mtc": MTCRule,
@@ -29,17 +30,10 @@ _RULES = {
 }
 
 
-class Lesson(Enum):
-    FIRST = "first"
-    CORRECTION = "correction"
-    REPEAT = "repeat"
-
-
 class Model(Stateful):
-    _saved = ("lessons", "_labels", "_calibration", "_stacker")
+    _saved = ("_labels", "_calibration", "_stacker")
 
     def __init__(self, settings: ModelSettings) -> None:
-        self.lessons = 0
         self._learners = settings.learners
         self._labels = Labels()
         self._rules: dict[int, Rule] = {
@@ -66,38 +60,34 @@ class Model(Stateful):
     def rank(
         self, document: Document, selection: SelectionSettings, cited: Sequence[str] = ()
     ) -> Rankings:
-        scores = self._blank_scores()
-        for row, rule in self._rules.items():
-            rule.score(document, scores[row])
-        if self._stacker:
-            self._stacker.score(document, scores, self._labels.examples)
-        self._labels.add_title_scores(document, scores)
-        if selection.tree_sharing:
-            self._labels.share_along_tree(scores, selection.tree_sharing)
-        if selection.citation_weight:
-            for label in cited:
-                if label in self._labels.ids:
-                    scores[:, self._labels.ids[label]] += selection.citation_weight
-        return self._calibration.decide(scores, selection)
+        question = Question(document, selection, cited)
+        self.run([question])
+        return question.rankings
 
     def learn(
         self, document: Document, labels: Sequence[str], *, key: int, lesson: Lesson = Lesson.FIRST
     ) -> None:
-        true = self._labels.intern(labels)
-        scores = self._blank_scores()
-        example = Example(document, true, key, lesson is Lesson.REPEAT)
-        for row, rule in self._rules.items():
-            rule.learn(example, scores[row])
-        if lesson is Lesson.FIRST:
-            if self._stacker:
-                self._stacker.learn(example, scores, self._labels.examples)
-            self._labels.add_title_scores(document, scores)
-            self._calibration.learn(scores, true)
-        elif lesson is Lesson.CORRECTION and self._stacker:
-            self._stacker.correct(example)
-        if not example.repeated:
-            self._labels.count(true)
-        self.lessons += 1
+        self.run([Teaching(document, labels, key, lesson)])
+
+    def run(self, steps: Iterable[Step]) -> None:
+        """Take steps as if one by one.
+
+        No rule depends on another, so each takes a stretch of steps in turn, while its common rows
+        are in the processor's cache. A stretch ends before a new label.
+        """
+        stretch: list[tuple[Step, Example | None]] = []
+        labels, width = self._labels, len(self._labels.names)
+        for step in steps:
+            example = None
+            if isinstance(step, Teaching):
+                if not labels.knows(step.labels):
+                    self._run_stretch(stretch)
+                true, width = labels.intern(step.labels), len(labels.names)
+                example = Example(step.document, true, step.key, step.lesson is Lesson.REPEAT)
+            stretch.append((step, example))
+            if len(stretch) * len(self._learners) * width > _MOST_SCORES:
+                self._run_stretch(stretch)
+        self._run_stretch(stretch)
 
     def explain(self, document: Document, learner: LearnerName, label: str) -> dict[int, float]:
         if label not in self._labels.ids:
@@ -114,8 +104,46 @@ class Model(Stateful):
         for part, size in zip(self._parts(), sizes, strict=True):
             part.shrink(int(size * share))
 
-    def _blank_scores(self) -> Floats:
-        return np.zeros((len(self._learners), len(self._labels.names)), np.float32)
+    def _run_stretch(self, stretch: list[tuple[Step, Example | None]]) -> None:
+        """Take these steps, and empty the list."""
+        labels = self._labels
+        scores = np.empty((len(stretch), len(self._learners), len(labels.names)), np.float32)
+        for row, rule in self._rules.items():
+            for (step, example), own in zip(stretch, scores[:, row], strict=True):
+                if example:
+                    rule.learn(example, own)
+                else:
+                    rule.score(step.document, own)
+        for (step, example), own in zip(stretch, scores, strict=True):
+            if isinstance(step, Question):
+                self._answer(step, own)
+            elif example:
+                self._learn_from_scores(example, step.lesson, own)
+        stretch.clear()
+
+    def _answer(self, question: Question, scores: Floats) -> None:
+        labels, selection = self._labels, question.selection
+        if self._stacker:
+            self._stacker.score(question.document, scores, labels.examples)
+        labels.add_title_scores(question.document, scores)
+        if selection.tree_sharing:
+            labels.share_along_tree(scores, selection.tree_sharing)
+        for label in question.cited:
+            if label in labels.ids:
+                scores[:, labels.ids[label]] += selection.citation_weight
+        question.rankings = self._calibration.decide(scores, selection)
+        question.names = labels.names
+
+    def _learn_from_scores(self, example: Example, lesson: Lesson, scores: Floats) -> None:
+        if lesson is Lesson.FIRST:
+            if self._stacker:
+                self._stacker.learn(example, scores, self._labels.examples)
+            self._labels.add_title_scores(example.document, scores)
+            self._calibration.learn(scores, example.labels)
+        elif lesson is Lesson.CORRECTION and self._stacker:
+            self._stacker.correct(example)
+        if not example.repeated:
+            self._labels.count(example.labels)
 
     def _parts(self) -> list[Rule | Stacker]:
         return [*self._rules.values(), *([self._stacker] if self._stacker else [])]

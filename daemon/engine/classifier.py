@@ -10,10 +10,11 @@ from pathlib import Path
 import xxhash
 
 from daemon.config import Settings
+from daemon.engine.agenda import Agenda
 from daemon.engine.catalogue import Catalogue
 from daemon.engine.epoch import Epoch
 from daemon.engine.history import History, Taught, fold
-from daemon.engine.ledger import Ledger
+from daemon.engine.ledger import Ledger, Note
 from daemon.engine.payloads import Payloads
 from daemon.engine.rules import Rules, Scope
 from daemon.engine.shelf import Shelf
@@ -26,13 +27,17 @@ from daemon.store.snapshots import Snapshot
 from daemon.text.featurizers import Featurizers, TextRecipe
 from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
-from learners.model import Lesson, Model
+from learners.model import Model
+from learners.steps import Lesson, Teaching
 
 _CACHED_HISTORIES = 2048
 
 
 class Classifier:
-    """`apply` is the only way that it changes, whether an event is new or replayed."""
+    """`apply` is the only way that it changes, whether an event is new or replayed.
+
+    The models and the ledger lag behind it until `settle`, as they work faster on many at once.
+    """
 
     def __init__(self, store: Store, epoch: Epoch) -> None:
         self.epoch = epoch
@@ -48,6 +53,8 @@ class Classifier:
         self.catalogue = Catalogue(store.database, epoch, self.rules)
         self.ledger = Ledger(self.rules, self.catalogue, self.payloads)
         self.shelf = Shelf(self.rules, self._folder, self._define)
+        self.agenda = Agenda(self.shelf)
+        self._notes: list[Note] = []
         self.configure(epoch.settings)
         self.featurizers = Featurizers(TextRecipe.of(self.settings, epoch.definitions))
         self.idf = {lang: RunningIdf() for lang in sorted(self.rules.languages)}
@@ -72,6 +79,7 @@ class Classifier:
             case Kind.REJECTED:
                 self.ledger.dead_letters[event.head["reason"]] += 1
             case Kind.SETTINGS if event.seq > self.epoch.since:
+                self.agenda.run()
                 self.configure(event.head)
             case Kind.PAUSE:
                 self.paused_at = event.seq
@@ -83,6 +91,12 @@ class Classifier:
             case Kind.PASS:
                 self._learn_again(event.head["after"])
         self.seq = event.seq
+
+    def settle(self) -> None:
+        self.agenda.run()
+        for note in self._notes:
+            self.ledger.note(note)
+        self._notes.clear()
 
     def stored_terms(self, patent: Event) -> Terms | None:
         """Return a journalled patent's terms under today's features; None if it was erased."""
@@ -100,6 +114,7 @@ class Classifier:
     def unsaved_parts(self) -> dict[str, State]:
         position = {
             "paused_at": self.paused_at,
+            "lessons": self.agenda.lessons,
             "settings": self.settings.model_dump(mode="json", include=set(self.epoch.settings)),
         }
         return {"position": position, **self.ledger.states(), **self._learned_parts()}
@@ -118,6 +133,7 @@ class Classifier:
 
         position = read("position")
         self.seq, self.paused_at = snapshot.seq, position["paused_at"]
+        self.agenda.lessons = position["lessons"]
         self.configure(position["settings"])
         self.ledger.restore(read)
         for lang, idf in self.idf.items():
@@ -126,7 +142,7 @@ class Classifier:
 
     def close(self) -> None:
         # Callbacks tie these in a cycle, and their memory is needed before the next collection.
-        del self.shelf, self.idf, self.ledger
+        del self.agenda, self.shelf, self.idf, self.ledger
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _learned_parts(self) -> dict[str, State]:
@@ -141,7 +157,7 @@ class Classifier:
             terms = self.stored_terms(event)
             if terms is not None:
                 self.idf[event.head["lang"]].observe(terms)
-        self.ledger.note(event, history, sets)
+        self._notes.append(Note(event, tuple(history.patents), sets, history.sets))
         if self.paused_at is None and history.taught is not taught:
             self._teach(history, _lessons(history.taught, taught))
 
@@ -182,8 +198,7 @@ class Classifier:
             if self.rules.tasks[scope.task].lang != lang:
                 continue
             labels = history.taught[scope].labels
-            self.shelf.get(scope).learn(document, labels, key=key, lesson=lesson)
-            self.shelf.changed(scope)
+            self.agenda.teach(scope, Teaching(document, labels, key, lesson))
             self.ledger.learned[scope.task] += lesson is Lesson.FIRST
 
     def _define(self, scope: Scope, model: Model) -> None:

@@ -112,7 +112,7 @@ class Engine:
         return predictions
 
     def take(self, arrivals: Sequence[Arrival], terms: Sequence[Terms | None]) -> list[bytes]:
-        return list(filter(None, map(self._intake.take, arrivals, terms)))
+        return self._intake.take(arrivals, terms)
 
     def featurize(self, arrivals: Sequence[Arrival]) -> list[Terms | None]:
         terms = [self._received_terms(arrival) for arrival in arrivals]
@@ -131,6 +131,7 @@ class Engine:
         """Journal and apply an operator's action, inside `writing`."""
         event = self.store.journal.append(kind, head, patent_id=patent_id)
         self.classifier.apply(event)
+        self.classifier.settle()
         return event
 
     def terms_of(self, patent: Patent) -> Terms | None:
@@ -139,8 +140,9 @@ class Engine:
 
     def classify(self, patent: Patent) -> dict[str, Any]:
         """Return the message that this patent would get now, changing nothing."""
-        answers = self.predictor.answer(patent, self.terms_of(patent))
-        return self.predictor.message(patent, answers, self.classifier.seq)
+        asked = self.predictor.ask(patent, self.terms_of(patent))
+        self.classifier.settle()
+        return self.predictor.message(asked, self.predictor.answers(asked), self.classifier.seq)
 
     def close(self) -> None:
         self.sound = False

@@ -1,7 +1,7 @@
-"""Journal one input record: decide what is new in it, rank it, and queue what goes out."""
+"""Journal input records: decide what is new in each, rank it, and queue what goes out."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import xxhash
@@ -11,7 +11,7 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.history import History
 from daemon.engine.packing import pack
 from daemon.engine.payloads import Decoded
-from daemon.engine.predictor import Answer, Predictor
+from daemon.engine.predictor import Answer, Asked, Predictor
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode
 from daemon.store.dead_letters import DeadLetter, letter_fields
@@ -22,6 +22,13 @@ from learners.features.terms import Terms
 
 # Base64 of this much fits a broker's default limit of 1 MiB.
 _PUBLISHED_ORIGINAL_BYTES = 512 * 2**10
+_MOST_UNANSWERED = 128
+
+
+class _Unanswered(NamedTuple):
+    seq: int
+    asked: Asked
+    terms: Terms | None
 
 
 class Intake:
@@ -44,53 +51,78 @@ class Intake:
         self._live = live
         self._queue = queue
         self._messages = messages or queue
+        self._unanswered: list[_Unanswered] = []
+        self._questions = 0
 
-    def take(self, arrival: Arrival, terms: Terms | None) -> bytes | None:
-        """Return the prediction message, if the record held a new or changed patent."""
+    def take(self, arrivals: Sequence[Arrival], terms: Sequence[Terms | None]) -> list[bytes]:
+        """Return a prediction message for each new or changed patent."""
+        predictions = []
+        for arrival, own_terms in zip(arrivals, terms, strict=True):
+            self._take_one(arrival, own_terms)
+            if self._questions >= _MOST_UNANSWERED:
+                predictions += self._answer()
+        return predictions + self._answer()
+
+    def _take_one(self, arrival: Arrival, terms: Terms | None) -> None:
         patent, label, rejections = arrival.parsed
-        origin, prediction = str(arrival.origin), None
+        origin = str(arrival.origin)
         if message := patent or label:
             history = self._classifier.history(message.id)
             if history.erased and patent:
                 rejection = Rejected("erased", "this patent was erased, so its text is not kept")
                 self._reject(rejection, arrival._replace(original=None))
-                return None
+                return
             if patent:
-                prediction = self._take_patent(patent, terms, history, origin)
+                self._take_patent(patent, terms, history, origin)
             if label:
                 self._take_label(label, history, origin)
         for rejection in rejections:
             self._reject(rejection, arrival)
-        return prediction
 
     def _take_patent(
         self, patent: Patent, terms: Terms | None, history: History, origin: str
-    ) -> bytes | None:
+    ) -> None:
         body = encode(patent)
         digest = xxhash.xxh3_64_hexdigest(body)
         if not history.is_news(digest, patent.version):
             self._classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
-            return None
-        answers = self._predictor.answer(patent, terms)
+            return
+        asked = self._predictor.ask(patent, terms)
         head: dict[str, Any] = {"lang": patent.lang, "digest": digest, "live": self._live}
         if patent.version is not None:
             head["version"] = patent.version
         if terms is not None:
             head["features"] = self._classifier.featurizers.fingerprints[patent.lang or ""]
-        rankings = [self._predictor.to_store(answer) for answer in answers]
-        payload = Payload(pack(rankings), None if terms is None else terms.to_bytes(), body)
+        payload = Payload(None if terms is None else terms.to_bytes(), body)
         event = self._journal.append(
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
-        prediction = self._announce(patent, answers, event.seq) if self._messages else None
-        self._classifier.payloads.keep(event.seq, Decoded(rankings, terms))
+        self._unanswered.append(_Unanswered(event.seq, asked, terms))
+        self._questions += len(asked.questions)
+        self._classifier.payloads.keep(event.seq, Decoded((), terms))
         self._classifier.apply(event, history)
-        return prediction
 
-    def _announce(self, patent: Patent, answers: Sequence[Answer], seq: int) -> bytes:
-        prediction = orjson.dumps(self._predictor.message(patent, answers, seq))
+    def _answer(self) -> list[bytes]:
+        """Store the rankings before the ledger, in settling, looks for them."""
+        self._classifier.agenda.run()
+        packed, predictions = [], []
+        for seq, asked, terms in self._unanswered:
+            answers = self._predictor.answers(asked)
+            rankings = [self._predictor.to_store(answer) for answer in answers]
+            packed.append((seq, pack(rankings)))
+            self._classifier.payloads.keep(seq, Decoded(rankings, terms))
+            if self._messages:
+                predictions.append(self._announce(asked, answers, seq))
+        self._journal.add_rankings(packed)
+        self._unanswered, self._questions = [], 0
+        self._classifier.settle()
+        return predictions
+
+    def _announce(self, asked: Asked, answers: Sequence[Answer], seq: int) -> bytes:
+        prediction = orjson.dumps(self._predictor.message(asked, answers, seq))
         if self._queue:
-            self._store.outbox.add(Outgoing(seq, "predictions", patent.id.encode(), prediction))
+            key = asked.patent.id.encode()
+            self._store.outbox.add(Outgoing(seq, "predictions", key, prediction))
         return prediction
 
     def _take_label(self, label: Label, history: History, origin: str) -> None:

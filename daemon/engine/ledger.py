@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from daemon.engine.catalogue import Catalogue
-from daemon.engine.history import Confirmed, History, Sets
+from daemon.engine.history import Confirmed, Sets
 from daemon.engine.packing import LEARNERS, StoredRanking
 from daemon.engine.payloads import Payloads
 from daemon.engine.rules import Rules
@@ -17,6 +17,15 @@ from learners.measures import ONE, P_AT_1, RELAXED_AP, Judgement, Scoreboard, ju
 from learners.near_misses import relaxed_average_precision
 
 _COUNTERS = ("counts", "dead_letters", "routes", "routes_labelled", "routes_right", "learned")
+
+
+class Note(NamedTuple):
+    """A patent or label event, with its history as it stood then."""
+
+    event: Event
+    patents: Sequence[Event]
+    before: Sets
+    after: Sets
 
 
 class Scored(NamedTuple):
@@ -46,12 +55,11 @@ class Ledger:
         self.boards = {name: Scoreboard(len(LEARNERS)) for name in rules.tasks}
         self.listener: Callable[[Scored], None] | None = None
 
-    def note(self, event: Event, history: History, sets_before: Sets) -> None:
-        """Account for a patent or label event that `history` has just taken in."""
-        if event.kind == Kind.PATENT:
-            self._note_patent(event, history)
+    def note(self, note: Note) -> None:
+        if note.event.kind == Kind.PATENT:
+            self._note_patent(note)
         else:
-            self._note_label(event, history, sets_before)
+            self._note_label(note)
 
     def states(self) -> dict[str, State]:
         counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
@@ -66,35 +74,37 @@ class Ledger:
         for name, board in self.boards.items():
             board.restore(read(f"measures.{name}"))
 
-    def _note_patent(self, event: Event, history: History) -> None:
-        if len(history.patents) == 1:
+    def _note_patent(self, note: Note) -> None:
+        event, patents, sets = note.event, note.patents, note.after
+        if len(patents) == 1:
             self.counts["patents"] += 1
-            self.counts["awaiting_labels"] += not history.sets
-            self.counts["awaiting_patents"] -= bool(history.sets)
+            self.counts["awaiting_labels"] += not sets
+            self.counts["awaiting_patents"] -= bool(sets)
         for summary, _ in self._payloads.get(event.seq).rankings:
             self.routes[f"{summary.task}/{summary.route}"] += 1
-        if history.sets:
-            for patent, ranking in self._first_rankings(history):
+        if sets:
+            for patent, ranking in self._first_rankings(patents):
                 if patent is event:
-                    self._rescore(event, patent, ranking, {}, history.sets)
+                    self._rescore(event, patent, ranking, {}, sets)
 
-    def _note_label(self, event: Event, history: History, before: Sets) -> None:
+    def _note_label(self, note: Note) -> None:
+        event, patents, before, after = note
         # Decided on arrival, so that this counter never falls when a rebuild leaves labels out.
         if event.head["changed"]:
             self.counts["labels"] += 1
             self.last_label_at = event.at
-        gained = bool(history.sets) - bool(before)
-        if history.patents:
+        gained = bool(after) - bool(before)
+        if patents:
             self.counts["awaiting_labels"] -= gained
         else:
             self.counts["awaiting_patents"] += gained
-        if history.sets != before:
-            for patent, ranking in self._first_rankings(history):
-                self._rescore(event, patent, ranking, before, history.sets)
+        if after != before:
+            for patent, ranking in self._first_rankings(patents):
+                self._rescore(event, patent, ranking, before, after)
 
-    def _first_rankings(self, history: History) -> list[tuple[Event, StoredRanking]]:
+    def _first_rankings(self, patents: Sequence[Event]) -> list[tuple[Event, StoredRanking]]:
         first: dict[tuple[str, str], tuple[Event, StoredRanking]] = {}
-        for patent in history.patents:
+        for patent in patents:
             for ranking in self._payloads.get(patent.seq).rankings:
                 summary, task = ranking.summary, self._rules.tasks.get(ranking.summary.task)
                 # A rebuild may have dropped the task, or cut it to another level.

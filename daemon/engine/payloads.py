@@ -27,12 +27,16 @@ class Payloads:
 
     def get(self, seq: int) -> Decoded:
         if (decoded := self._kept.get(seq)) is None:
-            rankings, terms, _ = self._journal.payload(seq)
-            decoded = Decoded(unpack(rankings or b""), Terms.from_bytes(terms) if terms else None)
+            rankings, terms = self._journal.rankings(seq), self._journal.payload(seq).terms
+            decoded = Decoded(
+                unpack(rankings) if rankings else (), Terms.from_bytes(terms) if terms else None
+            )
             self.keep(seq, decoded)
         return decoded
 
     def keep(self, seq: int, decoded: Decoded) -> None:
+        if replaced := self._kept.get(seq):
+            self._bytes -= _size(replaced)
         self._kept[seq] = decoded
         self._bytes += _size(decoded)
         while self._bytes > _CACHE_BYTES:

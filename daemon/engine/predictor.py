@@ -13,8 +13,17 @@ from daemon.messages import Patent
 from daemon.store.journal import Journal
 from learners.features.terms import Terms
 from learners.rankings import Rankings
+from learners.steps import Question
 
 _MOST_CITATIONS = 1000
+
+
+class Asked(NamedTuple):
+    """A patent on the agenda."""
+
+    patent: Patent
+    questions: dict[Scope, Question]
+    labels_learned: dict[str, int]
 
 
 class Answer(NamedTuple):
@@ -40,29 +49,35 @@ class Predictor:
         promoted = self._promoted.get(task)
         return promoted if promoted and promoted in settings.learners else settings.served
 
-    def answer(self, patent: Patent, terms: Terms | None) -> list[Answer]:
-        if terms is None:
-            return []
+    def ask(self, patent: Patent, terms: Terms | None) -> Asked:
         classifier, lang = self._classifier, patent.lang or ""
-        document = classifier.idf[lang].weigh(terms)
-        output = classifier.settings.output
-        answers = []
-        for scope in classifier.rules.scopes_to_rank(lang, patent.themes or ()):
-            task, served = classifier.settings.tasks[scope.task], self.served(scope.task)
-            model = classifier.shelf.get(scope)
-            cited = self._cited_labels(patent, scope) if task.selection.citation_weight else ()
-            rankings = model.rank(document, task.selection, cited)
-            row, labels = task.learners.index(served), model.labels
+        questions = {}
+        if terms is not None:
+            document = classifier.idf[lang].weigh(terms)
+            for scope in classifier.rules.scopes_to_rank(lang, patent.themes or ()):
+                selection = classifier.settings.tasks[scope.task].selection
+                cited = self._cited_labels(patent, scope) if selection.citation_weight else ()
+                question = questions[scope] = Question(document, selection, cited)
+                classifier.agenda.ask(scope, question)
+        return Asked(patent, questions, dict(classifier.ledger.learned))
+
+    def answers(self, asked: Asked) -> list[Answer]:
+        """Read the rankings, once the agenda has run."""
+        settings, answers = self._classifier.settings, []
+        for scope, question in asked.questions.items():
+            served, rankings = self.served(scope.task), question.rankings
+            row = settings.tasks[scope.task].learners.index(served)
             route: Route = "review"
             if rankings.confident[row]:
-                route = "audit" if _fraction(patent.id) < output.audit_share else "auto"
-            shown = rankings.probability[row, : output.top].tolist()
+                audited = _fraction(asked.patent.id) < settings.output.audit_share
+                route = "audit" if audited else "auto"
+            shown = rankings.probability[row, : settings.output.top].tolist()
             steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
-            answers.append(Answer(scope, rankings, labels, served, route, row, steps))
+            answers.append(Answer(scope, rankings, question.names, served, route, row, steps))
         return answers
 
-    def message(self, patent: Patent, answers: Sequence[Answer], seq: int) -> dict[str, Any]:
-        classifier = self._classifier
+    def message(self, asked: Asked, answers: Sequence[Answer], seq: int) -> dict[str, Any]:
+        classifier, patent = self._classifier, asked.patent
         shard = classifier.settings.shard.index
         tasks: dict[str, Any] = {}
         for name, task in classifier.rules.tasks.items():
@@ -71,7 +86,7 @@ class Predictor:
             entries = {a.scope.theme: self._entry(a) for a in answers if a.scope.task == name}
             common = {
                 "learner": self.served(name),
-                "labels_learned": classifier.ledger.learned[name],
+                "labels_learned": asked.labels_learned.get(name, 0),
             }
             if not task.by_theme:
                 tasks[name] = common | entries[""]

@@ -12,6 +12,7 @@ from daemon.store.snapshots import Snapshot
 log = logging.getLogger(__name__)
 
 Progress = Callable[[int, int], None]
+_SETTLE_EVERY = 250
 
 
 def usable_snapshots(store: Store, epoch: Epoch) -> list[Snapshot]:
@@ -47,5 +48,8 @@ def catch_up(
 ) -> None:
     for event in store.journal.events(classifier.seq, until):
         classifier.apply(event)
-        if progress and event.seq % 500 == 0:
-            progress(event.seq, until)
+        if event.seq % _SETTLE_EVERY == 0:
+            classifier.settle()
+            if progress:
+                progress(event.seq, until)
+    classifier.settle()

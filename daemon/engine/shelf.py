@@ -13,7 +13,6 @@ from learners.model import Model
 RUNTIME_MB = 400
 """What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
 _SHRINK_TO = 0.85
-_WEIGH_EVERY = 16
 _THEME_SHARE = 1 / 3
 _PREFIX = "model."
 
@@ -52,27 +51,24 @@ class Shelf:
         return self._themes[scope]
 
     def changed(self, scope: Scope) -> None:
-        """Note that the model last got from `get` has learned, and enforce the ceiling."""
+        """Note that the model last got from `get` has learned, and keep themes in their share."""
         self._trained[scope] = None
-        if not scope.theme and self._tasks[scope].lessons % _WEIGH_EVERY:
-            return
-        theme_budget = int(self.budget * _THEME_SHARE)
         if scope.theme:
             self._has_themes = True
             self._on_disk.pop(scope, None)
-            model = self._themes[scope]
-            if model.nbytes > theme_budget:
-                model.shrink(int(theme_budget * _SHRINK_TO))
+            model, budget = self._themes[scope], self.budget * _THEME_SHARE
+            if model.nbytes > budget:
+                model.shrink(int(budget * _SHRINK_TO))
             self._weigh(scope)
             self._page_out()
-        trained = [model for each, model in self._tasks.items() if each in self._trained]
-        sizes = [model.nbytes for model in trained]
-        if sum(sizes) > self.budget - theme_budget * self._has_themes:
-            largest = max(
-                (each for each in self._tasks if each in self._trained),
-                key=lambda each: (self._tasks[each].nbytes, each),
-            )
-            self._tasks[largest].shrink(int(max(sizes) * _SHRINK_TO))
+
+    def fit_tasks(self) -> None:
+        """Shrink the largest task if they have outgrown what the themes leave them."""
+        sizes = {each: model.nbytes for each, model in self._tasks.items() if each in self._trained}
+        used, room = sum(sizes.values()), self.budget * (1 - _THEME_SHARE * self._has_themes)
+        if used > room:
+            size, largest = max((size, each) for each, size in sizes.items())
+            self._tasks[largest].shrink(int(size * _SHRINK_TO * room / used))
 
     def resident_bytes(self) -> Counter[str]:
         sizes: Counter[str] = Counter()

@@ -20,7 +20,8 @@ _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE journal (
     seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, at REAL NOT NULL, id TEXT, key TEXT,
-    origin TEXT, head BLOB NOT NULL, rankings BLOB, terms BLOB, body BLOB);
+    origin TEXT, head BLOB NOT NULL, terms BLOB, body BLOB);
+CREATE TABLE rankings (seq INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 CREATE INDEX journal_by_patent ON journal (key, id) WHERE key IS NOT NULL;
 CREATE TABLE symbols (
     scope TEXT, number INTEGER, symbol TEXT NOT NULL, PRIMARY KEY (scope, number)) WITHOUT ROWID;

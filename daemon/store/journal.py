@@ -1,7 +1,7 @@
 """The journal: every input record and operator action, in the order that it was applied."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -38,9 +38,8 @@ class Event(NamedTuple):
 
 
 class Payload(NamedTuple):
-    """The bulky part of a patent's event. Erasure leaves only the rankings."""
+    """The bulky part of a patent's event, which erasure removes."""
 
-    rankings: bytes | None = None
     terms: bytes | None = None
     body: bytes | None = None
 
@@ -68,7 +67,7 @@ class Journal:
         at = time.time()
         key = publication_key(patent_id) if patent_id else None
         cursor = self._sql.execute(
-            "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             (str(kind), at, patent_id, key, origin, orjson.dumps(head), *payload),
         )
         return Event(cursor.lastrowid or 0, kind, at, patent_id, head)
@@ -95,8 +94,15 @@ class Journal:
         return [row[0] for row in self._sql.execute(query, (publication_key(citation),))]
 
     def payload(self, seq: int, *, with_body: bool = False) -> Payload:
-        query = f"SELECT rankings, terms{', body' if with_body else ''} FROM journal WHERE seq = ?"
+        query = f"SELECT terms{', body' if with_body else ''} FROM journal WHERE seq = ?"
         return Payload(*self._sql.execute(query, (seq,)).fetchone())
+
+    def add_rankings(self, packed_by_seq: Iterable[tuple[int, bytes]]) -> None:
+        self._sql.executemany("INSERT INTO rankings VALUES (?, ?)", packed_by_seq)
+
+    def rankings(self, seq: int) -> bytes | None:
+        row = self._sql.execute("SELECT packed FROM rankings WHERE seq = ?", (seq,)).fetchone()
+        return row[0] if row else None
 
     def drop_text(self, seq: int) -> None:
         self._sql.execute("UPDATE journal SET terms = NULL, body = NULL WHERE seq = ?", (seq,))

@@ -10,7 +10,7 @@ import pytest
 
 from daemon.config import load_settings
 from daemon.demo import EXAMPLES
-from daemon.engine import report
+from daemon.engine import report, shelf
 from daemon.engine.arrivals import batched, from_files
 from daemon.engine.engine import Engine
 from daemon.engine.rebuild import replayed_outcome
@@ -61,6 +61,16 @@ def test_batches_snapshots_and_restarts_change_nothing(tmp_path, seed):
     assert whole[0]["labels"] > 40 and whole[0]["dead_letters"]
     assert outcome(tmp_path / "single", arrivals, 1) == whole
     assert outcome(tmp_path / "restarted", arrivals, 13, restart_every=4) == whole
+
+
+def test_a_model_at_its_ceiling_shrinks_alike_in_any_batches(tmp_path, monkeypatch):
+    records = (Record(each, "test") for each in corpus(300))
+    arrivals = list(from_files(records, label_delay=5))
+    roomy, _ = outcome(tmp_path / "roomy", arrivals, 1000)
+    monkeypatch.setattr(shelf, "RUNTIME_MB", load_settings().memory.ceiling_mb - 0.1)
+    whole = outcome(tmp_path / "whole", arrivals, 1000)
+    assert whole[0]["model_digest"] != roomy["model_digest"]
+    assert outcome(tmp_path / "restarted", arrivals, 13, restart_every=9) == whole
 
 
 def test_workers_and_hash_seed_change_nothing(office):

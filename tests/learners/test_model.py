@@ -4,8 +4,9 @@ import random
 import numpy as np
 
 from learners.features.document import Document
-from learners.model import Lesson, Model
+from learners.model import Model
 from learners.settings import ModelSettings, SelectionSettings
+from learners.steps import Lesson, Question, Teaching
 
 AUTO = SelectionSettings()
 PASSIVE_AGGRESSIVE = ModelSettings().learners.index("passive_aggressive")
@@ -53,6 +54,20 @@ def test_a_restored_model_goes_on_as_the_original_does():
     assert same(*(trained(stream(600, 1), each).state() for each in (original, restored)))
 
 
+def test_many_steps_at_once_equal_one_by_one():
+    together, singly, steps, expected = Model(ModelSettings()), Model(ModelSettings()), [], []
+    for key, (text, labels) in enumerate(stream(1500)):
+        lesson = list(Lesson)[max(key % 7 - 4, 0)]
+        steps += [Question(text, AUTO), Teaching(text, labels, key, lesson)]
+        expected.append(singly.rank(text, AUTO))
+        singly.learn(text, labels, key=key, lesson=lesson)
+    together.run(steps)
+    assert same(together.state(), singly.state())
+    for question, rankings in zip(steps[::2], expected, strict=True):
+        assert np.array_equal(question.rankings.order, rankings.order)
+        assert np.array_equal(question.rankings.probability, rankings.probability)
+
+
 def test_half_the_memory_costs_little():
     model = trained(stream(3000))
     before, target = precision(model), model.nbytes // 2
@@ -69,7 +84,7 @@ def test_later_passes_teach_neither_the_ensemble_nor_the_calibration():
     changed = {
         k.split(".")[0] for k, v in model.state().items() if not np.array_equal(v, before[k])
     }
-    assert changed == {"lessons", "winnow", "mtc", "passive_aggressive", "arow"}
+    assert changed == {"winnow", "mtc", "passive_aggressive", "arow"}
 
 
 def test_the_ensemble_does_without_a_learner_that_fails():

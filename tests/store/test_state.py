@@ -97,7 +97,7 @@ def test_stored_rankings_take_under_2_kb_for_a_task(new_office):
     symbols = [f"H01M{group}/00" for group in range(1, 400)]
     office.take([patent("a", labels={"cpc": symbols}), patent("b")])
     with Store(office.state, writable=False) as store:
-        assert 1200 < len(store.journal.payload(3).rankings) < 2048
+        assert 1200 < len(store.journal.rankings(3)) < 2048
 
 
 def test_replay_queues_nothing_for_kafka(office):

@@ -1,0 +1,37 @@
+"""What a model is asked to do, in order: rank a patent, or learn one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from learners.features.document import Document
+from learners.rankings import Rankings
+from learners.settings import SelectionSettings
+
+
+class Lesson(Enum):
+    FIRST = "first"
+    CORRECTION = "correction"
+    REPEAT = "repeat"
+
+
+class Teaching(NamedTuple):
+    document: Document
+    labels: Sequence[str]
+    key: int
+    lesson: Lesson
+
+
+@dataclass(slots=True)
+class Question:
+    """`Model.run` fills in the rankings, and the names that their label ids stand for."""
+
+    document: Document
+    selection: SelectionSettings
+    cited: Sequence[str] = ()
+    rankings: Rankings = field(init=False)
+    names: Sequence[str] = field(init=False)
+
+
+Step = Question | Teaching
