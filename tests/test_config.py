@@ -15,10 +15,17 @@ def test_later_layers_win(tmp_path, monkeypatch):
     monkeypatch.setenv("PATENTD_OUTPUT__TOP", "2")
     monkeypatch.setenv("PATENTD_KAFKA__GROUP_ID", "environment")
     monkeypatch.setenv("PATENTD_KAFKA__BOOTSTRAP_SERVERS", "a:1, b:2")
-    monkeypatch.setenv("PATENTD_PORT", "set by Kubernetes")
+    monkeypatch.setenv("PATENTD_SERVICE_PORT", "9464")
+    monkeypatch.setenv("PATENTD_HTTP_PORT", "tcp://set-by-kubernetes:9464")
     settings = load_settings(file, ["kafka.group_id=007"])
     assert (settings.http.port, settings.output.top, settings.kafka.group_id) == (1, 2, "007")
     assert settings.kafka.bootstrap_servers == ("a:1", "b:2")
+
+
+def test_a_variable_that_lacks_its_double_underscore_is_refused(monkeypatch):
+    monkeypatch.setenv("PATENTD_KAFKA_BOOTSTRAP_SERVERS", "a:1")
+    with pytest.raises(SettingsError, match="as in PATENTD_KAFKA__BOOTSTRAP_SERVERS"):
+        load_settings()
 
 
 def test_one_key_of_a_task_changes_and_the_rest_stays():
@@ -32,6 +39,7 @@ def test_one_key_of_a_task_changes_and_the_rest_stays():
     [
         ("kafka.topic=x", "kafka.topic: unknown setting"),
         ("tasks.cpc.levl=group", "tasks.cpc.levl: unknown setting"),
+        ("tasks.cpcc.level=group", "no task 'cpcc'"),
         ("tasks.cpc.level=term", "levels of cpc"),
         ("output.top=0", "output.top"),
         ("output.top", "key.path=value"),

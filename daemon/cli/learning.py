@@ -14,7 +14,7 @@ def pause(
 ) -> None:
     """Hold learning back; predictions and scoring go on."""
     with asking(config, overrides, state, writes=True) as ask:
-        print("Learning is paused." if ask("set_paused", paused=True) else "Already paused.")
+        print("Learning is paused." if ask("pause") else "Already paused.")
 
 
 def resume(
@@ -22,7 +22,7 @@ def resume(
 ) -> None:
     """Learn the labels that came during the pause, and go on learning."""
     with asking(config, overrides, state, writes=True) as ask:
-        print("Learning has resumed." if ask("set_paused", paused=False) else "Not paused.")
+        print("Learning has resumed." if ask("resume") else "Not paused.")
 
 
 def promote(

@@ -10,6 +10,7 @@ import typer
 from daemon.cli.opening import settings_from, state_folder
 from daemon.cli.options import ConfigOption, DryRunOption, SetOption, StateOption
 from daemon.cli.terminal import print_table, progress, say
+from daemon.config import Settings
 from daemon.control import operator
 from daemon.errors import PatentdError, SettingsError
 from daemon.store.folder import Store
@@ -42,7 +43,7 @@ def rebuild(
 ) -> None:
     """Retrain from the journal: with new settings, or without some labels."""
     from daemon.engine.engine import stored_epoch, stored_settings
-    from daemon.engine.epoch import Exclusion, all_definitions, stored_form
+    from daemon.engine.epoch import Exclusion, all_definitions, model_changes, stored_form
 
     conditions: dict[str, Any] = {
         "source": without_source,
@@ -55,6 +56,10 @@ def rebuild(
         settings = settings_from(
             config, overrides, state, None if config else stored_settings(store)
         )
+        if changed := model_changes(Settings.model_validate(old.settings), settings):
+            print(f"Settings that change: {', '.join(changed)}")
+        if with_all_labels:
+            print(f"Earlier exclusions to take back: {len(old.exclusions):,}")
         exclusions = [] if with_all_labels else list(old.exclusions)
         if any(value is not None for value in conditions.values()):
             exclusions.append(Exclusion(seq=head, **conditions))
@@ -68,7 +73,9 @@ def rebuild(
             definitions=all_definitions(settings),
             exclusions=exclusions,
         )
-        if not dry_run:
+        if dry_run:
+            print(f"A rebuild would retrain on {head:,} journal records. Nothing has changed.")
+        else:
             _switch(store, old, epoch)
 
 
@@ -127,7 +134,7 @@ def _switch(store: Store, old: "Epoch", new: "Epoch") -> None:
     with progress("Retraining") as show:
         snapshot = str(retrain(store, new, show).resolve())
     with operator(store.folder, writes=True) as ask:
-        ask("adopt", snapshot=snapshot, epoch=new.model_dump(mode="json"), replaces=old.id)
+        ask("adopt_rebuild", snapshot=snapshot, epoch=new.model_dump(mode="json"), replaces=old.id)
     print("The retrained model now serves.")
     if new.settings != settings_before:
         say("From now on, start the daemon with these settings; it refuses unfit ones.")

@@ -50,7 +50,7 @@ def print_measures(measures: Measures, windows: Sequence[str] = ("all", "recent"
     rows = [
         [task, window, learner, *(found[window][name] for name in ("cases", *_SHOWN_MEASURES))]
         for task, learners in measures.items()
-        for window in windows
+        for window in _distinct(learners, windows)
         for learner, found in learners.items()
         if window in found
     ]
@@ -88,6 +88,15 @@ def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
             say(f"{title}: {done / total:.0%}" if total else f"{title}: {done:,} bytes")
 
     yield report
+
+
+def _distinct(learners: Mapping[str, Mapping[str, Any]], windows: Sequence[str]) -> Iterator[str]:
+    """Leave out a window that holds every case, as it would repeat the rows of `all`."""
+    for window in windows:
+        if window == "all" or any(
+            each.get(window) != each.get("all") for each in learners.values()
+        ):
+            yield window
 
 
 def _cell(value: Any) -> str:

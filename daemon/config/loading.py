@@ -1,7 +1,7 @@
 """Layer the settings: defaults, then the file, the environment and `--set`."""
 
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +42,8 @@ def load_settings(
     tree = dict(stored or {"tasks": defaults})
     if config:
         tree = _merged(tree, read_yaml(config))
-    for name, value in sorted(os.environ.items()):
-        key = name.removeprefix(_ENVIRONMENT_PREFIX).lower().replace("__", ".")
-        # Kubernetes sets PATENTD_PORT and the like for a Service called patentd.
-        if name.startswith(_ENVIRONMENT_PREFIX) and ("." in key or key in Settings.model_fields):
-            tree = _merged(tree, _nested(key, value))
+    for key, value in _from_environment():
+        tree = _merged(tree, _nested(key, value))
     for override in overrides or ():
         key, equals, value = override.partition("=")
         if not equals:
@@ -85,8 +82,31 @@ def describe_invalid(error: ValidationError) -> str:
     lines = []
     for problem in error.errors(include_input=False):
         cause = "unknown setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        if problem["type"] == "missing" and problem["loc"][0] == "tasks":
+            cause = f"missing; no task {problem['loc'][1]!r} exists yet, and a new one needs it"
         lines.append(f"{'.'.join(map(str, problem['loc']))}: {cause.removeprefix('Value error, ')}")
     return "\n".join(lines)
+
+
+def _from_environment() -> Iterator[tuple[str, str]]:
+    for name, value in sorted(os.environ.items()):
+        # Kubernetes sets PATENTD_PORT and the like for a Service whose name starts with patentd.
+        if not name.startswith(_ENVIRONMENT_PREFIX) or value.startswith("tcp://"):
+            continue
+        key = name.removeprefix(_ENVIRONMENT_PREFIX).lower().replace("__", ".")
+        if "." in key or key in Settings.model_fields:
+            yield key, value
+            continue
+        for path in _paths(Settings().model_dump()):
+            if key == "_".join(path):
+                meant = _ENVIRONMENT_PREFIX + "__".join(path).upper()
+                raise SettingsError(f"{name}: two underscores separate the levels, as in {meant}")
+
+
+def _paths(tree: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
+    for key, value in tree.items():
+        below = _paths(value) if isinstance(value, dict) else [()]
+        yield from ((key, *path) for path in below)
 
 
 def _nested(key: str, text: str) -> dict[str, Any]:

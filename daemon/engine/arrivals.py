@@ -1,5 +1,6 @@
 """Input records on their way into the engine, from Kafka or from files."""
 
+import logging
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,8 @@ from daemon import messages
 from daemon.errors import Rejected
 from daemon.messages import Parsed
 from daemon.readers import Problem, Record
+
+log = logging.getLogger(__name__)
 
 Role = Literal["patent", "label", "either"]
 
@@ -71,6 +74,8 @@ def from_files(items: Iterable[Record | Problem], label_delay: int = 0) -> Itera
             held.append((patents + label_delay, waiting))
         while held and held[0][0] <= patents:
             yield held.popleft()[1]
+    if held and 0 < patents <= label_delay:
+        log.warning("--label-delay holds every label until all %d patents are ranked", patents)
     yield from (arrival for _, arrival in held)
 
 

@@ -68,7 +68,8 @@ def stored_form(settings: Settings) -> dict[str, Any]:
 def require_fit(epoch: Epoch, settings: Settings, state: Path, *, reread: bool) -> None:
     """Refuse settings under which the stored model would have come out differently."""
     stored = Settings.model_validate(epoch.settings)
-    changes = dict(_differences(_shape(stored), _shape(settings)))
+    changes = model_changes(stored, settings)
+    fitting = _as_flags(model_changes(settings, stored))
     if reread:
         definitions = all_definitions(settings)
         for name, task in settings.tasks.items():
@@ -79,13 +80,22 @@ def require_fit(epoch: Epoch, settings: Settings, state: Path, *, reread: bool) 
     for name, task in settings.tasks.items():
         if name in stored.tasks and stored.tasks[name].serve not in (None, *task.learners):
             changes[f"tasks.{name}.serve"] = task.serve
-    command = ["patentd", "rebuild", "--state", str(state)]
-    for key, value in changes.items():
-        command += ["--set", f"{key}={orjson.dumps(value).decode()}"]
+    restore = f"To keep the model, add:\n  {fitting}\n" if fitting else ""
     raise SettingsError(
-        f"the model in {state} was built with other values of {', '.join(changes)}.\n"
-        f"Restore them, or retrain from the journal with:\n  {shlex.join(command)}"
+        f"the model in {state} was built with other values of {', '.join(changes)}.\n{restore}"
+        "To retrain it from the journal with the new values:\n"
+        f"  patentd rebuild --state {shlex.quote(str(state))} {_as_flags(changes)}"
     )
+
+
+def model_changes(old: Settings, new: Settings) -> dict[str, Any]:
+    """Return the new value of each changed setting that shapes a model."""
+    return dict(_differences(_shape(old), _shape(new)))
+
+
+def _as_flags(changes: dict[str, Any]) -> str:
+    pairs = (f"{key}={orjson.dumps(value).decode()}" for key, value in changes.items())
+    return " ".join(f"--set {shlex.quote(pair)}" for pair in pairs)
 
 
 def _shape(settings: Settings) -> dict[str, Any]:

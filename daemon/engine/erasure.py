@@ -8,6 +8,7 @@ import orjson
 
 from daemon.config.model import Retention
 from daemon.engine.engine import Engine
+from daemon.engine.explain import spelling_hint
 from daemon.errors import PatentdError
 from daemon.store.dead_letters import letter_fields
 from daemon.store.journal import Kind
@@ -23,7 +24,8 @@ def erase(engine: Engine, patent_id: str) -> dict[str, Any]:
     versions = [patent.seq for patent in engine.classifier.history(patent_id).patents]
     letters = store.dead_letters.about(patent_id)
     if not versions and not letters:
-        raise PatentdError(f"the state holds no text of {patent_id!r}")
+        hint = spelling_hint(engine, patent_id)
+        raise PatentdError(f"the state holds no text of {patent_id!r}{hint}")
     base = engine.snapshotter.save(engine.classifier)
     with engine.writing():
         _drop_text(engine, versions, base.path.name, patent_id)

@@ -43,6 +43,12 @@ def _strongest_words(weights: dict[int, float], spellings: dict[int, str]) -> li
     return [{"word": word, "weight": round(weight, 4)} for word, weight in strongest if weight > 0]
 
 
+def spelling_hint(engine: Engine, patent_id: str) -> str:
+    """Name the stored ids that spell the same publication in another way."""
+    others = [each for each in engine.store.journal.ids_cited_as(patent_id) if each != patent_id]
+    return f"; did you mean {' or '.join(map(repr, others))}?" if others else ""
+
+
 def record_of(engine: Engine, patent_id: str) -> dict[str, Any] | None:
     """Return what was suggested for a patent and when, and what was confirmed."""
     history = engine.classifier.history(patent_id)

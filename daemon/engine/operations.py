@@ -1,6 +1,7 @@
 """What an operator can ask of an engine. Arguments and results are JSON, as they cross a socket."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from learners.measures import AP, CASES, ONE
 from learners.paired import paired_difference
 
 
-def set_paused(engine: Engine, paused: bool) -> bool:
+def _set_paused(engine: Engine, paused: bool) -> bool:
     """Return whether this changed anything."""
     if paused == (engine.classifier.paused_at is not None):
         return False
@@ -69,7 +70,8 @@ def adopt(engine: Engine, snapshot: str, epoch: dict[str, Any], replaces: str) -
 def explain_patent(engine: Engine, patent_id: str) -> dict[str, Any]:
     record = explain.record_of(engine, patent_id)
     if record is None:
-        raise PatentdError(f"the state knows no patent {patent_id!r}")
+        hint = explain.spelling_hint(engine, patent_id)
+        raise PatentdError(f"the state knows no patent {patent_id!r}{hint}")
     text = explain.newest_text(engine, patent_id)
     return {"then": record, "today": explain.explained(engine, text) if text else None}
 
@@ -96,10 +98,11 @@ READING: dict[str, Callable[..., Any]] = {
     "explain_text": explain_text,
 }
 WRITING: dict[str, Callable[..., Any]] = {
-    "set_paused": set_paused,
+    "pause": partial(_set_paused, paused=True),
+    "resume": partial(_set_paused, paused=False),
     "promote": promote,
     "retry": retry,
     "erase": erasure.erase,
-    "adopt": adopt,
+    "adopt_rebuild": adopt,
 }
 OPERATIONS = READING | WRITING

@@ -130,6 +130,8 @@ def explain_failure(settings: Kafka, error: BaseException) -> str:
     cause = f" ({_last_warning.message})" if _last_warning.message else ""
     if "disconnected" in cause:
         cause += "; a broker hangs up if authentication fails or kafka.security_protocol is wrong"
+    elif "refused" in cause.lower():
+        cause += "; is a broker running there?"
     return f"Kafka at {','.join(settings.bootstrap_servers)}: {error}{cause}"
 
 

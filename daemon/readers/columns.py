@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from daemon.errors import Rejected
@@ -34,6 +34,18 @@ _HEADERS = {
 }
 FIELDS = tuple(_HEADERS)
 
+# Such a header is too vague to read unasked, as with "Claims Count" or "Cited IPC".
+_HINTS = {
+    "title": r"\btitles?\b|名称",
+    "abstract": r"\babstracts?\b|要約",
+    "claims": r"\bclaims?\b|請求",
+    "description": r"\bdescriptions?\b|明細",
+    "ipc": r"\bipcr?s?\b",
+    "cpc": r"\bcpcs?\b",
+    "fi": r"\bfi\b",
+    "fterm": r"\bf ?terms?\b|fターム",
+}
+
 _MAX_HEADER_LENGTH = 200
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
@@ -45,8 +57,12 @@ class Column(NamedTuple):
 
 def header_key(header: object) -> str:
     """Return a header without its case, width, spacing and punctuation."""
-    text = unicodedata.normalize("NFKC", str(header or "")[:_MAX_HEADER_LENGTH]).casefold()
+    text = _folded(header)
     return _NOT_ALPHANUMERIC.sub("", text) or text.strip()
+
+
+def _folded(header: object) -> str:
+    return unicodedata.normalize("NFKC", str(header or "")[:_MAX_HEADER_LENGTH]).casefold()
 
 
 _KEYS = {
@@ -80,6 +96,16 @@ def find_columns(row: Sequence[object], mapping: Mapping[str, str]) -> dict[str,
             raise Rejected("ambiguous_header", detail)
         columns[field] = Column((exact or places)[0], key)
     return columns
+
+
+def overlooked(row: Sequence[object], columns: Mapping[str, Column]) -> Iterator[tuple[str, str]]:
+    """Yield each field that has no column, with an unread header that seems to name it."""
+    taken = {column.position for column in columns.values()}
+    for position, header in enumerate(row):
+        words = _NOT_ALPHANUMERIC.sub(" ", _folded(header))
+        for field, hint in _HINTS.items():
+            if position not in taken and field not in columns and re.search(hint, words, re.ASCII):
+                yield field, str(header)[:_MAX_HEADER_LENGTH]
 
 
 def no_header(rows: Sequence[Sequence[object]], mapping: Mapping[str, str]) -> Rejected:

@@ -1,5 +1,6 @@
 """Turn the rows of any table into labelled records or label messages."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
@@ -8,11 +9,13 @@ from typing import Any, NamedTuple
 from daemon.ids import kind_code, spell_id
 from daemon.messages import TEXT_FIELDS
 from daemon.readers import cells
-from daemon.readers.columns import Column, find_columns, header_key, no_header
+from daemon.readers.columns import Column, find_columns, header_key, no_header, overlooked
 from daemon.readers.dates import iso_date, iso_moment
 from daemon.readers.records import Problem, Record
 from daemon.readers.symbol_rows import join_symbol_rows, without_kind
 from daemon.symbols import SCHEMES
+
+log = logging.getLogger(__name__)
 
 MAX_ROWS_ABOVE_HEADER = 30
 
@@ -38,6 +41,9 @@ def read_table(
         if isinstance(row, Problem):
             continue
         if columns := find_columns(row.cells, mapping):
+            for field, header in overlooked(row.cells, columns):
+                advice = "%r: the column %r is not read; if it holds %s, add --column %s=HEADER"
+                log.warning(advice, row.where, header, field, field)
             records = _records(rows, columns, len(row.cells))
             has_symbols = columns.keys() & set(SCHEMES)
             yield from join_symbol_rows(records) if has_symbols else map(without_kind, records)

@@ -21,6 +21,8 @@ def back_up(source: Path, destination: Path) -> int:
 
 
 def restore(backup: Path, destination: Path) -> int:
+    if not (backup / FILE_NAME).is_file():
+        raise StateError(f"{backup} is no backup: it has no {FILE_NAME}")
     with _new_folder(destination) as draft:
         head = _copy(backup, draft)
         with closing(Database(draft, writable=True)) as database:

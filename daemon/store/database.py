@@ -40,7 +40,8 @@ class Database:
         if not path.exists():
             if not writable:
                 raise StateError(
-                    f"{folder} holds no state; `patentd run` or `patentd replay --state` makes one"
+                    f"{folder} holds no state; `patentd run` makes one, "
+                    "and `replay` and `demo` keep theirs with --state"
                 )
             _create(path)
         try:

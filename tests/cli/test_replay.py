@@ -16,6 +16,18 @@ def test_labels_are_held_back_by_the_delay_and_released_at_the_end(office):
     assert office.status["labels"] == 10
 
 
+def test_a_delay_longer_than_the_input_is_pointed_out(cli, tmp_path):
+    path = write(tmp_path / "input.jsonl", corpus(10))
+    assert "holds every label" in cli("replay", path, "--label-delay", 10).err
+    assert not cli("replay", path, "--label-delay", 3).err
+
+
+def test_a_window_is_printed_only_where_it_differs_from_all(cli, tmp_path):
+    few, many = (write(tmp_path / f"{count}.jsonl", corpus(count)) for count in (10, 1100))
+    assert "recent" not in cli("replay", few).out
+    assert "recent" in cli("replay", many).out
+
+
 def test_a_broken_line_is_reported_and_the_rest_goes_through(cli, tmp_path):
     first, second = map(orjson.dumps, corpus(2))
     path = tmp_path / "input.jsonl.gz"

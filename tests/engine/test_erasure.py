@@ -63,3 +63,10 @@ def test_a_dead_letter_is_listed_and_retried_once_corrected(office):
     office("dead-letters", "retry", letter["seq"], "--with", office.file([patent("x", version=2)]))
     assert office.status["patents"] == 1
     assert office("dead-letters", "--json").lines == []
+
+
+def test_another_spelling_of_an_id_is_suggested_and_never_acted_on(office):
+    office.take([patent("US7654321", title="xylophonic")])
+    for command in ("erase", "explain"):
+        assert "did you mean 'US7654321'?" in office(command, "US 7,654,321 B2", status=1).err
+    assert office("explain", "US7654321", "--json").json["then"]["title"] == "xylophonic"

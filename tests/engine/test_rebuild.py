@@ -19,7 +19,7 @@ def test_excluding_a_bad_import_gives_the_weights_of_never_having_had_it(new_off
     assert spoilt.digest == clean.digest
     assert spoilt.measures()["cases"] == 100
     spoilt("verify")
-    spoilt("rebuild", "--with-all-labels")
+    assert "take back: 1" in spoilt("rebuild", "--with-all-labels").out
     assert "C07D" in spoilt.ranking(patent("new"))
 
 
@@ -43,7 +43,10 @@ def test_unfit_settings_are_refused_with_the_command_that_fixes_it(cli, new_offi
     office.take(corpus(40))
     measures = office.status["measures"]
     refusal = office("replay", office.file([]), *fresh.settings, status=2).err
-    cli(*shlex.split(refusal.splitlines()[-1])[1:])
+    _, _, keeping, _, retraining = map(shlex.split, refusal.splitlines())
+    office("replay", office.file([]), *fresh.settings, *keeping)
+    assert "change: features.en.bigrams, " in cli(*retraining[1:], "--dry-run").out
+    cli(*retraining[1:])
     office("replay", office.file([]), *fresh.settings)
     fresh.take(corpus(40))
     assert office.digest == fresh.digest

@@ -34,4 +34,5 @@ def test_an_absent_broker_is_named(cli, office):
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         setting = f"--set=kafka.bootstrap_servers={address}"
-        assert address in cli("publish", office.file(corpus(1)), setting, status=1).err
+        error = cli("publish", office.file(corpus(1)), setting, status=1).err
+    assert address in error and "is a broker running" in error

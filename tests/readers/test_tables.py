@@ -169,3 +169,12 @@ def test_parquet_with_lists_and_structs(read_data):
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([KETTLE | {"other": 1}]), file)
     assert read_data(file.getvalue()).clean == [KETTLE]
     assert read_data(file.getvalue()[:-20]).reasons == ["damaged_file"]
+
+
+def test_an_unread_column_that_looks_like_a_field_is_pointed_out(cli, tmp_path):
+    path = tmp_path / "export.csv"
+    path.write_text("id,title,Abstract Text,CPC_codes,Filed,Title (de)\nx,Kettle,Boils,H05B,1,K\n")
+    warnings = cli("replay", path).err.splitlines()
+    assert len(warnings) == 2
+    assert "'Abstract Text'" in warnings[0] and "--column cpc=" in warnings[1]
+    assert not cli("replay", path, "--column=abstract=Abstract Text", "--column=cpc=CPC_codes").err

@@ -87,6 +87,7 @@ def test_a_restored_backup_equals_the_state(new_office, tmp_path):
     office("backup", tmp_path / "copy")
     assert "not empty" in office("restore", tmp_path / "copy", status=1).err
     shutil.rmtree(office.state)
+    assert "is no backup" in restored("restore", tmp_path / "cpoy", status=1).err
     restored("restore", tmp_path / "copy")
     assert restored.status == expected
     restored("verify")
