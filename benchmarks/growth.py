@@ -30,7 +30,8 @@ def awaiting(corpus: Path, _: Path) -> None:
 
 
 def themes(*_: Path) -> None:
-    print_table(streams.Tenth._fields, streams.tenths(streams.themed(2000, 200, 20), 20_000))
+    """Every label has appeared after 20,000 patents, so memory should be level from there."""
+    print_table(streams.Tenth._fields, streams.tenths(streams.themed(2000, 200, 20), 30_000))
     print(f"ceiling {_CEILING} MB")
 
 
