@@ -3,6 +3,7 @@
 import gc
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 
 from benchmarks import common, streams
@@ -10,6 +11,7 @@ from benchmarks.common import run_module
 from daemon.cli.main import COLLECT_AFTER
 from daemon.cli.terminal import print_table
 from daemon.config import Settings, load_settings
+from daemon.demo import EXAMPLES
 from daemon.messages import Patent
 from daemon.text.featurizers import Featurizers, TextRecipe
 from scripts.synthetic import write
@@ -59,19 +61,20 @@ def deep(corpus: Path, folder: Path) -> None:
 
 
 def workers(corpus: Path, folder: Path) -> None:
-    """Descriptions of 100 abstracts each stand in for full text."""
-    stream = common.records(corpus)
-    long = (
-        next(stream) | {"description": " ".join(next(stream)["abstract"] for _ in range(100))}
-        for _ in range(1000)
-    )
-    path, outputs = write(folder / "long.jsonl", long), set()
-    for count in (0, 1, 2):
-        settings = "--set=features.en.description_words=all", f"--set=workers={count}"
-        cost = run_module("daemon", "replay", path, "--json", *settings)
-        outputs.add(cost.output)
-        print(f"workers {count}: {cost.wall_seconds:.1f} s")
-    print(f"identical results: {len(outputs) == 1}")
+    """Descriptions of 60 KB, strung together from abstracts, stand in for full text."""
+    japanese = [each for each in common.records(EXAMPLES) if not each["abstract"].isascii()]
+    everything = [f"--set=features.{lang}.description_words=all" for lang in ("en", "ja")]
+    rows = []
+    for lang, stream in (("en", common.records(corpus)), ("ja", cycle(japanese))):
+        long = (streams.with_description(stream, 60_000) | {"id": f"L{n}"} for n in range(2000))
+        path = write(folder / f"{lang}.jsonl", long)
+        costs = [
+            run_module("daemon", "replay", path, "--json", *everything, f"--set=workers={count}")
+            for count in (0, 1, 2)
+        ]
+        same = len({cost.output for cost in costs}) == 1
+        rows.append([lang, *(round(cost.wall_seconds) for cost in costs), str(same)])
+    print_table(["", "seconds, no workers", "one", "two", "same results"], rows)
 
 
 def length(*_: Path) -> None:

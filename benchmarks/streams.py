@@ -60,6 +60,15 @@ def themed(themes: int, labels: int, per_patent: int) -> Stream:
         yield {"id": f"J{number}", "abstract": text, "themes": [theme], "labels": {"fterm": terms}}
 
 
+def with_description(stream: Stream, size: int) -> dict[str, Any]:
+    """The next patent, with about `size` bytes of the following abstracts as its description."""
+    patent, abstracts = next(stream), []
+    while size > 0:
+        abstracts.append(next(stream)["abstract"])
+        size -= len(abstracts[-1].encode())
+    return patent | {"description": " ".join(abstracts)}
+
+
 def tenths(stream: Stream, count: int, *settings: str) -> Iterator[Tenth]:
     arrivals = from_files((Record(each, "stream") for each in islice(stream, count)), LABEL_DELAY)
     with kept_or_temporary(None) as store, closing(Engine(store)) as engine:
