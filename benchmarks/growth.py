@@ -65,7 +65,7 @@ def workers(corpus: Path, folder: Path) -> None:
     japanese = [each for each in common.records(EXAMPLES) if not each["abstract"].isascii()]
     everything = [f"--set=features.{lang}.description_words=all" for lang in ("en", "ja")]
     rows = []
-    for lang, stream in (("en", common.records(corpus)), ("ja", cycle(japanese))):
+    for lang, stream in (("en", streams.repeated(corpus, labelled=True)), ("ja", cycle(japanese))):
         long = (streams.with_description(stream, 60_000) | {"id": f"L{n}"} for n in range(2000))
         path = write(folder / f"{lang}.jsonl", long)
         costs = [
