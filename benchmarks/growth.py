@@ -18,6 +18,7 @@ from scripts.synthetic import write
 
 _MILLION = 1_000_000
 _CEILING = Settings().memory.ceiling_mb
+_WHOLE_DESCRIPTIONS = [f"features.{lang}.description_words=all" for lang in ("en", "ja")]
 
 
 def million(corpus: Path, _: Path) -> None:
@@ -63,7 +64,7 @@ def deep(corpus: Path, folder: Path) -> None:
 def workers(corpus: Path, folder: Path) -> None:
     """Descriptions of 60 KB, strung together from abstracts, stand in for full text."""
     japanese = [each for each in common.records(EXAMPLES) if not each["abstract"].isascii()]
-    everything = [f"--set=features.{lang}.description_words=all" for lang in ("en", "ja")]
+    everything = [f"--set={setting}" for setting in _WHOLE_DESCRIPTIONS]
     rows = []
     for lang, stream in (("en", streams.repeated(corpus, labelled=True)), ("ja", cycle(japanese))):
         long = (streams.with_description(stream, 60_000) | {"id": f"L{n}"} for n in range(2000))
@@ -79,8 +80,7 @@ def workers(corpus: Path, folder: Path) -> None:
 
 def length(*_: Path) -> None:
     """CPU time to featurize a description, and one ten times as long."""
-    everything = [f"features.{lang}.description_words=all" for lang in ("en", "ja")]
-    featurizers = Featurizers(TextRecipe.of(load_settings(overrides=everything), {}))
+    featurizers = Featurizers(TextRecipe.of(load_settings(overrides=_WHOLE_DESCRIPTIONS), {}))
     for lang, unit in (("en", "a pump seal, "), ("ja", "固体電解質を備える。"), ("ja", "ア")):
         seconds = []
         for size in (1000, 500_000, 5_000_000):

@@ -69,7 +69,6 @@ def require_fit(epoch: Epoch, settings: Settings, state: Path, *, reread: bool) 
     """Refuse settings under which the stored model would have come out differently."""
     stored = Settings.model_validate(epoch.settings)
     changes = model_changes(stored, settings)
-    fitting = _as_flags(model_changes(settings, stored))
     if reread:
         definitions = all_definitions(settings)
         for name, task in settings.tasks.items():
@@ -80,6 +79,7 @@ def require_fit(epoch: Epoch, settings: Settings, state: Path, *, reread: bool) 
     for name, task in settings.tasks.items():
         if name in stored.tasks and stored.tasks[name].serve not in (None, *task.learners):
             changes[f"tasks.{name}.serve"] = task.serve
+    fitting = _as_flags(model_changes(settings, stored))
     restore = f"To keep the model, add:\n  {fitting}\n" if fitting else ""
     raise SettingsError(
         f"the model in {state} was built with other values of {', '.join(changes)}.\n{restore}"
