@@ -1,5 +1,6 @@
 """Read the two input topics as one stream."""
 
+import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,6 +14,9 @@ from daemon.kafka.upstream import Upstream
 FEATURES_HEADER = "patentd-features"
 TERMS_HEADER = "patentd-terms"
 BATCH_RECORDS = 1000
+# A batch costs a journal commit and a Kafka transaction whatever its size. Unpaced, a steady
+# trickle makes so many that they take a core, and latency suffers more than by this wait.
+_SECONDS_BETWEEN_BATCHES = 0.05
 
 
 class Source:
@@ -33,8 +37,10 @@ class Source:
 
     def batches(self) -> Iterator[tuple[list[Fetched], dict[TopicPartition, int]]]:
         """Yield records with the positions after them, which also move past transaction markers."""
-        reported, blocked = self._positions(), True
+        reported, blocked, due = self._positions(), True, 0.0
         while True:
+            if not self._merge:
+                time.sleep(max(0.0, due - time.monotonic()))
             self._fetch(timeout_ms=200 if blocked else 0)
             records = self._merge.take((), BATCH_RECORDS)
             if not records and self._merge:
@@ -42,6 +48,7 @@ class Source:
             blocked = not (records and self._merge)
             positions = self._positions()
             if positions != reported:
+                due = time.monotonic() + _SECONDS_BETWEEN_BATCHES * (len(records) < 100)
                 yield records, positions
                 reported = positions
 
