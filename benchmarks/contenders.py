@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -12,36 +13,42 @@ from benchmarks.common import DEPTH, LABEL_DELAY, first_measured, mean_average_p
 
 RIVER_PATENTS = 1000
 _PUBLISHED_RANKS = 10
+_BATCH = 64
 
 
 def one_learner(folder: Path) -> tuple[float, float]:
+    """Timed from each patent's own arrays to its ten best labels, ranked just before learning."""
+    from learners.batch import Entry, batch_of
     from learners.rankings import best_labels
-    from learners.rules.base import Example
     from learners.rules.passive_aggressive import PassiveAggressiveRule
     from learners.settings import PassiveAggressiveSettings
+    from learners.steps import Lesson
 
     pairs, label_count = features.load(folder)
-    examples, first = [Example(*pair) for pair in pairs], first_measured(len(pairs))
-    scores = np.empty(label_count, np.float32)
+    lessons = [Entry(document, True, true.tolist(), 0, Lesson.FIRST) for document, true in pairs]
+    first = first_measured(len(pairs))
 
-    def step(example: Example, depth: int, *, learn: bool) -> np.ndarray:
-        if learn:
-            rule.learn(example, scores)
-        else:
-            rule.score(example.document, scores)
-        return best_labels(scores, depth)
+    def rankings(entries: list[Entry], depth: int) -> Iterator[np.ndarray]:
+        rule = PassiveAggressiveRule(PassiveAggressiveSettings())
+        for start in range(0, len(entries), _BATCH):
+            batch = entries[start : start + _BATCH]
+            scores = np.empty((len(batch), 1, label_count), np.float32)
+            rule.run(batch_of(batch), scores, 0)
+            for entry, own in zip(batch, scores[:, 0], strict=True):
+                if entry.asks:
+                    yield best_labels(own, depth)
 
-    rule, rankings = PassiveAggressiveRule(PassiveAggressiveSettings()), []
-    for number, example in enumerate(examples):
+    late = []
+    for number, lesson in enumerate(lessons):
         if number >= first:
-            rankings.append(step(example, DEPTH, learn=False).tolist())
+            late.append(Entry(lesson.document))
         if number >= LABEL_DELAY:
-            step(examples[number - LABEL_DELAY], 0, learn=True)
-    rule, started = PassiveAggressiveRule(PassiveAggressiveSettings()), time.process_time()
-    for example in examples:
-        step(example, _PUBLISHED_RANKS, learn=True)
-    rate = len(examples) / (time.process_time() - started)
-    return rate, mean_average_precision(rankings, [set(each.labels) for each in examples[first:]])
+            late.append(lessons[number - LABEL_DELAY]._replace(asks=False))
+    ranked = (order.tolist() for order in rankings(late, DEPTH))
+    accuracy = mean_average_precision(ranked, [set(each.labels) for each in lessons[first:]])
+    started = time.process_time()
+    count = sum(1 for _ in rankings(lessons, _PUBLISHED_RANKS))
+    return count / (time.process_time() - started), accuracy
 
 
 def linear_svc(folder: Path) -> tuple[float, float]:

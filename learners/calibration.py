@@ -1,12 +1,16 @@
 """From ranked scores to probabilities, a selected set and a routing decision."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from learners.numerics import Flags, Floats, Ints, f32, kernel, leaf, log, sigmoid
-from learners.rankings import DEPTH, Rankings, best_of_rows
+from learners.batch import Batch
+from learners.numerics import Flags, Floats, Ints, f32, kernel, leaf, log, sigmoid, u64
+from learners.rankings import DEPTH, Rankings, write_best
 from learners.rules.base import is_among
 from learners.settings import SelectionSettings
 from learners.state import Stateful
+from learners.steps import Lesson
 
 _INPUTS = 6
 _START = (-4.0, 4.0, 0.0, 0.0, 0.0, 0.0)
@@ -16,10 +20,20 @@ _LEARNED_RANKS = 20
 _BINS = 100
 _MEMORY_PATENTS = 10_000
 _FADE_EVERY = 100
+_KEPT = 1 - _FADE_EVERY / _MEMORY_PATENTS
 _FEWEST_FOR_F1 = 30
 _DEFAULT_THRESHOLD = 0.3
 _CAUTION = 1.0
 _SEEN, _RIGHT, _FIRST_SEEN, _FIRST_RIGHT = range(4)
+
+
+class _Choice(NamedTuple):
+    threshold: float
+    """Not a number, if it is tuned."""
+    on_score: bool
+    minranks: int
+    maxranks: int
+    target: float
 
 
 class Calibration(Stateful):
@@ -42,29 +56,79 @@ class Calibration(Stateful):
     def nbytes(self) -> int:
         return self._weights.nbytes + self._squares.nbytes + self._tallies.nbytes
 
-    def decide(self, scores: Floats, selection: SelectionSettings) -> Rankings:
+    def run(
+        self, batch: Batch, scores: Floats, selection: SelectionSettings, stacked_row: int = -1
+    ) -> list[Rankings]:
+        """Return the rankings of the steps that ask, and learn from each first lesson.
+
+        A stacked learner's lessons are scored in the spare last row.
+        """
         fixed = selection.threshold != "auto"
-        decided = _decide(
-            scores,
-            self._weights,
-            self._tallies,
-            self._true_labels,
+        choice = _Choice(
             float(selection.threshold) if fixed else np.nan,
             fixed and selection.threshold_on == "score",
             selection.minranks,
             selection.maxranks,
             selection.target_precision,
         )
-        return Rankings._make(decided)
+        self._true_labels, self._patents, order, probability, selected, confident = _run(
+            self._weights, self._squares, self._tallies, self._true_labels, self._patents,
+            batch, scores, stacked_row, choice,
+        )  # fmt: skip
+        return list(map(Rankings, order, probability, selected.tolist(), confident.tolist()))
 
-    def learn(self, scores: Floats, true: Ints) -> None:
-        _learn(self._weights, self._squares, self._tallies, scores, true)
-        self._true_labels += len(true)
-        self._patents += 1
-        if self._patents % _FADE_EVERY == 0:
-            kept = 1 - _FADE_EVERY / _MEMORY_PATENTS
-            self._tallies *= kept
-            self._true_labels *= kept
+
+@kernel
+def _run(
+    weights: Floats,
+    squares: Floats,
+    tallies: Floats,
+    true_labels: float,
+    patents: int,
+    batch: Batch,
+    scores: Floats,
+    stacked_row: int,
+    choice: _Choice,
+) -> tuple[float, int, Ints, Floats, Ints, Flags]:
+    learners, questions, asked = len(weights), 0, 0
+    for step in batch.steps:
+        questions += step.asks
+    shape = questions, learners, min(DEPTH, scores.shape[2])
+    orders, probabilities = np.empty(shape, np.int32), np.empty(shape, np.float32)
+    selected, confident = np.zeros(shape[:2], np.int32), np.zeros(shape[:2], np.bool_)
+    ranked, lesson_order = np.empty(shape[1:], np.float32), np.empty(shape[1:], np.int32)
+    lesson_probability, learned = np.empty(shape[1:], np.float32), min(_LEARNED_RANKS, shape[2])
+    for at, step in enumerate(batch.steps if shape[2] else batch.steps[:0]):
+        own = scores[at]
+        if step.asks:
+            order, probability = orders[asked], probabilities[asked]
+            for row in range(learners):
+                _rank(weights[row], own[row], order[row], ranked[row], probability[row])
+                selected[asked, row] = _selected(
+                    tallies[row], true_labels, ranked[row], probability[row], choice
+                )
+                confident[asked, row] = _is_confident(
+                    tallies[row], probability[row, 0], choice.target
+                )
+            asked += 1
+        if step.lesson != Lesson.FIRST:
+            continue
+        true = batch.labels[step.first_label : step.last_label]
+        for row in range(learners):
+            best = ranked[row, :learned]
+            if step.asks and row != stacked_row:
+                labels, chances = orders[asked - 1, row], probabilities[asked - 1, row]
+            else:
+                labels, chances = lesson_order[row, :learned], lesson_probability[row, :learned]
+                _rank(weights[row], own[-1 if row == stacked_row else row], labels, best, chances)
+            _learn(weights[row], squares[row], tallies[row], labels, best, chances, true)
+        true_labels, patents = true_labels + len(true), patents + 1
+        if patents % _FADE_EVERY == 0:
+            true_labels *= _KEPT
+            fading = tallies.ravel()
+            for i in range(len(fading)):
+                fading[i] *= f32(_KEPT)
+    return true_labels, patents, orders, probabilities, selected, confident
 
 
 @leaf
@@ -76,19 +140,22 @@ def _inputs(score: f32, rank: int, best: f32, second: f32) -> tuple[f32, f32, f3
 
 
 @kernel
-def _probabilities(weights: Floats, ranked: Floats) -> Floats:
-    probability, depth = np.empty(ranked.shape, np.float32), ranked.shape[1]
-    for row in range(len(ranked) if depth else 0):
-        best, second = min(ranked[row, 0], f32(4)), min(ranked[row, min(1, depth - 1)], f32(4))
-        w0, w1, w2 = weights[row, 0], weights[row, 1], weights[row, 2]
-        w3, w4, w5 = weights[row, 3], weights[row, 4], weights[row, 5]
-        for rank in range(depth):
-            x = _inputs(ranked[row, rank], rank, best, second)
-            logit = w0 + w1 * x[1] + w2 * x[2] + w3 * x[3] + w4 * x[4] + w5 * x[5]
-            probability[row, rank] = sigmoid(logit)
-        for rank in range(1, depth):
-            probability[row, rank] = min(probability[row, rank], probability[row, rank - 1])
-    return probability
+def _rank(
+    weights: Floats, scores: Floats, order: Ints, ranked: Floats, probability: Floats
+) -> None:
+    """Fill in the best labels, their scores and their probabilities."""
+    write_best(scores, order)
+    depth = len(order)
+    for rank in range(depth):
+        ranked[rank] = scores[u64(order[rank])]
+    best, second = min(ranked[0], f32(4)), min(ranked[min(1, depth - 1)], f32(4))
+    w0, w1, w2, w3, w4, w5 = weights[0], weights[1], weights[2], weights[3], weights[4], weights[5]
+    for rank in range(depth):
+        x = _inputs(ranked[rank], rank, best, second)
+        probability[rank] = sigmoid(w0 + w1 * x[1] + w2 * x[2] + w3 * x[3] + w4 * x[4] + w5 * x[5])
+    lowest = probability[0]
+    for rank in range(depth):
+        lowest = probability[rank] = min(probability[rank], lowest)
 
 
 @leaf
@@ -97,25 +164,30 @@ def _bin(probability: f32) -> int:
 
 
 @kernel
-def _learn(weights: Floats, squares: Floats, tallies: Floats, scores: Floats, true: Ints) -> None:
-    order, ranked = best_of_rows(scores, _LEARNED_RANKS)
-    probability, depth = _probabilities(weights, ranked), order.shape[1]
-    for row in range(len(order) if depth else 0):
-        best, second = min(ranked[row, 0], f32(4)), min(ranked[row, min(1, depth - 1)], f32(4))
-        gradient = np.zeros(_INPUTS, np.float32)
-        for rank in range(depth):
-            right, estimate = f32(is_among(order[row, rank], true)), probability[row, rank]
-            x = _inputs(ranked[row, rank], rank, best, second)
-            for i in range(_INPUTS):
-                gradient[i] += (estimate - right) * x[i]
-            tallies[row, _SEEN, _bin(estimate)] += 1
-            tallies[row, _RIGHT, _bin(estimate)] += right
-            if rank == 0:
-                tallies[row, _FIRST_SEEN, _bin(estimate)] += 1
-                tallies[row, _FIRST_RIGHT, _bin(estimate)] += right
+def _learn(
+    weights: Floats,
+    squares: Floats,
+    tallies: Floats,
+    order: Ints,
+    ranked: Floats,
+    probability: Floats,
+    true: Ints,
+) -> None:
+    best, second = min(ranked[0], f32(4)), min(ranked[min(1, len(ranked) - 1)], f32(4))
+    gradient = np.zeros(_INPUTS, np.float32)
+    for rank in range(len(ranked)):
+        right, estimate = f32(is_among(order[rank], true)), probability[rank]
+        x = _inputs(ranked[rank], rank, best, second)
         for i in range(_INPUTS):
-            squares[row, i] = squares[row, i] * f32(_FORGETTING) + gradient[i] * gradient[i]
-            weights[row, i] -= f32(_RATE) * gradient[i] / np.sqrt(squares[row, i] + f32(1))
+            gradient[i] += (estimate - right) * x[i]
+        tallies[_SEEN, _bin(estimate)] += 1
+        tallies[_RIGHT, _bin(estimate)] += right
+        if rank == 0:
+            tallies[_FIRST_SEEN, _bin(estimate)] += 1
+            tallies[_FIRST_RIGHT, _bin(estimate)] += right
+    for i in range(_INPUTS):
+        squares[i] = squares[i] * f32(_FORGETTING) + gradient[i] * gradient[i]
+        weights[i] -= f32(_RATE) * gradient[i] / np.sqrt(squares[i] + f32(1))
 
 
 @leaf
@@ -148,27 +220,13 @@ def _is_confident(tallies: Floats, probability: f32, target: float) -> bool:
     return False
 
 
-@kernel
-def _decide(
-    scores: Floats,
-    weights: Floats,
-    tallies: Floats,
-    true_labels: float,
-    threshold: float,
-    on_score: bool,
-    minranks: int,
-    maxranks: int,
-    target: float,
-) -> tuple[Ints, Floats, Ints, Flags]:
-    order, ranked = best_of_rows(scores, DEPTH)
-    probability, (learners, depth) = _probabilities(weights, ranked), order.shape
-    compared = ranked if on_score else probability
-    selected, confident = np.zeros(learners, np.int32), np.zeros(learners, np.bool_)
-    for row in range(learners if depth else 0):
-        cut = _best_threshold(tallies[row], true_labels) if np.isnan(threshold) else threshold
-        count = min(minranks, depth)
-        while count < min(maxranks, depth) and compared[row, count] >= f32(cut):
-            count += 1
-        selected[row] = count
-        confident[row] = _is_confident(tallies[row], probability[row, 0], target)
-    return order, probability, selected, confident
+@leaf
+def _selected(
+    tallies: Floats, true_labels: float, ranked: Floats, probability: Floats, choice: _Choice
+) -> int:
+    compared = ranked if choice.on_score else probability
+    cut = _best_threshold(tallies, true_labels) if np.isnan(choice.threshold) else choice.threshold
+    count = min(choice.minranks, len(ranked))
+    while count < min(choice.maxranks, len(ranked)) and compared[count] >= f32(cut):
+        count += 1
+    return count

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from learners.batch import Batch
 from learners.features.document import Document
-from learners.numerics import Floats, Ints, f32, kernel, leaf
+from learners.numerics import Floats, Ids, Ints, f32, kernel, leaf
 from learners.state import State, Stateful, with_room
+from learners.steps import Lesson
+from learners.store.cells import sweep
 from learners.store.weights import WeightStore
 
 _BYTES_PER_NAME = 150
@@ -34,7 +37,7 @@ class Labels(Stateful):
     def knows(self, names: Sequence[str]) -> bool:
         return all(map(self.ids.__contains__, names))
 
-    def intern(self, names: Sequence[str]) -> Ints:
+    def intern(self, names: Sequence[str]) -> list[int]:
         """Return the distinct labels' ids, adding those that are new."""
         ids = self.ids
         for name in names:
@@ -43,14 +46,10 @@ class Labels(Stateful):
                 self.names.append(name)
                 self.examples = with_room(self.examples, len(self.names))
                 self._parents = None
-        return np.array([ids[name] for name in dict.fromkeys(names)], np.int32)
-
-    def count(self, labels: Ints) -> None:
-        for label in labels.tolist():
-            self.examples[label] += 1
+        return [ids[name] for name in dict.fromkeys(names)]
 
     def define(self, name: str, title: Document | None, parent: str | None) -> None:
-        label = self.intern([name])
+        label = np.array(self.intern([name]), np.int32)
         if parent and parent != name:
             self._parent_names[name] = parent
             self._parents = None
@@ -59,12 +58,9 @@ class Labels(Stateful):
             self._titles.add(title, label, np.ones(1, np.float32), len(self.names))
             self._has_titles = True
 
-    def add_title_scores(self, document: Document, scores: Floats) -> None:
-        """Raise labels whose title resembles the document, less so with each example learned."""
-        if self._has_titles:
-            similarity = np.zeros(scores.shape[1], np.float32)
-            self._titles.score(document, similarity)
-            _add_faded(scores, similarity, self.examples)
+    def run(self, batch: Batch, scores: Floats) -> None:
+        """Count each lesson's labels, and raise those whose title resembles a step's document."""
+        _run(self._titles.table, self._titles.pool, self._has_titles, batch, scores, self.examples)
 
     def title_contributions(self, document: Document, label: int) -> Floats:
         shares = self._titles.contributions(document, label, len(self.names))
@@ -100,10 +96,19 @@ def _fade(examples: np.int32) -> f32:
 
 
 @kernel
-def _add_faded(scores: Floats, similarity: Floats, examples: Ints) -> None:
-    for row in range(len(scores)):
-        for label in range(len(similarity)):
-            scores[row, label] += similarity[label] * _fade(examples[label])
+def _run(
+    table: Ids, pool: Ids, has_titles: bool, batch: Batch, scores: Floats, examples: Ints
+) -> None:
+    similarity = np.empty(scores.shape[2], np.float32)
+    for at, step in enumerate(batch.steps):
+        if has_titles:
+            terms = slice(step.start, step.end)
+            sweep(table, pool, batch.ids[terms], batch.values[terms], similarity)
+            for row in range(scores.shape[1]):
+                for label in range(len(similarity)):
+                    scores[at, row, label] += similarity[label] * _fade(examples[label])
+        for label in batch.labels[step.first_label : step.last_label]:
+            examples[label] += step.lesson != Lesson.REPEAT
 
 
 @kernel

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from learners.batch import Entry, batch_of
 from learners.calibration import Calibration
 from learners.ensemble.stacker import Stacker
 from learners.features.document import Document
@@ -11,7 +12,7 @@ from learners.labels import Labels
 from learners.numerics import Floats
 from learners.rankings import Rankings
 from learners.rules.arow import AROWRule
-from learners.rules.base import Example, Rule
+from learners.rules.base import Rule
 from learners.rules.mtc import MTCRule
 from learners.rules.naive_bayes import NaiveBayesRule
 from learners.rules.passive_aggressive import PassiveAggressiveRule
@@ -21,6 +22,7 @@ from learners.state import State, Stateful
 from learners.steps import Lesson, Question, Step, Teaching
 
 _MOST_SCORES = 2**19
+_ANY_SELECTION = SelectionSettings()
 _RULES = {
     "winnow": WinnowRule,
     "mtc": MTCRule,
@@ -72,22 +74,30 @@ class Model(Stateful):
     def run(self, steps: Iterable[Step]) -> None:
         """Take steps as if one by one.
 
-        No rule depends on another, so each takes a stretch of steps in turn, while its common rows
-        are in the processor's cache. A stretch ends before a new label.
+        No rule depends on another, so each takes a stretch of steps in one call. A stretch ends
+        before a new label. A lesson on the document that was just asked about shares its scores.
         """
-        stretch: list[tuple[Step, Example | None]] = []
-        labels, width = self._labels, len(self._labels.names)
+        entries: list[Entry] = []
+        questions: dict[int, Question] = {}
+        labels, rows, selection = self._labels, len(self._learners), _ANY_SELECTION
         for step in steps:
-            example = None
-            if isinstance(step, Teaching):
+            if isinstance(step, Question):
+                if questions and step.selection is not selection:
+                    self._run_stretch(entries, questions, selection)
+                questions[len(entries)], selection = step, step.selection
+                entries.append(Entry(step.document))
+            else:
                 if not labels.knows(step.labels):
-                    self._run_stretch(stretch)
-                true, width = labels.intern(step.labels), len(labels.names)
-                example = Example(step.document, true, step.key, step.lesson is Lesson.REPEAT)
-            stretch.append((step, example))
-            if len(stretch) * len(self._learners) * width > _MOST_SCORES:
-                self._run_stretch(stretch)
-        self._run_stretch(stretch)
+                    self._run_stretch(entries, questions, selection)
+                asked = questions.get(len(entries) - 1)
+                shares = _shares_scores(asked, step) and not entries[-1].lesson
+                true = labels.intern(step.labels)
+                entries[len(entries) - shares :] = [
+                    Entry(step.document, shares, true, step.key, step.lesson)
+                ]
+            if len(entries) * rows * len(labels.names) > _MOST_SCORES:
+                self._run_stretch(entries, questions, selection)
+        self._run_stretch(entries, questions, selection)
 
     def explain(self, document: Document, learner: LearnerName, label: str) -> dict[int, float]:
         if label not in self._labels.ids:
@@ -104,49 +114,46 @@ class Model(Stateful):
         for part, size in zip(self._parts(), sizes, strict=True):
             part.shrink(int(size * share))
 
-    def _run_stretch(self, stretch: list[tuple[Step, Example | None]]) -> None:
-        """Take these steps, and empty the list."""
-        labels = self._labels
-        scores = np.empty((len(stretch), len(self._learners), len(labels.names)), np.float32)
+    def _run_stretch(
+        self, entries: list[Entry], questions: dict[int, Question], selection: SelectionSettings
+    ) -> None:
+        """Take these entries, answer the questions at their places, and empty both."""
+        if not entries:
+            return
+        batch, labels, stacker = batch_of(entries), self._labels, self._stacker
+        rows = len(self._learners) + bool(stacker)
+        scores = np.empty((len(entries), rows, len(labels.names)), np.float32)
         for row, rule in self._rules.items():
-            for (step, example), own in zip(stretch, scores[:, row], strict=True):
-                if example:
-                    rule.learn(example, own)
-                else:
-                    rule.score(step.document, own)
-        for (step, example), own in zip(stretch, scores, strict=True):
-            if isinstance(step, Question):
-                self._answer(step, own)
-            elif example:
-                self._learn_from_scores(example, step.lesson, own)
-        stretch.clear()
+            rule.run(batch, scores, row)
+        if stacker:
+            stacker.run(batch, scores, labels.examples)
+        labels.run(batch, scores)
+        for at, question in questions.items():
+            if selection.tree_sharing or question.cited:
+                self._adjust(question, scores[at])
+        answers = self._calibration.run(batch, scores, selection, stacker.row if stacker else -1)
+        for question, rankings in zip(questions.values(), answers, strict=True):
+            question.rankings, question.names = rankings, labels.names
+        entries.clear()
+        questions.clear()
 
-    def _answer(self, question: Question, scores: Floats) -> None:
+    def _adjust(self, question: Question, scores: Floats) -> None:
         labels, selection = self._labels, question.selection
-        if self._stacker:
-            self._stacker.score(question.document, scores, labels.examples)
-        labels.add_title_scores(question.document, scores)
         if selection.tree_sharing:
             labels.share_along_tree(scores, selection.tree_sharing)
         for label in question.cited:
             if label in labels.ids:
                 scores[:, labels.ids[label]] += selection.citation_weight
-        question.rankings = self._calibration.decide(scores, selection)
-        question.names = labels.names
-
-    def _learn_from_scores(self, example: Example, lesson: Lesson, scores: Floats) -> None:
-        if lesson is Lesson.FIRST:
-            if self._stacker:
-                self._stacker.learn(example, scores, self._labels.examples)
-            self._labels.add_title_scores(example.document, scores)
-            self._calibration.learn(scores, example.labels)
-        elif lesson is Lesson.CORRECTION and self._stacker:
-            self._stacker.correct(example)
-        if not example.repeated:
-            self._labels.count(example.labels)
 
     def _parts(self) -> list[Rule | Stacker]:
         return [*self._rules.values(), *([self._stacker] if self._stacker else [])]
 
     def _values(self) -> State:
         return super()._values() | {self._learners[row]: rule for row, rule in self._rules.items()}
+
+
+def _shares_scores(asked: Question | None, teaching: Teaching) -> bool:
+    """Scores that a selection adjusts are not the ones to learn from."""
+    if asked is None or asked.document is not teaching.document:
+        return False
+    return not (asked.cited or asked.selection.tree_sharing)

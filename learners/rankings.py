@@ -1,11 +1,12 @@
 """Rankings, and the partial sort that makes them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from learners.lanes import LANES, bit_count, greater
-from learners.numerics import Flags, Floats, Ints, i32, kernel, leaf, u64
+from learners.numerics import Floats, Ints, i32, kernel, leaf, u64
 
 DEPTH = 100
 _LOWEST = -(2**31)
@@ -18,9 +19,9 @@ class Rankings(NamedTuple):
     order: Ints
     """Label ids, best first."""
     probability: Floats
-    selected: Ints
+    selected: Sequence[int]
     """How many leading ranks are selected."""
-    confident: Flags
+    confident: Sequence[bool]
     """Whether the first label meets the target precision."""
 
 
@@ -91,27 +92,14 @@ def _write_best(scores: Floats, order: Ints, scratch: Ints) -> None:
 
 
 @kernel
-def _scratch(length: int) -> Ints:
-    return np.empty(3 * (length // LANES + 1) * LANES, np.int32)
+def write_best(scores: Floats, order: Ints) -> None:
+    """Fill `order` with the indices of the highest scores, best first; ties go to the earlier."""
+    if len(order):
+        _write_best(scores, order, np.empty(3 * (len(scores) // LANES + 1) * LANES, np.int32))
 
 
 @kernel
 def best_labels(scores: Floats, count: int) -> Ints:
-    """Return the indices of the highest scores, best first; ties go to the earlier."""
     order = np.empty(min(count, len(scores)), np.int32)
-    if len(order):
-        _write_best(scores, order, _scratch(len(scores)))
+    write_best(scores, order)
     return order
-
-
-@kernel
-def best_of_rows(scores: Floats, count: int) -> tuple[Ints, Floats]:
-    """Return each row's best labels and their scores."""
-    depth, scratch = min(count, scores.shape[1]), _scratch(scores.shape[1])
-    order = np.empty((len(scores), depth), np.int32)
-    ranked = np.empty((len(scores), depth), np.float32)
-    for row in range(len(scores) if depth else 0):
-        _write_best(scores[row], order[row], scratch)
-        for rank in range(depth):
-            ranked[row, rank] = scores[row, u64(order[row, rank])]
-    return order, ranked

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import IntEnum
 from typing import NamedTuple
 
 from learners.features.document import Document
@@ -10,10 +10,12 @@ from learners.rankings import Rankings
 from learners.settings import SelectionSettings
 
 
-class Lesson(Enum):
-    FIRST = "first"
-    CORRECTION = "correction"
-    REPEAT = "repeat"
+class Lesson(IntEnum):
+    NONE = 0
+    FIRST = 1
+    CORRECTION = 2
+    REPEAT = 3
+    """A later pass over a patent already learned."""
 
 
 class Teaching(NamedTuple):

@@ -23,7 +23,7 @@ def explained(engine: Engine, patent: Patent) -> dict[str, Any]:
     if terms is None:
         return message
     lang = patent.lang or ""
-    document = classifier.idf[lang].weigh(terms)
+    document = classifier.idf[lang].preview(terms)
     spellings = classifier.featurizers.of(lang).spellings(sections(patent))
     for task, answer in message["tasks"].items():
         for theme, ranked in answer.get("themes", {"": answer}).items():

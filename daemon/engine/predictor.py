@@ -53,7 +53,7 @@ class Predictor:
         classifier, lang = self._classifier, patent.lang or ""
         questions = {}
         if terms is not None:
-            document = classifier.idf[lang].weigh(terms)
+            document = classifier.idf[lang].preview(terms)
             for scope in classifier.rules.scopes_to_rank(lang, patent.themes or ()):
                 selection = classifier.settings.tasks[scope.task].selection
                 cited = self._cited_labels(patent, scope) if selection.citation_weight else ()
@@ -98,7 +98,7 @@ class Predictor:
         task = self._classifier.settings.tasks[answer.scope.task]
         table = self._classifier.catalogue.symbols(answer.scope)
         order = table.number_all(answer.labels).take(answer.rankings.order)
-        selected = answer.rankings.selected.tolist()
+        selected = answer.rankings.selected
         if task.learners != LEARNERS:
             rows = {SLOTS[name]: row for row, name in enumerate(task.learners)}
             slots = range(len(LEARNERS))
@@ -119,7 +119,7 @@ class Predictor:
 
     def _entry(self, answer: Answer) -> dict[str, Any]:
         titles = self._classifier.catalogue.titles[answer.scope.task]
-        selected = int(answer.rankings.selected[answer.row])
+        selected = answer.rankings.selected[answer.row]
         order = answer.rankings.order[answer.row, : max(len(answer.probabilities), selected)]
         best = [answer.labels[label] for label in order.tolist()]
         return entry(best, selected, answer.probabilities, answer.route, titles)

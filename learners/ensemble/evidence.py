@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from learners.ensemble.neighbours import CLOSEST, SHARES
 from learners.numerics import Floats, Ids, Ints, exp, f32, kernel, leaf, log
 from learners.rankings import best_labels
 from learners.store.cells import Shortage, gather, scatter, sweep
 from learners.store.rows import find_rows
 
 CANDIDATES = 64
-BLEND, SHARES, CLOSEST, FOLLOWS, ACCOMPANIES = range(5)
+BLEND, FOLLOWS, ACCOMPANIES = range(3)
 """The rows of a patent's signals, which have a column for each label."""
-SIGNALS = 5
+SIGNALS = 3
 OTHER_INPUTS = 12
 """The inputs beside the two for each learner."""
 _VOTE_WEIGHT = 0.5
@@ -19,12 +20,12 @@ _LARGEST_SCORE = 6
 
 
 @kernel
-def choose_candidates(scores: Floats, trust: Floats, signals: Floats) -> Ints:
+def choose_candidates(scores: Floats, trust: Floats, votes: Floats, signals: Floats) -> Ints:
     """Fill in the blend of learners and votes, and return its best labels."""
-    blend, shares = signals[BLEND], signals[SHARES]
+    blend, shares = signals[BLEND], votes[SHARES]
     for label in range(len(blend)):
         blend[label] = f32(_VOTE_WEIGHT) * shares[label]
-    for row in range(len(scores)):
+    for row in range(len(trust)):
         weight, own = trust[row], scores[row]
         for label in range(len(blend) if weight else 0):
             blend[label] += weight * own[label]
@@ -66,6 +67,7 @@ def bounded(score: f32) -> f32:
 def describe(
     scores: Floats,
     trust: Floats,
+    votes: Floats,
     signals: Floats,
     candidates: Ints,
     examples: Ints,
@@ -74,16 +76,16 @@ def describe(
 ) -> Floats:
     """Return the inputs as [input, candidate], each scaled to about ±1."""
     count = len(candidates)
-    inputs = np.empty((2 * len(scores) - 2 + OTHER_INPUTS, count), np.float32)
+    inputs = np.empty((2 * len(trust) - 2 + OTHER_INPUTS, count), np.float32)
     blend, i = signals[BLEND], 0
-    for row in range(len(scores)):
+    for row in range(len(trust)):
         if trust[row]:
             for at in range(count):
                 inputs[i, at] = bounded(scores[row, candidates[at]])
             i += 2
     for row in (SHARES, CLOSEST):
         for at in range(count):
-            inputs[i, at] = f32(3) * np.sqrt(signals[row, candidates[at]])
+            inputs[i, at] = f32(3) * np.sqrt(votes[row, candidates[at]])
         i += 2
     for row in range(0, i, 2):
         best = inputs[row, 0]

@@ -1,16 +1,22 @@
 """Votes of the most similar labelled patents."""
 
+import sys
+
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.features.document import Document
+from learners.batch import Batch
 from learners.lanes import prefetch
 from learners.numerics import Floats, Ids, Ints, Longs, f32, i64, kernel, leaf
 from learners.rankings import best_labels
 from learners.state import Stateful, with_room
+from learners.steps import Lesson
 
 Postings = NDArray[np.uint64]
 """Buckets, newest first. A posting packs a term (32 bits), a patent's number (24) and a value."""
+
+SHARES, CLOSEST = range(2)
+"""A step's votes: each label's share of the squared cosines, and its closest patent's cosine."""
 
 _KEY_TERMS = 32
 _WAYS = 8
@@ -42,26 +48,75 @@ class Neighbours(Stateful):
     def nbytes(self) -> int:
         return self.postings.nbytes + self.labels.nbytes + self._keys.nbytes
 
-    def add(self, document: Document, true: Ints, key: int) -> None:
-        place, buckets = self.patents % _MOST_PATENTS, len(self.postings)
-        if place >= len(self._keys):
-            self._keys = with_room(self._keys, place + 1)
-            self.labels = with_room(self.labels, len(self._keys) * _MOST_LABELS)
-        if self.patents * _KEY_TERMS > buckets * _WAYS // 2 and buckets < self._most_buckets:
-            self.postings = _rebucketed(self.postings, 2 * buckets, self.patents)
-        self._keys[place] = key
-        _add(self.postings, self.labels, self.patents, document.ids, document.values, true)
-        self.patents += 1
-
-    def correct(self, true: Ints, key: int) -> None:
-        """Replace the labels of a patent, if it is still held."""
-        for place in np.flatnonzero(self._keys[: self.patents] == key)[-1:].tolist():
-            _set_labels(self.labels, place, true)
+    def run(self, batch: Batch, voters: int, votes: Floats) -> None:
+        """For each step in turn, fill in its votes, then index it or correct its labels."""
+        done = 0
+        while True:
+            done, self.patents = _run(
+                self.postings, self.labels, self._keys, self.patents, min(self._room()),
+                batch, done, voters, votes,
+            )  # fmt: skip
+            if done == len(votes):
+                return
+            self._grow()
 
     def shrink(self, target_bytes: int) -> None:
         while self.nbytes > target_bytes and len(self.postings) > _KEY_TERMS:
             self._most_buckets = len(self.postings) // 2
             self.postings = _rebucketed(self.postings, self._most_buckets, self.patents)
+
+    def _room(self) -> tuple[int, int]:
+        """Return how many patents the keys and the postings take before they must grow."""
+        places, buckets = len(self._keys), len(self.postings)
+        return (
+            places if places < _MOST_PATENTS else sys.maxsize,
+            buckets * _WAYS // 2 // _KEY_TERMS + 1 if buckets < self._most_buckets else sys.maxsize,
+        )
+
+    def _grow(self) -> None:
+        in_keys, in_postings = self._room()
+        if self.patents >= in_keys:
+            self._keys = with_room(self._keys, self.patents + 1)
+            self.labels = with_room(self.labels, len(self._keys) * _MOST_LABELS)
+        if self.patents >= in_postings:
+            self.postings = _rebucketed(self.postings, 2 * len(self.postings), self.patents)
+
+
+@kernel
+def _run(
+    postings: Postings,
+    labels: Ints,
+    keys: Longs,
+    patents: int,
+    room: int,
+    batch: Batch,
+    first: int,
+    voters: int,
+    votes: Floats,
+) -> tuple[int, int]:
+    """Return how many steps are done before the room runs out, and the new count of patents."""
+    for at in range(first, len(votes)):
+        step = batch.steps[at]
+        is_new = step.lesson == Lesson.FIRST
+        if is_new and patents >= room:
+            return at, patents
+        ids, values = batch.ids[step.start : step.end], batch.values[step.start : step.end]
+        true = batch.labels[step.first_label : step.last_label]
+        terms = best_labels(values, _KEY_TERMS)
+        if is_new or step.asks:
+            places, cosines = _similar(postings, patents, ids, values, terms)
+            _vote(labels, places, cosines, best_labels(cosines, voters), votes[at])
+        if is_new:
+            keys[patents % _MOST_PATENTS] = step.key
+            _set_labels(labels, patents % _MOST_PATENTS, true)
+            _post(postings, patents, ids, values, terms)
+            patents += 1
+        elif step.lesson == Lesson.CORRECTION:
+            for place in range(min(patents, _MOST_PATENTS) - 1, -1, -1):
+                if keys[place] == step.key:
+                    _set_labels(labels, place, true)
+                    break
+    return len(votes), patents
 
 
 @leaf
@@ -82,12 +137,9 @@ def _set_labels(labels: Ints, place: int, true: Ints) -> None:
         labels[place * _MOST_LABELS + at] = true[at] if at < len(true) else -1
 
 
-@kernel
-def _add(
-    postings: Postings, labels: Ints, patents: int, ids: Ids, values: Floats, true: Ints
-) -> None:
-    _set_labels(labels, patents % _MOST_PATENTS, true)
-    for i in best_labels(values, _KEY_TERMS):
+@leaf
+def _post(postings: Postings, patents: int, ids: Ids, values: Floats, terms: Ints) -> None:
+    for i in terms:
         term, steps = i64(ids[i]), int(min(max(values[i], 0), 1) * _VALUE_STEPS + 0.5)
         if steps:
             bucket = _bucket(postings, term)
@@ -114,9 +166,10 @@ def _rebucketed(old: Postings, buckets: int, patents: int) -> Postings:
 
 
 @kernel
-def _similar(postings: Postings, patents: int, ids: Ids, values: Floats) -> tuple[Longs, Floats]:
+def _similar(
+    postings: Postings, patents: int, ids: Ids, values: Floats, terms: Ints
+) -> tuple[Longs, Floats]:
     """Return the places of patents that share a key term, and their partial cosines."""
-    terms = best_labels(values, _KEY_TERMS)
     for i in terms:
         prefetch(postings, _WAYS * _bucket(postings, i64(ids[i])))
         prefetch(postings, _WAYS * _bucket(postings, i64(ids[i])) + _WAYS - 1)
@@ -139,20 +192,9 @@ def _similar(postings: Postings, patents: int, ids: Ids, values: Floats) -> tupl
     return places[:count], cosines[:count]
 
 
-@kernel
-def vote(
-    postings: Postings,
-    labels: Ints,
-    patents: int,
-    ids: Ids,
-    values: Floats,
-    voters: int,
-    shares: Floats,
-    closest: Floats,
-) -> None:
-    """Write each label's share of the squared cosines, and the cosine of its closest patent."""
-    places, cosines = _similar(postings, patents, ids, values)
-    nearest, total = best_labels(cosines, voters), f32(1e-9)
+@leaf
+def _vote(labels: Ints, places: Longs, cosines: Floats, nearest: Ints, votes: Floats) -> None:
+    total = f32(1e-9)
     for at in nearest:
         prefetch(labels, places[at] * _MOST_LABELS)
         total += cosines[at] * cosines[at]
@@ -162,5 +204,5 @@ def vote(
             label = labels[each]
             if label < 0:
                 break
-            shares[label] += share
-            closest[label] = max(closest[label], cosines[at])
+            votes[SHARES, label] += share
+            votes[CLOSEST, label] = max(votes[CLOSEST, label], cosines[at])

@@ -4,22 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from learners.batch import Batch
 from learners.ensemble import evidence
-from learners.ensemble.evidence import BLEND, CLOSEST, SHARES, bounded
-from learners.ensemble.neighbours import Neighbours, Postings, vote
+from learners.ensemble.evidence import BLEND, bounded
+from learners.ensemble.neighbours import Neighbours
 from learners.ensemble.network import AVERAGE, CURRENT, descend, forward, new_network
-from learners.features.document import Document
 from learners.numerics import Floats, Ids, Ints, f32, kernel, leaf, sigmoid
-from learners.rules.base import Example, is_among
+from learners.rules.base import is_among
 from learners.settings import EnsembleSettings, LearnerName
 from learners.state import Stateful, with_room
+from learners.steps import Lesson
+from learners.store.cells import WRITTEN
 from learners.store.weights import WeightStore
 
 _TRUST = {"winnow": 0.1, "mtc": 0.5, "naive_bayes": 1.5, "passive_aggressive": 1.0, "arow": 8.0}
 _LOG_ODDS_PER_SCORE = 3
 _BIAS_RATE = 0.3
 _BIAS, _BIAS_SQUARES = range(2)
-_RANKING_ONLY = np.zeros(0, np.int32)
 
 
 class Stacker(Stateful):
@@ -29,7 +30,7 @@ class Stacker(Stateful):
 
     def __init__(self, settings: EnsembleSettings, learners: Sequence[LearnerName]) -> None:
         self._voters, self._rate = settings.neighbours, settings.learning_rate
-        self._row = learners.index("ensemble")
+        self.row = learners.index("ensemble")
         trust = [_TRUST.get(name, 0.0) for name in learners]
         self._trust = np.array([each / sum(trust) for each in trust], np.float32)
         self._network = new_network(2 * (len(learners) - 1) + evidence.OTHER_INPUTS)
@@ -43,91 +44,100 @@ class Stacker(Stateful):
         own = self._network.nbytes + self._biases.nbytes
         return own + self._neighbours.nbytes + self._company.nbytes
 
-    def score(self, document: Document, scores: Floats, examples: Ints) -> None:
-        """Fill in the ensemble's row from the others. `examples` counts each label's patents."""
-        self._run(document, scores, examples, _RANKING_ONLY, 0.0)
+    def run(self, batch: Batch, scores: Floats, examples: Ints) -> None:
+        """Fill in the ensemble's row from the others, and learn from each first lesson.
 
-    def learn(self, example: Example, scores: Floats, examples: Ints) -> None:
-        """Score as `score` does, then learn from a patent that no learner had seen."""
-        document, true = example.document, example.labels
-        self._biases = with_room(self._biases, scores.shape[1])
-        self._run(document, scores, examples, true, self._rate)
-        self._steps += 1
+        The network that learns scores a lesson in the spare last row; its average ranks.
+        `examples` counts each label's patents before the batch.
+        """
+        company, width, at = self._company, scores.shape[2], 0
+        votes, examples = np.zeros((len(scores), 2, width), np.float32), examples.copy()
         if self._voters:
-            self._neighbours.add(document, true, example.key)
-        if len(true) > 1:
-            self._company.change(evidence.count_company, scores.shape[1], true, scores.shape[1])
-
-    def correct(self, example: Example) -> None:
-        self._neighbours.correct(example.labels, example.key)
+            self._neighbours.run(batch, self._voters, votes)
+        if Lesson.FIRST in batch.steps["lesson"].tolist():
+            self._biases = with_room(self._biases, width)
+        while width:
+            at, self._steps = _run(
+                company.table, company.pool, batch, at, scores, self.row, self._trust, votes,
+                examples, self._network, self._biases, self._steps, self._rate,
+            )  # fmt: skip
+            if at == len(scores):
+                return
+            company.change(evidence.count_company, width, batch.true_labels(at), width)
+            at += 1
 
     def shrink(self, target_bytes: int) -> None:
         share = target_bytes / self.nbytes
         self._neighbours.shrink(int(self._neighbours.nbytes * share))
         self._company.shrink(target_bytes - self.nbytes + self._company.nbytes)
 
-    def _run(
-        self, document: Document, scores: Floats, examples: Ints, true: Ints, rate: float
-    ) -> None:
-        index, company = self._neighbours, self._company
-        _stack(
-            scores, self._row, self._trust, document.ids, document.values, examples,
-            index.postings, index.labels, index.patents, self._voters, company.table, company.pool,
-            self._network, self._biases, self._steps, true, rate,
-        )  # fmt: skip
-
 
 @kernel
-def _stack(
+def _run(
+    table: Ids,
+    pool: Ids,
+    batch: Batch,
+    first: int,
     scores: Floats,
     row: int,
     trust: Floats,
-    ids: Ids,
-    values: Floats,
+    votes: Floats,
     examples: Ints,
-    postings: Postings,
-    their_labels: Ints,
-    indexed: int,
-    voters: int,
-    table: Ids,
-    pool: Ids,
     network: Floats,
     biases: Floats,
-    steps: int,
-    true: Ints,
+    learned: int,
     rate: float,
-) -> None:
-    """Write the ensemble's scores, and with a rate learn from them: one call, to spare Python."""
-    if not scores.shape[1]:
-        return
-    signals = np.zeros((evidence.SIGNALS, scores.shape[1]), np.float32)
-    if voters:
-        vote(
-            postings, their_labels, indexed, ids, values, voters, signals[SHARES], signals[CLOSEST]
-        )
-    candidates = evidence.choose_candidates(scores, trust, signals)
-    evidence.add_company(table, pool, examples, candidates, signals)
-    inputs = evidence.describe(scores, trust, signals, candidates, examples, steps, len(ids))
-    corrections, hidden = forward(network[CURRENT if rate else AVERAGE], inputs)
-    for at in range(len(candidates)):
-        if candidates[at] < biases.shape[1]:
-            corrections[at] += biases[_BIAS, candidates[at]]
-    _write_scores(scores[row], signals[BLEND], candidates, corrections)
-    if rate:
-        errors = np.empty(len(candidates), np.float32)
-        for at, label in enumerate(candidates):
-            log_odds = _LOG_ODDS_PER_SCORE * (bounded(scores[row, label]) - f32(1))
-            error = errors[at] = sigmoid(log_odds) - f32(is_among(label, true))
-            biases[_BIAS_SQUARES, label] += error * error
-            biases[_BIAS, label] -= _BIAS_RATE * error / np.sqrt(1 + biases[_BIAS_SQUARES, label])
-        descend(network, inputs, hidden, errors, rate, steps + 1)
+) -> tuple[int, int]:
+    """Stop at a step that is done but for its company, which lacks room; count the lessons."""
+    signals = np.empty((evidence.SIGNALS, scores.shape[2]), np.float32)
+    for at in range(first, len(scores)):
+        step, own = batch.steps[at], scores[at]
+        true, learns = batch.labels[step.first_label : step.last_label], step.lesson == Lesson.FIRST
+        if step.asks or learns:
+            candidates = evidence.choose_candidates(own, trust, votes[at], signals)
+            evidence.add_company(table, pool, examples, candidates, signals)
+            terms = step.end - step.start
+            inputs = evidence.describe(
+                own, trust, votes[at], signals, candidates, examples, learned, terms
+            )
+            if step.asks:
+                corrections, _ = forward(network[AVERAGE], inputs)
+                _write_scores(own[row], signals[BLEND], candidates, corrections, biases)
+            if learns:
+                corrections, hidden = forward(network[CURRENT], inputs)
+                _write_scores(own[-1], signals[BLEND], candidates, corrections, biases)
+                learned += 1
+                errors = _learn_biases(biases, own[-1], candidates, true)
+                descend(network, inputs, hidden, errors, rate, learned)
+        for label in true:
+            examples[label] += step.lesson != Lesson.REPEAT
+        paired = learns and len(true) > 1
+        if paired and evidence.count_company(table, pool, true, own.shape[1]) != WRITTEN:
+            return at, learned
+    return len(scores), learned
+
+
+@kernel
+def _learn_biases(biases: Floats, scores: Floats, candidates: Ints, true: Ints) -> Floats:
+    """Return each candidate's error."""
+    errors = np.empty(len(candidates), np.float32)
+    for at, label in enumerate(candidates):
+        log_odds = _LOG_ODDS_PER_SCORE * (bounded(scores[label]) - f32(1))
+        error = errors[at] = sigmoid(log_odds) - f32(is_among(label, true))
+        biases[_BIAS_SQUARES, label] += error * error
+        biases[_BIAS, label] -= _BIAS_RATE * error / np.sqrt(1 + biases[_BIAS_SQUARES, label])
+    return errors
 
 
 @leaf
-def _write_scores(scores: Floats, blend: Floats, candidates: Ints, corrections: Floats) -> None:
+def _write_scores(
+    scores: Floats, blend: Floats, candidates: Ints, corrections: Floats, biases: Floats
+) -> None:
     """The other labels keep the blend's order, under the lowest candidate."""
     lowest = f32(np.inf)
     for at, label in enumerate(candidates):
+        if label < biases.shape[1]:
+            corrections[at] += biases[_BIAS, label]
         corrections[at] = blend[label] + corrections[at] * f32(1 / _LOG_ODDS_PER_SCORE)
         lowest = min(lowest, corrections[at])
     shift = lowest - blend[candidates[-1]]

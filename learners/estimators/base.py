@@ -63,7 +63,7 @@ class Estimator(base.MultiLabelClassifier):
         rankings, row = self._model.rank(self._document(x), self.selection), self._row
         labels = (self._labels[at] for at in rankings.order[row].tolist())
         ranked = dict(zip(labels, rankings.probability[row].tolist(), strict=True))
-        return ranked, int(rankings.selected[row])
+        return ranked, rankings.selected[row]
 
 
 def _key(document: Document, true: list[str]) -> int:

@@ -28,6 +28,8 @@ class RunningIdf(Stateful):
         self._buckets = np.zeros((16, 2, _WAYS), np.uint32)
         self._patents = 0
         self._terms = 0
+        self._previewed: tuple[Terms, Document] | None = None
+        self._newest: tuple[Terms, Document] | None = None
 
     @property
     def nbytes(self) -> int:
@@ -40,18 +42,33 @@ class RunningIdf(Stateful):
             and len(self._buckets) < _MOST_BUCKETS
         ):
             self._buckets = _doubled(self._buckets)
-        self._terms += _count(self._buckets, terms.ids)
+        added, all_kept = _count(self._buckets, terms.ids)
+        self._terms += added
         self._patents += 1
+        previewed, self._previewed = self._previewed, None
+        foreseen = previewed and previewed[0] is terms and all_kept
+        self._newest = previewed if foreseen and self._patents < _HALVING_PATENTS else None
         if self._patents == _HALVING_PATENTS:
             self._patents //= 2
             self._buckets[:, 1] >>= 1
             self._terms = int(np.count_nonzero(self._buckets[:, 1]))
 
+    def preview(self, terms: Terms) -> Document:
+        """Weigh a patent as if it had been counted, which is how it will be learned."""
+        self._previewed = terms, self._weighed(terms, 1)
+        return self._previewed[1]
+
     def weigh(self, terms: Terms) -> Document:
+        """Return the very document of a preview that came true, so that scores can be shared."""
+        if self._newest and self._newest[0] is terms:
+            return self._newest[1]
+        return self._weighed(terms, 0)
+
+    def _weighed(self, terms: Terms, uncounted: int) -> Document:
         size = len(terms.ids)
         ids, values, flags = np.empty(size, np.uint32), np.empty(size, f32), np.empty(size, bool)
         words, length = _weigh(
-            self._buckets, self._patents, terms.ids, terms.counts, ids, values, flags
+            self._buckets, self._patents, uncounted, terms.ids, terms.counts, ids, values, flags
         )
         return Document(ids, values, flags, words, length)
 
@@ -62,10 +79,11 @@ def _bucket(buckets: Ids, term: np.uint32) -> int:
 
 
 @kernel
-def _count(buckets: Ids, ids: Ids) -> int:
+def _count(buckets: Ids, ids: Ids) -> tuple[int, bool]:
+    """Return how many terms are new, and whether none of these pushed out another of them."""
     for term in ids:
         prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS)
-    added = 0
+    added, all_kept = 0, True
     for term in ids:
         at, rarest = _bucket(buckets, term), 0
         for way in range(_WAYS):
@@ -76,8 +94,11 @@ def _count(buckets: Ids, ids: Ids) -> int:
                 rarest = way
         else:
             added += buckets[at, 1, rarest] == 0
+            if buckets[at, 1, rarest]:
+                for other in ids:
+                    all_kept &= other != buckets[at, 0, rarest]
             buckets[at, 0, rarest], buckets[at, 1, rarest] = term, 1
-    return added
+    return added, all_kept
 
 
 @kernel
@@ -95,6 +116,7 @@ def _doubled(buckets: Ids) -> Ids:
 def _weigh(
     buckets: Ids,
     patents: int,
+    uncounted: int,
     terms: Ids,
     counts: np.ndarray,
     ids: Ids,
@@ -108,7 +130,7 @@ def _weigh(
         words += not term & COMPOUND
     next_word, next_compound, squares = 0, words, 0.0
     for i in range(len(terms)):
-        term, at, frequency = terms[i], _bucket(buckets, terms[i]), 0
+        term, at, frequency = terms[i], _bucket(buckets, terms[i]), uncounted
         for way in range(_WAYS):
             frequency += buckets[at, 1, way] * (buckets[at, 0, way] == term)
         compound = np.int64(term & COMPOUND)
@@ -118,7 +140,7 @@ def _weigh(
         count = f32(counts[i]) / f32(COUNT_UNIT)
         strength = min(count, f32(1)) + log(max(count, f32(1)))
         ids[place] = term
-        values[place] = strength * log((patents + 2) / (frequency + 1))
+        values[place] = strength * log((patents + uncounted + 2) / (frequency + 1))
         established[place] = frequency >= _ESTABLISHED_PATENTS or not compound
         squares += values[place] * values[place]
     length = np.sqrt(squares)

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from learners.numerics import Flags, Floats, Ids, Ints, f32, kernel
-from learners.rules.base import Example, Rule, violators
+from learners.batch import Batch
+from learners.numerics import Floats, Ids, f32, kernel
+from learners.rules.base import Rule, violators
 from learners.settings import AROWSettings
-from learners.store.cells import WRITTEN, Shortage, gather, scatter, sweep
+from learners.steps import Lesson
+from learners.store.cells import WRITTEN, Progress, gather, scatter, sweep
 from learners.store.weights import WeightStore
 
 
@@ -22,30 +24,44 @@ class AROWRule(Rule):
         # A cell holds w and 1 − σ, so an absent one is untrained.
         self._weights = WeightStore(paired=True, floor=0.025, longest=128)
 
-    def learn(self, example: Example, scores: Floats) -> None:
-        arguments = *example.document[:3], example.labels, scores, *self._margins
-        self._weights.change(_learn, len(scores), *arguments, self._regularization)
+    def run(self, batch: Batch, scores: Floats, row: int) -> None:
+        self._weights.run(_run, batch, scores, row, *self._margins, self._regularization)
 
 
 @kernel
-def _learn(
+def _run(
     table: Ids,
     pool: Ids,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-    true: Ints,
+    batch: Batch,
+    first: int,
     scores: Floats,
+    row: int,
     positive_margin: float,
     negative_margin: float,
     regularization: float,
-) -> Shortage:
-    slots = sweep(table, pool, ids, values, scores)
-    labels, losses = violators(scores, true, positive_margin, negative_margin)
-    if not len(labels):
-        return WRITTEN
-    block = gather(table, pool, slots, labels, len(scores))
-    cells, spread = block.cells, np.full(len(losses), regularization, np.float32)
+) -> Progress:
+    for at in range(first, len(scores)):
+        step, own = batch.steps[at], scores[at, row]
+        terms = slice(step.start, step.end)
+        ids, values = batch.ids[terms], batch.values[terms]
+        slots = sweep(table, pool, ids, values, own)
+        if step.lesson == Lesson.NONE:
+            continue
+        true = batch.labels[step.first_label : step.last_label]
+        labels, losses = violators(own, true, positive_margin, negative_margin)
+        if not len(labels):
+            continue
+        block = gather(table, pool, slots, labels, len(own))
+        _update(block.cells, values, losses, regularization)
+        shortage = scatter(table, pool, ids, values, batch.established[terms], block)
+        if shortage != WRITTEN:
+            return at, shortage
+    return len(scores), WRITTEN
+
+
+@kernel
+def _update(cells: Floats, values: Floats, losses: Floats, regularization: float) -> None:
+    spread = np.full(len(losses), regularization, np.float32)
     for i in range(len(values)):
         for j in range(len(losses)):
             spread[j] += (f32(1) - cells[1, i, j]) * values[i] * values[i]
@@ -55,4 +71,3 @@ def _learn(
             gain = reach / spread[j]
             cells[0, i, j] += losses[j] * gain
             cells[1, i, j] = min(cells[1, i, j] + reach * gain, f32(1))
-    return scatter(table, pool, ids, values, established, block)

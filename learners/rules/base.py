@@ -1,10 +1,11 @@
 """What every learning rule offers."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
+from learners.batch import Batch
 from learners.features.document import Document
 from learners.numerics import Floats, Ints, kernel, leaf
 from learners.state import Stateful
@@ -12,15 +13,6 @@ from learners.store.weights import WeightStore
 
 MOST_NEGATIVES = 64
 """Only this many of the highest false labels are lowered at once, which bounds an update."""
-
-
-class Example(NamedTuple):
-    document: Document
-    labels: Ints
-    """The distinct true labels."""
-    key: int = 0
-    repeated: bool = False
-    """Whether this is a later pass over a patent already learned."""
 
 
 class Rule(Stateful, ABC):
@@ -33,13 +25,9 @@ class Rule(Stateful, ABC):
     def nbytes(self) -> int:
         return self._weights.nbytes
 
-    def score(self, document: Document, scores: Floats) -> None:
-        """Write a score for each label."""
-        self._weights.score(document, scores)
-
     @abstractmethod
-    def learn(self, example: Example, scores: Floats) -> None:
-        """Score an example as `score` does, then learn from it."""
+    def run(self, batch: Batch, scores: Floats, row: int) -> None:
+        """For each step in turn, write its labels' scores[step, row], then learn its lesson."""
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         """Return each term's share of a label's score."""

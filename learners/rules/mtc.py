@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from learners.numerics import Flags, Floats, Ids, Ints, kernel
+from learners.batch import Batch
+from learners.features.document import Document
+from learners.numerics import Floats, Ids, Ints, kernel
 from learners.rankings import best_labels
-from learners.rules.base import Example, Rule, is_among, squared_length
+from learners.rules.base import Rule, is_among, squared_length
 from learners.settings import MTCSettings
 from learners.state import State
-from learners.store.cells import Shortage, add, sweep
+from learners.steps import Lesson
+from learners.store.cells import WRITTEN, Progress, add, sweep
 from learners.store.weights import WeightStore
 
 _BYTES_PER_Z = 110
@@ -38,23 +41,15 @@ class MTCRule(Rule):
     def nbytes(self) -> int:
         return self._weights.nbytes + _BYTES_PER_Z * len(self._z)
 
-    def learn(self, example: Example, scores: Floats) -> None:
-        document, true = example.document, example.labels
+    def run(self, batch: Batch, scores: Floats, row: int) -> None:
         if not self._published:
-            arguments = *document[:3], true, scores, self._margin, self._max_step
-            self._weights.change(_learn_handicapped, len(scores), *arguments)
+            self._weights.run(_run_handicapped, batch, scores, row, self._margin, self._max_step)
             return
-        self.score(document, scores)
-        labels, signs, lead = _disagreement(scores, true, best_labels(scores, len(true)))
-        if not len(labels):
-            return
-        scale = len(labels) * max(squared_length(document.values), 1e-12)
-        z = self._z.pop(example.key, 0.0)
-        step = max(z, (1 - _average_precision(scores, true) - lead) / scale)
-        if z != step:
-            self._z[example.key] = z - step
-        signs *= step
-        self._weights.add(document, labels, signs, len(scores))
+        for at, (key, lesson) in enumerate(batch.steps[["key", "lesson"]].tolist()):
+            document = batch.document(at)
+            self._weights.score(document, scores[at, row])
+            if lesson != Lesson.NONE:
+                self._learn_as_published(document, batch.true_labels(at), key, scores[at, row])
 
     def shrink(self, target_bytes: int) -> None:
         dropped = len(self._z) - len(self._z) * max(target_bytes, 0) // self.nbytes
@@ -69,29 +64,51 @@ class MTCRule(Rule):
         super().restore(state)
         self._z = dict(zip(state["keys"].tolist(), state["z"].tolist(), strict=True))
 
+    def _learn_as_published(self, document: Document, true: Ints, key: int, scores: Floats) -> None:
+        labels, signs, lead = _disagreement(scores, true, best_labels(scores, len(true)))
+        if not len(labels):
+            return
+        scale = len(labels) * max(squared_length(document.values), 1e-12)
+        z = self._z.pop(key, 0.0)
+        step = max(z, (1 - _average_precision(scores, true) - lead) / scale)
+        if z != step:
+            self._z[key] = z - step
+        signs *= step
+        self._weights.add(document, labels, signs, len(scores))
+
 
 @kernel
-def _learn_handicapped(
+def _run_handicapped(
     table: Ids,
     pool: Ids,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-    true: Ints,
+    batch: Batch,
+    first: int,
     scores: Floats,
+    row: int,
     margin: float,
     max_step: float,
-) -> Shortage:
-    slots = sweep(table, pool, ids, values, scores)
-    lowered = scores.copy()
-    for label in true:
-        lowered[label] -= margin
-    labels, signs, lead = _disagreement(scores, true, best_labels(lowered, len(true)))
-    scale = max(len(labels) * squared_length(values), 1e-12)
-    step = min(max((margin * len(labels) / 2 - lead) / scale, 0.0), max_step)
-    for j in range(len(signs)):
-        signs[j] *= step
-    return add(table, pool, ids, values, established, slots, labels, signs, len(scores))
+) -> Progress:
+    for at in range(first, len(scores)):
+        step, own = batch.steps[at], scores[at, row]
+        terms = slice(step.start, step.end)
+        ids, values = batch.ids[terms], batch.values[terms]
+        slots = sweep(table, pool, ids, values, own)
+        if step.lesson == Lesson.NONE:
+            continue
+        true = batch.labels[step.first_label : step.last_label]
+        lowered = own.copy()
+        for label in true:
+            lowered[label] -= margin
+        labels, moves, lead = _disagreement(own, true, best_labels(lowered, len(true)))
+        scale = max(len(labels) * squared_length(values), 1e-12)
+        size = min(max((margin * len(labels) / 2 - lead) / scale, 0.0), max_step)
+        for j in range(len(moves)):
+            moves[j] *= size
+        established = batch.established[terms]
+        shortage = add(table, pool, ids, values, established, slots, labels, moves, len(own))
+        if shortage != WRITTEN:
+            return at, shortage
+    return len(scores), WRITTEN
 
 
 @kernel

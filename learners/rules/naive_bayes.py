@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from learners.batch import Batch
 from learners.features.document import Document
-from learners.numerics import Doubles, Flags, Floats, Ids, Ints, f32, i64, kernel, log, u64
-from learners.rules.base import Example, Rule, words_of
+from learners.numerics import Doubles, Floats, Ids, Slots, f32, i64, kernel, log, u64
+from learners.rules.base import Rule, words_of
 from learners.settings import NaiveBayesSettings
 from learners.state import with_room
+from learners.steps import Lesson
 from learners.store.cells import WRITTEN, Shortage, add
 from learners.store.rows import DENSE, LENGTH, MASS, START, WIDEST, fetch_row, find_rows, shape_of
 from learners.store.weights import WeightStore
@@ -36,20 +38,16 @@ class NaiveBayesRule(Rule):
     def nbytes(self) -> int:
         return self._weights.nbytes + self._labels.nbytes
 
-    def score(self, document: Document, scores: Floats) -> None:
-        store, words = self._weights, document.words
-        _log_odds(
-            store.table, store.pool, document.ids[:words], document.values,
-            min(document.length, _LONGEST), self._labels, self._totals, self._smoothing, scores,
-        )  # fmt: skip
-
-    def learn(self, example: Example, scores: Floats) -> None:
-        self.score(example.document, scores)
-        if example.repeated:
-            return
-        self._labels = with_room(self._labels, len(scores))
-        arguments = *example.document, example.labels, self._labels, self._totals, len(scores)
-        self._weights.change(_count, len(scores), *arguments)
+    def run(self, batch: Batch, scores: Floats, row: int) -> None:
+        store, width, at = self._weights, scores.shape[2], 0
+        while True:
+            known = self._labels, self._totals
+            at = _run(store.table, store.pool, batch, at, scores, row, *known, self._smoothing)
+            if at == len(scores):
+                return
+            self._labels = with_room(self._labels, width)
+            store.change(_count, width, batch, at, self._labels, self._totals, width)
+            at += 1
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         store, words = self._weights, words_of(document)
@@ -74,25 +72,53 @@ class NaiveBayesRule(Rule):
 
 
 @kernel
+def _run(
+    table: Ids,
+    pool: Ids,
+    batch: Batch,
+    first: int,
+    scores: Floats,
+    row: int,
+    labels: Doubles,
+    totals: Doubles,
+    smoothing: float,
+) -> int:
+    """Stop at a step that is scored but lacks the room to be counted, and return it."""
+    for at in range(first, len(scores)):
+        step, own = batch.steps[at], scores[at, row]
+        words, length = slice(step.start, step.words_end), min(step.length, _LONGEST)
+        slots = find_rows(table, pool, batch.ids[words])
+        _log_odds(table, pool, slots, batch.values[words], length, labels, totals, smoothing, own)
+        if step.lesson in (Lesson.FIRST, Lesson.CORRECTION) and (
+            labels.shape[1] < len(own)
+            or _count(table, pool, batch, at, labels, totals, len(own)) != WRITTEN
+        ):
+            return at
+    return len(scores)
+
+
+@kernel
 def _count(
     table: Ids,
     pool: Ids,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-    words: int,
-    length: float,
-    true: Ints,
+    batch: Batch,
+    at: int,
     labels: Doubles,
     totals: Doubles,
     label_count: int,
 ) -> Shortage:
-    counts, ones, mass = np.empty(words, np.float32), np.full(len(true), 1, np.float32), 0.0
-    for i in range(words):
-        counts[i] = abs(values[i]) * min(length, _LONGEST)
+    step = batch.steps[at]
+    words, true = (
+        slice(step.start, step.words_end),
+        batch.labels[step.first_label : step.last_label],
+    )
+    ids, counts, mass = batch.ids[words], batch.values[words].copy(), 0.0
+    for i in range(len(counts)):
+        counts[i] = abs(counts[i]) * min(step.length, _LONGEST)
         mass += counts[i]
-    slots = find_rows(table, pool, ids[:words])
-    shortage = add(table, pool, ids[:words], counts, established, slots, true, ones, label_count)
+    slots, ones = find_rows(table, pool, ids), np.full(len(true), 1, np.float32)
+    established = batch.established[words]
+    shortage = add(table, pool, ids, counts, established, slots, true, ones, label_count)
     if shortage == WRITTEN:
         totals[_PATENTS] += 1
         totals[_MASS] += mass
@@ -106,7 +132,7 @@ def _count(
 def _log_odds(
     table: Ids,
     pool: Ids,
-    ids: Ids,
+    slots: Slots,
     values: Floats,
     length: float,
     labels: Doubles,
@@ -114,11 +140,10 @@ def _log_odds(
     smoothing: float,
     scores: Floats,
 ) -> None:
-    slots = find_rows(table, pool, ids)
     counts, masses = pool.view(np.float32), table.view(np.float32)
     gains, known = np.empty(WIDEST, np.float32), f32(0)
     scores[:] = 0
-    for i in range(len(ids)):
+    for i in range(len(slots)):
         fetch_row(table, pool, slots, i)
         start, cells = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
         if not cells:

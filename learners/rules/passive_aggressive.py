@@ -2,18 +2,20 @@
 
 import numpy as np
 
+from learners.batch import Batch
 from learners.features.document import Document
-from learners.numerics import Doubles, Flags, Floats, Ids, Ints, Longs, kernel, scramble
-from learners.rules.base import Example, Rule, is_among, squared_length, violators
+from learners.numerics import Doubles, Flags, Floats, Ids, Longs, kernel, leaf, scramble
+from learners.rules.base import Rule, is_among, squared_length, violators
 from learners.settings import PassiveAggressiveSettings
 from learners.state import State, with_room
-from learners.store.cells import Shortage, add, sweep
+from learners.steps import Lesson
+from learners.store.cells import WRITTEN, Progress, add, sweep
 from learners.store.weights import WeightStore
 
 _POSITIVES, _KEPT_NEGATIVES = range(2)
 _MARGIN, _CAP, _SOFTENING = range(3)
 """The rows of the limits, which have a column for false labels and one for true."""
-_NONE_DROPPED = np.zeros(0, bool)
+_NONE_DROPPED = np.zeros((0, 0), bool)
 
 
 class PassiveAggressiveRule(Rule):
@@ -41,26 +43,18 @@ class PassiveAggressiveRule(Rule):
     def nbytes(self) -> int:
         return self._counts.nbytes + sum([part.nbytes for part in self._parts])
 
-    def score(self, document: Document, scores: Floats) -> None:
-        self._parts[0].score(document, scores)
-        for part in self._parts[1:]:
-            own = np.empty_like(scores)
-            part.score(document, own)
-            scores += own
-        if len(self._parts) > 1:
-            scores /= len(self._parts)
-
-    def learn(self, example: Example, scores: Floats) -> None:
-        document, true, key, _ = example
-        if len(self._parts) > 1:
-            self.score(document, scores)
-            scores = np.empty_like(scores)
-        dropped = _NONE_DROPPED
-        if self._reduction:
-            self._counts = with_room(self._counts, len(scores))
-            dropped = _dropped(len(scores), true, self._counts, key, self._reduction)
-        part = self._parts[key % len(self._parts)]
-        part.change(_learn, len(scores), *document[:3], true, scores, dropped, self._limits)
+    def run(self, batch: Batch, scores: Floats, row: int) -> None:
+        parts, width, dropped = len(self._parts), scores.shape[2], _NONE_DROPPED
+        if self._reduction and batch.steps["lesson"].any():
+            self._counts = with_room(self._counts, width)
+            dropped = _dropped(batch, width, self._counts, self._reduction)
+        for number, part in enumerate(self._parts):
+            before = scores[:, row].copy() if number else None
+            part.run(_run, batch, scores, row, number, parts, dropped, self._limits)
+            if before is not None:
+                scores[:, row] += before
+        if parts > 1:
+            scores[:, row] /= parts
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         shares = [part.contributions(document, label, label_count) for part in self._parts]
@@ -75,40 +69,59 @@ class PassiveAggressiveRule(Rule):
 
 
 @kernel
-def _learn(
+def _run(
     table: Ids,
     pool: Ids,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-    true: Ints,
+    batch: Batch,
+    first: int,
     scores: Floats,
+    row: int,
+    part: int,
+    parts: int,
     dropped: Flags,
     limits: Doubles,
-) -> Shortage:
-    slots = sweep(table, pool, ids, values, scores)
-    if len(dropped):
-        scores = scores.copy()
-        for label in range(len(dropped)):
-            scores[label] = -np.inf if dropped[label] else scores[label]
-    labels, steps = violators(scores, true, limits[_MARGIN, 1], limits[_MARGIN, 0])
-    squares = max(squared_length(values), 1e-12)
-    for j in range(len(steps)):
-        side = int(steps[j] > 0)
-        step = min(abs(steps[j]) / (squares + limits[_SOFTENING, side]), limits[_CAP, side])
-        steps[j] = step if side else -step
-    return add(table, pool, ids, values, established, slots, labels, steps, len(scores))
+) -> Progress:
+    for at in range(first, len(scores)):
+        step, own = batch.steps[at], scores[at, row]
+        terms = slice(step.start, step.end)
+        ids, values = batch.ids[terms], batch.values[terms]
+        slots = sweep(table, pool, ids, values, own)
+        if step.lesson == Lesson.NONE or step.key % parts != part:
+            continue
+        true = batch.labels[step.first_label : step.last_label]
+        if len(dropped):
+            own = own.copy()
+            for label in range(len(own)):
+                own[label] = -np.inf if dropped[at, label] else own[label]
+        labels, moves = violators(own, true, limits[_MARGIN, 1], limits[_MARGIN, 0])
+        _scale(moves, max(squared_length(values), 1e-12), limits)
+        established = batch.established[terms]
+        shortage = add(table, pool, ids, values, established, slots, labels, moves, len(own))
+        if shortage != WRITTEN:
+            return at, shortage
+    return len(scores), WRITTEN
+
+
+@leaf
+def _scale(losses: Floats, squares: float, limits: Doubles) -> None:
+    """Turn each signed distance into its τ."""
+    for j in range(len(losses)):
+        side = int(losses[j] > 0)
+        size = min(abs(losses[j]) / (squares + limits[_SOFTENING, side]), limits[_CAP, side])
+        losses[j] = size if side else -size
 
 
 @kernel
-def _dropped(label_count: int, true: Ints, counts: Longs, key: int, share: float) -> Flags:
-    dropped, seed = np.zeros(label_count, np.bool_), scramble(key)
-    for label in range(label_count):
-        draw = (scramble(seed + np.uint64(label)) >> np.uint64(11)) / 2.0**53
-        if is_among(label, true):
-            counts[_POSITIVES, label] += 1
-        elif draw < share and counts[_KEPT_NEGATIVES, label] > counts[_POSITIVES, label]:
-            dropped[label] = True
-        else:
-            counts[_KEPT_NEGATIVES, label] += 1
+def _dropped(batch: Batch, label_count: int, counts: Longs, share: float) -> Flags:
+    dropped = np.zeros((len(batch.steps), label_count), np.bool_)
+    for at, step in enumerate(batch.steps):
+        true, seed = batch.labels[step.first_label : step.last_label], scramble(step.key)
+        for label in range(0 if step.lesson == Lesson.NONE else label_count):
+            draw = (scramble(seed + np.uint64(label)) >> np.uint64(11)) / 2.0**53
+            if is_among(label, true):
+                counts[_POSITIVES, label] += 1
+            elif draw < share and counts[_KEPT_NEGATIVES, label] > counts[_POSITIVES, label]:
+                dropped[at, label] = True
+            else:
+                counts[_KEPT_NEGATIVES, label] += 1
     return dropped

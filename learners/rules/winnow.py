@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from learners.batch import Batch
 from learners.features.document import Document
-from learners.numerics import Flags, Floats, Ids, Ints, f32, kernel, leaf
-from learners.rules.base import Example, Rule, violators, words_of
+from learners.numerics import Floats, Ids, f32, kernel, leaf
+from learners.rules.base import Rule, violators, words_of
 from learners.settings import WinnowSettings
-from learners.store.cells import WRITTEN, Shortage, gather, scatter, sweep
+from learners.steps import Lesson
+from learners.store.cells import WRITTEN, Progress, gather, scatter, sweep
 from learners.store.weights import WeightStore
 
 START_PLUS, START_MINUS = 4.0, 2.0
@@ -28,13 +30,8 @@ class WinnowRule(Rule):
         # A cell holds the change in w⁺ − w⁻ and the change in w⁻, so an absent one is untrained.
         self._weights = WeightStore(paired=True)
 
-    def score(self, document: Document, scores: Floats) -> None:
-        store = self._weights
-        _score(store.table, store.pool, document.ids, document.values, document.words, scores)
-
-    def learn(self, example: Example, scores: Floats) -> None:
-        arguments = *example.document[:4], example.labels, scores, *self._margins, *self._rates
-        self._weights.change(_learn, len(scores), *arguments)
+    def run(self, batch: Batch, scores: Floats, row: int) -> None:
+        self._weights.run(_run, batch, scores, row, *self._margins, *self._rates)
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         words, shares = words_of(document), np.zeros(len(document.ids), np.float32)
@@ -44,48 +41,54 @@ class WinnowRule(Rule):
 
 
 @kernel
-def _score(table: Ids, pool: Ids, ids: Ids, values: Floats, words: int, scores: Floats) -> None:
-    sweep(table, pool, ids[:words], values, scores)
-    _normalise(scores, values, words)
+def _run(
+    table: Ids,
+    pool: Ids,
+    batch: Batch,
+    first: int,
+    scores: Floats,
+    row: int,
+    positive_margin: float,
+    negative_margin: float,
+    promotion: float,
+    demotion: float,
+) -> Progress:
+    for at in range(first, len(scores)):
+        step, own = batch.steps[at], scores[at, row]
+        terms = slice(step.start, step.words_end)
+        ids, values = batch.ids[terms], batch.values[terms]
+        slots = sweep(table, pool, ids, values, own)
+        _normalise(own, values)
+        if step.lesson == Lesson.NONE:
+            continue
+        true = batch.labels[step.first_label : step.last_label]
+        labels, losses = violators(own, true, positive_margin, negative_margin)
+        if not len(labels):
+            continue
+        block = gather(table, pool, slots, labels, len(own))
+        _update(block.cells, losses, promotion, demotion)
+        shortage = scatter(table, pool, ids, values, batch.established[terms], block)
+        if shortage != WRITTEN:
+            return at, shortage
+    return len(scores), WRITTEN
 
 
 @leaf
-def _normalise(scores: Floats, values: Floats, words: int) -> None:
+def _normalise(scores: Floats, values: Floats) -> None:
     total = f32(0)
-    for i in range(words):
-        total += abs(values[i])
+    for value in values:
+        total += abs(value)
     scale = f32(1) / total if total > 1e-30 else f32(0)
     for label in range(len(scores)):
         scores[label] = f32(UNTRAINED) + scores[label] * scale
 
 
-@kernel
-def _learn(
-    table: Ids,
-    pool: Ids,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-    words: int,
-    true: Ints,
-    scores: Floats,
-    positive_margin: float,
-    negative_margin: float,
-    promotion: float,
-    demotion: float,
-) -> Shortage:
-    slots = sweep(table, pool, ids[:words], values, scores)
-    _normalise(scores, values, words)
-    labels, losses = violators(scores, true, positive_margin, negative_margin)
-    if not len(labels):
-        return WRITTEN
-    block = gather(table, pool, slots, labels, len(scores))
-    cells = block.cells
+@leaf
+def _update(cells: Floats, losses: Floats, promotion: float, demotion: float) -> None:
     for j in range(len(losses)):
         up, down = (promotion, demotion) if losses[j] > 0 else (demotion, promotion)
-        for i in range(words):
+        for i in range(cells.shape[1]):
             plus = min((cells[0, i, j] + cells[1, i, j] + START_PLUS) * up, _LARGEST_WEIGHT)
             minus = min((cells[1, i, j] + START_MINUS) * down, _LARGEST_WEIGHT)
             cells[0, i, j] = plus - minus - (START_PLUS - START_MINUS)
             cells[1, i, j] = minus - START_MINUS
-    return scatter(table, pool, ids[:words], values, established, block)

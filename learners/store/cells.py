@@ -21,6 +21,7 @@ from learners.store.rows import (
     USED,
     fetch_row,
     find_rows,
+    is_outgrown,
     longer,
     move,
     shape_of,
@@ -31,6 +32,8 @@ from learners.store.rows import (
 Shortage = tuple[int, int]
 """How many rows and pool words a write needs in all, if the store lacks them; else `WRITTEN`."""
 WRITTEN = (0, 0)
+Progress = tuple[int, Shortage]
+"""How many steps of a batch are done, and what the next one lacks."""
 _EVICTION_WINDOW = 16
 
 
@@ -128,7 +131,7 @@ def scatter(
         needed = longer(length, fresh[i], pool[LONGEST], label_count)
         rows += length == 0
         words += words_for(needed, planes) * (shape_of(needed) != shape_of(length))
-    if rows > MOST_LOAD * len(table) or words > len(pool):
+    if rows > MOST_LOAD * len(table) or words > len(pool) or is_outgrown(pool, label_count):
         return rows, words
     for i in range(len(ids)):
         length = i64(table[slots[i], LENGTH])

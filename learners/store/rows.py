@@ -67,6 +67,12 @@ def longer(length: int, extra: int, longest: int, label_count: int) -> int:
     return min(length + extra, longest)
 
 
+@leaf
+def is_outgrown(pool: Ids, label_count: int) -> bool:
+    """Whether dense rows must turn sparse before the next write."""
+    return bool(label_count > WIDEST and pool[HAS_DENSE])
+
+
 @kernel
 def find_rows(table: Ids, pool: Ids, ids: Ids) -> Slots:
     """Return each term's slot. Looking all up at once lets their cache misses overlap."""

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from learners.batch import Batch
 from learners.features.document import Document
 from learners.numerics import Floats, Ids, Ints, Slots
 from learners.state import Stateful
 from learners.store import cells, pruning, rows
-from learners.store.cells import WRITTEN, Shortage
+from learners.store.cells import WRITTEN, Progress, Shortage
 from learners.store.rows import HEADER, LENGTH, MOST_LOAD, ROWS, START, USED
 
 _SMALL_WORDS = 2**20
@@ -50,10 +51,25 @@ class WeightStore(Stateful):
 
     def change(self, write: Callable[..., Shortage], label_count: int, *arguments: Any) -> None:
         """Run a kernel that takes the table and pool and ends in `scatter`, making room for it."""
-        if label_count > rows.WIDEST and self.pool[rows.HAS_DENSE]:
-            self._compact(all_sparse=True)
+        self._fit_width(label_count)
         while (shortage := write(self.table, self.pool, *arguments)) != WRITTEN:
             self._grow(*shortage)
+
+    def run(
+        self, take: Callable[..., Progress], batch: Batch, scores: Floats, *arguments: Any
+    ) -> None:
+        """Like `change`, for a kernel that takes a batch's steps from a given one on."""
+        self._fit_width(scores.shape[2])
+        done = 0
+        while True:
+            done, shortage = take(self.table, self.pool, batch, done, scores, *arguments)
+            if shortage == WRITTEN:
+                return
+            self._grow(*shortage)
+
+    def _fit_width(self, label_count: int) -> None:
+        if rows.is_outgrown(self.pool, label_count):
+            self._compact(all_sparse=True)
 
     def add(self, document: Document, labels: Ints, steps: Floats, label_count: int) -> None:
         """Add a multiple of the document to each of the labels' weights."""

@@ -3,10 +3,22 @@
 import numpy as np
 import pytest
 
+from learners.batch import Entry, batch_of
 from learners.calibration import Calibration
 from learners.settings import SelectionSettings
+from learners.steps import Lesson
+from tests.learners.rules.driving import document
 
 AUTO = SelectionSettings()
+
+
+def decide(calibration, scores, selection):
+    return calibration.run(batch_of([Entry(document([]))]), scores[None], selection)[0]
+
+
+def learn(calibration, scores, true):
+    entry = Entry(document([]), False, true.tolist(), lesson=Lesson.FIRST)
+    calibration.run(batch_of([entry]), scores[None], AUTO)
 
 
 def patents(count, seed):
@@ -21,13 +33,13 @@ def patents(count, seed):
 def trained():
     calibration = Calibration(1)
     for scores, _, true in patents(4000, 0):
-        calibration.learn(scores, true)
+        learn(calibration, scores, true)
     return calibration
 
 
 def test_probabilities_approach_the_true_chances(trained):
     def error(calibration):
-        found = [(calibration.decide(scores, AUTO), p) for scores, p, _ in patents(300, 1)]
+        found = [(decide(calibration, scores, AUTO), p) for scores, p, _ in patents(300, 1)]
         return np.mean([np.abs(r.probability[0] - p[r.order[0]])[:3] for r, p in found])
 
     assert error(trained) < 0.03 < 0.08 < error(Calibration(1))
@@ -37,7 +49,7 @@ def test_the_tuned_threshold_is_about_as_good_as_any_fixed_one(trained):
     def f1(threshold):
         selection, right, both = SelectionSettings(threshold=threshold), 0, 0
         for scores, _, true in patents(1500, 1):
-            rankings = trained.decide(scores, selection)
+            rankings = decide(trained, scores, selection)
             chosen = set(rankings.order[0, : rankings.selected[0]].tolist())
             right, both = right + len(chosen & set(true.tolist())), both + len(chosen) + len(true)
         return 2 * right / both
@@ -57,7 +69,7 @@ def test_the_tuned_threshold_is_about_as_good_as_any_fixed_one(trained):
 )
 def test_selection_by_score_and_ranks(settings, selected):
     scores = np.array([[0.2, 3, 1, 2, 0.9]], np.float32)
-    rankings = Calibration(1).decide(scores, SelectionSettings(threshold_on="score", **settings))
+    rankings = decide(Calibration(1), scores, SelectionSettings(threshold_on="score", **settings))
     assert rankings.selected[0] == selected
 
 
@@ -65,10 +77,10 @@ def test_selection_by_score_and_ranks(settings, selected):
 def test_routing_meets_its_target_even_if_only_the_audit_sample_is_labelled(labelled_when_routed):
     calibration, rng, routed = Calibration(1), np.random.default_rng(0), []
     for scores, _, true in patents(8000, 2):
-        rankings = calibration.decide(scores, AUTO)
+        rankings = decide(calibration, scores, AUTO)
         if rankings.confident[0]:
             routed.append(rankings.order[0, 0] in true)
         if not rankings.confident[0] or rng.random() < labelled_when_routed:
-            calibration.learn(scores, true)
+            learn(calibration, scores, true)
     assert len(routed) > 8000 * 0.15
     assert np.mean(routed) >= 0.945

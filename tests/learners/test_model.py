@@ -2,6 +2,7 @@ import copy
 import random
 
 import numpy as np
+import pytest
 
 from learners.features.document import Document
 from learners.model import Model
@@ -54,18 +55,36 @@ def test_a_restored_model_goes_on_as_the_original_does():
     assert same(*(trained(stream(600, 1), each).state() for each in (original, restored)))
 
 
-def test_many_steps_at_once_equal_one_by_one():
-    together, singly, steps, expected = Model(ModelSettings()), Model(ModelSettings()), [], []
+@pytest.mark.parametrize(
+    ("settings", "selection"),
+    [
+        ({}, AUTO),
+        ({"learners": ("ensemble", "arow")}, SelectionSettings(citation_weight=1)),
+        (
+            {
+                "mtc": {"variant": "published"},
+                "passive_aggressive": {"division": 3, "negative_reduction": 0.5},
+            },
+            SelectionSettings(tree_sharing=0.5),
+        ),
+    ],
+)
+def test_many_steps_at_once_equal_one_by_one(settings, selection):
+    """Together, a question and the lesson after it share their scores."""
+    together, singly = Model(ModelSettings(**settings)), Model(ModelSettings(**settings))
+    for model in together, singly:
+        model.define("L1", document([110, 111]), parent="L2")
+    steps, expected = [], []
     for key, (text, labels) in enumerate(stream(1500)):
-        lesson = list(Lesson)[max(key % 7 - 4, 0)]
-        steps += [Question(text, AUTO), Teaching(text, labels, key, lesson)]
-        expected.append(singly.rank(text, AUTO))
-        singly.learn(text, labels, key=key, lesson=lesson)
+        lesson = Lesson(max(key % 7 - 3, 1))
+        cited = ["L3"] * (key % 2) if selection.citation_weight else ()
+        steps += [Question(text, selection, cited), Teaching(text, labels, key % 1000, lesson)]
+        expected.append(singly.rank(text, selection, cited))
+        singly.learn(text, labels, key=key % 1000, lesson=lesson)
     together.run(steps)
     assert same(together.state(), singly.state())
     for question, rankings in zip(steps[::2], expected, strict=True):
-        assert np.array_equal(question.rankings.order, rankings.order)
-        assert np.array_equal(question.rankings.probability, rankings.probability)
+        assert all(map(np.array_equal, question.rankings, rankings))
 
 
 def test_half_the_memory_costs_little():

@@ -82,3 +82,16 @@ def test_a_restored_count_goes_on_alike_and_weighing_changes_nothing():
 
 def test_no_terms_give_an_empty_document():
     assert len(RunningIdf().weigh(terms({})).values) == 0
+
+
+def test_a_preview_is_reused_only_when_it_came_true(monkeypatch):
+    monkeypatch.setattr(idf_module, "_MOST_BUCKETS", 64)
+    monkeypatch.setattr(idf_module, "_HALVING_PATENTS", 50)
+    previewing, plain, reused = RunningIdf(), RunningIdf(), []
+    for each in map(terms, random_patents(300)):
+        preview = previewing.preview(each)
+        previewing.observe(each)
+        plain.observe(each)
+        assert all(map(np.array_equal, previewing.weigh(each), plain.weigh(each)))
+        reused.append(previewing.weigh(each) is preview)
+    assert 0.2 < np.mean(reused) < 0.9

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from learners.batch import Entry, batch_of
 from learners.features.document import Document
-from learners.rules.base import Example
+from learners.steps import Lesson
 
 FEATURES, LABELS = 30, 6
 
@@ -14,15 +15,19 @@ def document(x):
     return Document(ids, values, np.ones(len(ids), bool), len(ids), 1.0)
 
 
+def run(rule, entry, labels):
+    result = np.zeros((1, 1, labels), np.float32)
+    rule.run(batch_of([entry]), result, 0)
+    return result[0, 0]
+
+
 def scores(rule, x, labels=LABELS):
-    result = np.zeros(labels, np.float32)
-    rule.score(document(x), result)
-    return result
+    return run(rule, Entry(document(x)), labels)
 
 
 def learn(rule, x, true, labels=LABELS, key=0, repeated=False):
-    example = Example(document(x), np.array(true, np.int32), key, repeated)
-    rule.learn(example, np.zeros(labels, np.float32))
+    lesson = Lesson.REPEAT if repeated else Lesson.FIRST
+    run(rule, Entry(document(x), False, true, key, lesson), labels)
 
 
 def weights(rule, features=FEATURES, labels=LABELS):
