@@ -94,8 +94,7 @@ class Classifier:
 
     def settle(self) -> None:
         self.agenda.run()
-        for note in self._notes:
-            self.ledger.note(note)
+        self.ledger.note(self._notes)
         self._notes.clear()
 
     def stored_terms(self, patent: Event) -> Terms | None:

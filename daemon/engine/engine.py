@@ -186,7 +186,7 @@ class Engine:
         featurizers = self.classifier.featurizers
         if not self._worker_count or not patents:
             with self.lock:
-                return [featurizers.terms(patent) for patent in patents]
+                return featurizers.terms_of_many(patents)
         self._workers = self._workers or Workers(featurizers.recipe, self._worker_count)
         return self._workers.terms(patents)
 

@@ -1,7 +1,7 @@
 """The counts and measures, kept from the journal's events and its stored rankings."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,9 @@ from daemon.engine.payloads import Payloads
 from daemon.engine.rules import Rules
 from daemon.store.journal import Event, Kind
 from daemon.store.parts import State
-from learners.measures import ONE, P_AT_1, RELAXED_AP, Judgement, Scoreboard, judge
+from learners.measures import ONE, P_AT_1, RELAXED_AP, Case, Judgement, judge
 from learners.near_misses import relaxed_average_precision
+from learners.scoreboard import Scoreboard
 
 _COUNTERS = ("counts", "dead_letters", "routes", "routes_labelled", "routes_right", "learned")
 
@@ -39,11 +40,24 @@ class Scored(NamedTuple):
     delay_seconds: float
 
 
+class _Meeting(NamedTuple):
+    """A ranking and a confirmed set, to be counted or, with sign -1, taken back."""
+
+    event: Event
+    patent: Event
+    ranking: StoredRanking
+    case: Case
+    sign: int
+    replaces: bool
+    """Whether the meeting before this one took back the ranking's earlier set."""
+
+
 class Ledger:
     def __init__(self, rules: Rules, catalogue: Catalogue, payloads: Payloads) -> None:
         self._rules = rules
         self._catalogue = catalogue
         self._payloads = payloads
+        self._cuts = {name: (task.scheme, task.level) for name, task in rules.tasks.items()}
         self.counts: Counter[str] = Counter()
         self.dead_letters: Counter[str] = Counter()
         # These three are keyed by "task/route".
@@ -55,11 +69,17 @@ class Ledger:
         self.boards = {name: Scoreboard(len(LEARNERS)) for name in rules.tasks}
         self.listener: Callable[[Scored], None] | None = None
 
-    def note(self, note: Note) -> None:
-        if note.event.kind == Kind.PATENT:
-            self._note_patent(note)
-        else:
-            self._note_label(note)
+    def note(self, notes: Iterable[Note]) -> None:
+        by_task = defaultdict(list)
+        for note in notes:
+            if note.event.kind == Kind.PATENT:
+                self._note_patent(note)
+            else:
+                self._note_label(note)
+            for meeting in self._meetings(note) if note.after or note.before else ():
+                by_task[meeting.ranking.summary.task].append(meeting)
+        for task, meetings in by_task.items():
+            self._score(task, meetings)
 
     def states(self) -> dict[str, State]:
         counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
@@ -82,10 +102,6 @@ class Ledger:
             self.counts["awaiting_patents"] -= bool(sets)
         for summary, _ in self._payloads.get(event.seq).rankings:
             self.routes[f"{summary.task}/{summary.route}"] += 1
-        if sets:
-            for patent, ranking in self._first_rankings(patents):
-                if patent is event:
-                    self._rescore(event, patent, ranking, {}, sets)
 
     def _note_label(self, note: Note) -> None:
         event, patents, before, after = note
@@ -98,75 +114,85 @@ class Ledger:
             self.counts["awaiting_labels"] -= gained
         else:
             self.counts["awaiting_patents"] += gained
-        if after != before:
-            for patent, ranking in self._first_rankings(patents):
-                self._rescore(event, patent, ranking, before, after)
 
-    def _first_rankings(self, patents: Sequence[Event]) -> list[tuple[Event, StoredRanking]]:
+    def _meetings(self, note: Note) -> list[_Meeting]:
+        event, patents, before, after = note
+        meetings, is_patent = [], event.kind == Kind.PATENT
+        for patent, ranking in self._first_rankings(patents):
+            key = ranking.summary.scheme, ranking.summary.theme
+            old, new = None if is_patent else before.get(key), after.get(key)
+            if old == new or (is_patent and patent is not event):
+                continue
+            taken_back = old and self._case(patent, ranking, old)
+            if taken_back:
+                meetings.append(_Meeting(event, patent, ranking, taken_back, -1, False))
+            if new and (case := self._case(patent, ranking, new)):
+                meetings.append(_Meeting(event, patent, ranking, case, 1, bool(taken_back)))
+        return meetings
+
+    def _first_rankings(self, patents: Sequence[Event]) -> Iterable[tuple[Event, StoredRanking]]:
         first: dict[tuple[str, str], tuple[Event, StoredRanking]] = {}
         for patent in patents:
             for ranking in self._payloads.get(patent.seq).rankings:
-                summary, task = ranking.summary, self._rules.tasks.get(ranking.summary.task)
+                summary = ranking.summary
                 # A rebuild may have dropped the task, or cut it to another level.
-                if task and (task.scheme, task.level) == (summary.scheme, summary.level):
+                if self._cuts.get(summary.task) == (summary.scheme, summary.level):
                     first.setdefault((summary.task, summary.theme), (patent, ranking))
-        return list(first.values())
+        return first.values()
 
-    def _rescore(
-        self, event: Event, patent: Event, ranking: StoredRanking, before: Sets, after: Sets
-    ) -> None:
-        summary = ranking.summary
-        key = summary.scheme, summary.theme
-        if before.get(key) == after.get(key):
-            return
-        old = self._count(patent, ranking, before[key], -1) if key in before else None
-        new = self._count(patent, ranking, after[key], 1) if key in after else None
-        case = f"{summary.theme} {patent.id}"
-        self.boards[summary.task].remember(case, new[0] if new else None, first=not old)
-        if self.listener and new and not old:
-            names = self._catalogue.symbols(summary.scope).names
-            self.listener(Scored(patent, ranking, names, new[1], new[0], event.at - patent.at))
-
-    def _count(
-        self, patent: Event, ranking: StoredRanking, confirmed: Confirmed, sign: int
-    ) -> tuple[Judgement, Sequence[str]] | None:
-        summary, rules = ranking.summary, self._rules
+    def _case(self, patent: Event, ranking: StoredRanking, confirmed: Confirmed) -> Case | None:
+        (summary, order), rules = ranking, self._rules
         # Both sides are read in the scheme that held when they met.
-        met_at = max(patent.seq, confirmed.seq)
-        true = rules.at_level(summary.task, rules.current(summary.task, *confirmed, met_at))
+        task, ranked_at, met_at = summary.task, patent.seq, max(patent.seq, confirmed.seq)
+        true = rules.at_level(task, rules.current(task, *confirmed, met_at))
         if not true:
             return None
-        judgement = self._judge(ranking, true, patent.seq, met_at)
-        group = summary.theme or true[0][0]
-        self.boards[summary.task].count(judgement, group, live=patent.head["live"], sign=sign)
-        route = f"{summary.task}/{summary.route}"
-        self.routes_labelled[route] += sign
-        self.routes_right[route] += sign * int(judgement.sums[summary.served, P_AT_1])
-        return judgement, true
-
-    def _judge(
-        self, ranking: StoredRanking, true: Sequence[str], ranked_at: int, met_at: int
-    ) -> Judgement:
-        summary, order = ranking
         table = self._catalogue.symbols(summary.scope)
         if summary.known_symbols > len(table.names):
             table.refresh()
-        names, numbers = table.names, table.numbers
-        revisions = self._rules.revisions[summary.task]
+        names, numbers, revisions = table.names, table.numbers, rules.revisions[task]
         if revisions and any(ranked_at <= each.seq < met_at for each in revisions):
-            renamed = [self._renamed(summary.task, names[n], ranked_at, met_at) for n in order.flat]
+            renamed = [self._renamed(task, names[n], ranked_at, met_at) for n in order.flat]
             numbers = {name: number for number, name in enumerate(dict.fromkeys(renamed))}
             names = list(numbers)
             order = np.array([numbers[name] for name in renamed], np.int32).reshape(order.shape)
-        selected = np.array(summary.selected, np.int32)
-        judgement = judge(order, selected, {label: numbers.get(label, -1) for label in true}, names)
-        if parents := self._catalogue.parents[summary.task]:
-            for slot in np.flatnonzero(selected >= 0):
-                labels = [names[number] for number in order[slot].tolist()]
-                relaxed = relaxed_average_precision(labels, true, parents)
-                judgement.sums[slot, RELAXED_AP] = round(ONE * relaxed)
-        return judgement
+        return Case(order, summary.selected, {each: numbers.get(each, -1) for each in true}, names)
+
+    def _score(self, task: str, meetings: Sequence[_Meeting]) -> None:
+        judgements = judge([meeting.case for meeting in meetings])
+        board, parents, entries = self.boards[task], self._catalogue.parents[task], []
+        replaced = [*(meeting.replaces for meeting in meetings[1:]), False]
+        for meeting, judgement, is_replaced in zip(meetings, judgements, replaced, strict=True):
+            _, patent, (summary, _), case, sign, replaces = meeting
+            if parents:
+                _relax(judgement, case, parents)
+            group = summary.theme or judgement.labels[0][0]
+            entries.append((judgement, group, patent.head["live"], sign))
+            route = f"{task}/{summary.route}"
+            self.routes_labelled[route] += sign
+            self.routes_right[route] += sign * judgement.sums.item(summary.served, P_AT_1)
+            if not is_replaced:
+                kept, first = (judgement, not replaces) if sign > 0 else (None, False)
+                board.remember(f"{summary.theme} {patent.id}", kept, first=first)
+        board.count(entries)
+        if self.listener:
+            for meeting, judgement in zip(meetings, judgements, strict=True):
+                if meeting.sign > 0 and not meeting.replaces:
+                    self.listener(self._scored(meeting, judgement))
+
+    def _scored(self, meeting: _Meeting, judgement: Judgement) -> Scored:
+        event, patent, ranking, case, _, _ = meeting
+        names = self._catalogue.symbols(ranking.summary.scope).names
+        return Scored(patent, ranking, names, list(case.true), judgement, event.at - patent.at)
 
     def _renamed(self, task: str, label: str, ranked_at: int, met_at: int) -> str:
         successors = self._rules.current(task, [label], ranked_at, met_at)
         return next(iter(self._rules.at_level(task, successors)), label)
+
+
+def _relax(judgement: Judgement, case: Case, parents: Mapping[str, str]) -> None:
+    for slot, selected in enumerate(case.selected):
+        if selected >= 0:
+            labels = [case.names[number] for number in case.order[slot].tolist()]
+            relaxed = relaxed_average_precision(labels, list(case.true), parents)
+            judgement.sums[slot, RELAXED_AP] = round(ONE * relaxed)

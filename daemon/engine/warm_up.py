@@ -4,8 +4,9 @@ import numpy as np
 
 from daemon.engine.classifier import Classifier
 from learners.features.idf import RunningIdf
-from learners.measures import Scoreboard, judge
+from learners.measures import Case, judge
 from learners.model import Model
+from learners.scoreboard import Scoreboard
 
 _TITLES = {"en": "rotary pump seal", "ja": "回転ポンプの軸封装置"}
 
@@ -18,5 +19,5 @@ def warm_up(classifier: Classifier) -> None:
             idf.observe(terms)
             model.learn(idf.weigh(terms), [label], key=key)
             model.rank(idf.weigh(terms), task.selection)
-    judgement = judge(np.zeros((1, 1), np.int32), np.ones(1, np.int32), {"A01B": 0}, ["A01B"])
-    Scoreboard(1).count(judgement, "A", live=True)
+    (judgement,) = judge([Case(np.zeros((1, 1), np.int32), [1], {"A01B": 0}, ["A01B"])])
+    Scoreboard(1).count([(judgement, "A", True, 1)])

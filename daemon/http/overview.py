@@ -8,6 +8,7 @@ from daemon.engine import explain, report
 from daemon.engine.engine import Engine
 from daemon.engine.ledger import Scored
 from daemon.engine.packing import LEARNERS
+from learners.measures import CASES, summarise
 
 _MOST_POINTS = 240
 _TITLE_LENGTH = 300
@@ -86,12 +87,12 @@ class Overview:
 
     def _point(self, task: str) -> dict[str, Any]:
         board = self._engine.classifier.ledger.boards[task]
-        found = {name: board.measures(slot) for slot, name in enumerate(LEARNERS)}
+        recent = dict(zip(LEARNERS, board.sums("recent"), strict=True))
+        found = {name: summarise(sums) for name, sums in recent.items() if sums[CASES]}
         return {
-            "cases": max((each["all"]["cases"] for each in found.values() if each), default=0),
+            "cases": int(board.sums("all")[:, CASES].max()),
             "learners": {
-                name: {key: round(each["recent"][key], 4) for key in ("map", "f1_micro")}
-                for name, each in found.items()
-                if "recent" in each
+                name: {key: round(measures[key], 4) for key in ("map", "f1_micro")}
+                for name, measures in found.items()
             },
         }

@@ -1,6 +1,8 @@
 """One featurizer per language, built on first use."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import orjson
@@ -58,6 +60,13 @@ class Featurizers:
 
     def terms(self, patent: Patent) -> Terms:
         return self.of(patent.lang or "").terms(sections(patent))
+
+    def terms_of_many(self, patents: Sequence[Patent]) -> list[Terms]:
+        return [
+            terms
+            for lang, alike in groupby(patents, attrgetter("lang"))
+            for terms in self.of(lang).terms_of_many(map(sections, alike))
+        ]
 
     def _build(self, lang: str) -> Featurizer:
         if lang == "ja":

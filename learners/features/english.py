@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import Stemmer
-from numpy.typing import NDArray
 
 from learners.features.occurrences import Occurrences, word_id
 from learners.features.terms import COMPOUND
@@ -27,6 +27,8 @@ _STOP_WORDS = frozenset(
 _STOP = 1
 _LONGEST_WORD = 60
 _CACHE_SLOTS = 2**18
+_MOST_NEW_WORDS = 256
+_LOOK_AHEAD = 16
 _SECTION_END = 0xFF  # never part of UTF-8
 _FOREIGN_SIGNS = re.compile(r"[^\w\x00-\x7f]")
 
@@ -52,9 +54,12 @@ class English:
         words = text.split(None, count)
         return text[: len(text) - len(words[-1])] if len(words) > count else text
 
-    def occurrences(self, texts: Sequence[str], weights: Longs) -> Occurrences:
-        tokens = self._tokens(b"\xff".join([_encoded(text) for text in texts]))
-        return _words_and_pairs(tokens, weights, self._bigram_weight)
+    def occurrences(self, patents: Sequence[Sequence[str]], weights: Longs) -> list[Occurrences]:
+        """Each patent has a text for each weight."""
+        sections = [_encoded(text) if text else b"" for texts in patents for text in texts]
+        tokens = self._tokens(b"\xff".join(sections))
+        found, counts = _words_and_pairs(tokens, len(patents), weights, self._bigram_weight)
+        return [found[start:end] for start, end in pairwise([0, *counts.cumsum().tolist()])]
 
     def spellings(self, text: str) -> Iterator[tuple[int, str]]:
         data, cased = _encoded(text), _cleaned(text).encode()
@@ -72,13 +77,16 @@ class English:
     def _tokens(self, data: bytes) -> Longs:
         tokens = _split(data)
         done = 0
-        while (done := _look_up(self._cache, tokens, done)) < len(tokens):
+        while len(new := _look_up(self._cache, tokens, done)):
             if self._cached >= _CACHE_SLOTS // 2:
                 self._cache[:] = self._cached = 0
-            word = data[tokens[done, _START] : tokens[done, _END]].decode()
-            stem = _STOP if word in _STOP_WORDS else word_id(self._stemmer.stemWord(word))
-            _remember(self._cache, tokens[done, _HASH], stem)
-            self._cached += 1
+            spans = tokens[new, _START : _END + 1].tolist()
+            stems = [
+                _STOP if word in _STOP_WORDS else word_id(self._stemmer.stemWord(word))
+                for word in (data[start:end].decode() for start, end in spans)
+            ]
+            _remember(self._cache, tokens, new, np.array(stems))
+            self._cached, done = self._cached + len(new), int(new[-1]) + 1
         return tokens
 
 
@@ -122,23 +130,26 @@ def _slot(cache: Longs, digest: int) -> int:
 
 
 @kernel
-def _remember(cache: Longs, digest: int, stem: int) -> None:
-    slot = _slot(cache, digest)
-    cache[slot, 0], cache[slot, 1] = digest, stem
+def _remember(cache: Longs, tokens: Longs, new: Longs, stems: Longs) -> None:
+    for at, i in enumerate(new):
+        slot = _slot(cache, tokens[i, _HASH])
+        cache[slot, 0] = tokens[i, _HASH]
+        cache[slot, 1] = tokens[i, _STEM] = stems[at]
 
 
 @kernel
-def _look_up(cache: Longs, tokens: Longs, start: int) -> int:
-    """Fill in stems from `start` on, and return the index of the first word not cached."""
-    if start == 0:
-        for i in range(min(len(tokens), 256)):
-            prefetch(cache, 2 * (tokens[i, _HASH] & (len(cache) - 1)))
+def _look_up(cache: Longs, tokens: Longs, start: int) -> Longs:
+    """Fill in stems from `start` on, and return the first few tokens whose word is not cached."""
+    new, count = np.empty(_MOST_NEW_WORDS, np.int64), 0
     for i in range(start, len(tokens)):
+        ahead = tokens[min(i + _LOOK_AHEAD, len(tokens) - 1), _HASH]
+        prefetch(cache, 2 * (ahead & (len(cache) - 1)))
         slot = _slot(cache, tokens[i, _HASH])
-        if not cache[slot, 0]:
-            return i
-        tokens[i, _STEM] = cache[slot, 1]
-    return len(tokens)
+        tokens[i, _STEM], new[count] = cache[slot, 1], i
+        count += not cache[slot, 0]
+        if count == _MOST_NEW_WORDS:
+            break
+    return new[:count]
 
 
 @leaf
@@ -147,18 +158,24 @@ def _pair_id(first: int, second: int) -> np.uint64:
 
 
 @kernel
-def _words_and_pairs(tokens: Longs, weights: Longs, pair_weight: float) -> NDArray[np.uint64]:
-    found = np.empty(2 * len(tokens), np.uint64)
-    count, last = 0, -1
+def _words_and_pairs(
+    tokens: Longs, patents: int, weights: Longs, pair_weight: float
+) -> tuple[Occurrences, Longs]:
+    """Return all occurrences, and how many of them each patent has."""
+    found, counts = np.empty(2 * len(tokens), np.uint64), np.zeros(patents, np.int64)
+    count, last, patent = 0, -1, 0
     for i in range(len(tokens)):
-        stem, weight = tokens[i, _STEM], weights[tokens[i, _SECTION]]
+        stem, section = tokens[i, _STEM], tokens[i, _SECTION]
         if stem == _STOP:
             continue
+        while section >= (patent + 1) * len(weights):
+            patent += 1
+        weight = weights[section - patent * len(weights)]
         found[count] = np.uint64(stem) << np.uint64(32) | np.uint64(weight)
-        count += 1
-        if last >= 0 and tokens[last, _CLAUSE] == tokens[i, _CLAUSE]:
+        paired = last >= 0 and tokens[last, _CLAUSE] == tokens[i, _CLAUSE]
+        if paired:
             pair = _pair_id(tokens[last, _STEM], stem)
-            found[count] = pair << np.uint64(32) | np.uint64(weight * pair_weight + 0.5)
-            count += 1
-        last = i
-    return found[:count]
+            found[count + 1] = pair << np.uint64(32) | np.uint64(weight * pair_weight + 0.5)
+        counts[patent] += 1 + paired
+        count, last = count + 1 + paired, i
+    return found[:count], counts

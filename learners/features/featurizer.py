@@ -1,17 +1,18 @@
 """From the sections of a patent to its terms."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from learners.features.english import English
 from learners.features.japanese import Japanese
-from learners.features.occurrences import compound_id, occurrences, tally
+from learners.features.occurrences import Occurrences, compound_id, occurrences, tally
 from learners.features.terms import COUNT_UNIT, Terms
 from learners.settings import FeatureSettings
 
 _SECTIONS = ("title", "abstract", "claims", "description", "metadata")
+_CHARACTERS_AT_ONCE = 2**16
 
 
 class Featurizer:
@@ -45,16 +46,19 @@ class Featurizer:
         self._weights = np.array(weights, np.int64)
 
     def terms(self, sections: Mapping[str, str]) -> Terms:
-        texts = self._texts(sections)
-        found = self._language.occurrences(texts, self._weights)
-        if self._triples:
-            parsed = [
-                occurrences(map(compound_id, self._triples(text)), round(weight))
-                for text, weight in zip(texts, self._weights * self._settings.triples, strict=True)
-                if text
-            ]
-            found = np.concatenate([found, *parsed])
-        return tally(found)
+        return self.terms_of_many([sections])[0]
+
+    def terms_of_many(self, patents: Iterable[Mapping[str, str]]) -> list[Terms]:
+        """Short patents share their kernel calls."""
+        terms: list[Terms] = []
+        group, characters = [], 0
+        for texts in map(self._texts, patents):
+            group.append(texts)
+            characters += sum(map(len, texts))
+            if characters >= _CHARACTERS_AT_ONCE:
+                terms += self._terms(group)
+                group, characters = [], 0
+        return terms + self._terms(group) if group else terms
 
     def spellings(self, sections: Mapping[str, str]) -> dict[int, str]:
         """Return how each term is first written in the text."""
@@ -65,6 +69,24 @@ class Featurizer:
             if self._triples:
                 spelled |= {compound_id(triple): triple for triple in self._triples(text)}
         return {term: spelled[term] for term in self.terms(sections).ids.tolist()}
+
+    def _terms(self, patents: Sequence[Sequence[str]]) -> list[Terms]:
+        found = self._language.occurrences(patents, self._weights)
+        if triples := self._triples:
+            found = [
+                np.concatenate([own, *self._parsed(texts, triples)])
+                for own, texts in zip(found, patents, strict=True)
+            ]
+        return tally(found)
+
+    def _parsed(
+        self, texts: Sequence[str], triples: Callable[[str], Iterable[str]]
+    ) -> list[Occurrences]:
+        return [
+            occurrences(map(compound_id, triples(text)), round(weight))
+            for text, weight in zip(texts, self._weights * self._settings.triples, strict=True)
+            if text
+        ]
 
     def _texts(self, sections: Mapping[str, str]) -> list[str]:
         limit = self._settings.description_words

@@ -39,7 +39,10 @@ class Japanese:
     def first_words(text: str, count: int) -> str:
         return text[: count * _CHARACTERS_PER_WORD]
 
-    def occurrences(self, texts: Sequence[str], weights: Longs) -> Occurrences:
+    def occurrences(self, patents: Sequence[Sequence[str]], weights: Longs) -> list[Occurrences]:
+        return [self._occurrences(texts, weights) for texts in patents]
+
+    def _occurrences(self, texts: Sequence[str], weights: Longs) -> Occurrences:
         found = [np.empty(0, np.uint64)]
         for text, weight in zip(map(_cleaned, texts), weights.tolist(), strict=True):
             if not text:

@@ -1,13 +1,14 @@
 """Occurrences of terms, packed as id and weight in 64 bits so that one sort groups them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
 from learners.features.terms import COMPOUND, Terms
-from learners.numerics import Ids, i64, kernel
+from learners.numerics import Ids, Longs, i64, kernel
 
 Occurrences = NDArray[np.uint64]
 _MOST_COUNT = 2**16 - 1
@@ -25,24 +26,24 @@ def occurrences(ids: Iterable[int], weight: int) -> Occurrences:
     return np.fromiter(ids, np.uint64) << np.uint64(32) | np.uint64(weight)
 
 
-def tally(found: Occurrences) -> Terms:
-    """Sum the weights of each term. Sorts its argument."""
-    found.sort()
-    ids, counts = np.empty(len(found), np.uint32), np.empty(len(found), np.uint16)
-    size = _merge(found, ids, counts)
-    return Terms(ids[:size].copy(), counts[:size].copy())
+def tally(patents: Sequence[Occurrences]) -> list[Terms]:
+    """Sum the weights of each patent's terms. Sorts its arguments."""
+    for found in patents:
+        found.sort()
+    ids, counts, bounds = _merge(np.concatenate(patents), np.array([*map(len, patents)]))
+    return [Terms(ids[start:end], counts[start:end]) for start, end in pairwise(bounds.tolist())]
 
 
 @kernel
-def _merge(found: Occurrences, ids: Ids, counts: NDArray[np.uint16]) -> int:
-    size = 0
-    for packed in found:
-        term, weight = np.uint32(packed >> np.uint64(32)), i64(np.uint32(packed))
-        if not weight:
-            continue
-        if size and ids[size - 1] == term:
-            weight += counts[size - 1]
-        else:
-            size += 1
-        ids[size - 1], counts[size - 1] = term, min(weight, _MOST_COUNT)
-    return size
+def _merge(found: Occurrences, lengths: Longs) -> tuple[Ids, NDArray[np.uint16], Longs]:
+    ids, counts = np.empty(len(found), np.uint32), np.empty(len(found), np.uint16)
+    bounds, size, start = np.zeros(len(lengths) + 1, np.int64), 0, 0
+    for patent, length in enumerate(lengths):
+        last, total = -1, 0
+        for packed in found[start : start + length]:
+            term, weight = i64(packed >> np.uint64(32)), i64(np.uint32(packed))
+            if weight:
+                size, total, last = size + (term != last), weight + total * (term == last), term
+                ids[size - 1], counts[size - 1] = term, min(total, _MOST_COUNT)
+        bounds[patent + 1], start = size, start + length
+    return ids[:size].copy(), counts[:size].copy(), bounds

@@ -10,10 +10,11 @@ COMPOUND = 1
 """The id bit that marks a bigram, noun run or triple, as opposed to a single word."""
 COUNT_UNIT = 100
 _FORMAT = b"T1"
+_ID, _COUNT = np.dtype("<u4"), np.dtype("<u2")
 _BYTES_PER_TERM = 6
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Terms:
     """Ids in strictly ascending order, each with a positive count in hundredths.
 
@@ -32,7 +33,7 @@ class Terms:
         return isinstance(other, Terms) and self.to_bytes() == other.to_bytes()
 
     def to_bytes(self) -> bytes:
-        ids, counts = self.ids.astype("<u4", copy=False), self.counts.astype("<u2", copy=False)
+        ids, counts = np.asarray(self.ids, _ID), np.asarray(self.counts, _COUNT)
         return _FORMAT + ids.tobytes() + counts.tobytes()
 
     @classmethod
@@ -40,8 +41,8 @@ class Terms:
         size, rest = divmod(len(data) - len(_FORMAT), _BYTES_PER_TERM)
         if rest or not data.startswith(_FORMAT):
             raise ValueError("these bytes are not stored terms")
-        ids = np.frombuffer(data, "<u4", size, len(_FORMAT)).astype(np.uint32)
-        counts = np.frombuffer(data, "<u2", size, len(_FORMAT) + ids.nbytes).astype(np.uint16)
+        ids = np.frombuffer(data, _ID, size, len(_FORMAT)).astype(np.uint32)
+        counts = np.frombuffer(data, _COUNT, size, len(_FORMAT) + ids.nbytes).astype(np.uint16)
         if np.count_nonzero(ids[1:] <= ids[:-1]) or np.count_nonzero(counts) < size:
             raise ValueError("stored terms must have ascending ids and positive counts")
         return cls(ids, counts)

@@ -6,22 +6,27 @@ from statistics import mean
 import numpy as np
 from pytest import approx
 
-from learners.measures import MEASURES, RECENT_CASES, Scoreboard, judge
+from learners.measures import MEASURES, Case, judge
+from learners.scoreboard import RECENT_CASES, Scoreboard
 
 NAMES = list("ABCDEFGHIJKL")
 
 
-def judged(ranking, selected, true):
+def case_of(ranking, selected, true):
     order = np.array([[NAMES.index(label) for label in ranking]], np.int32)
     ids = {label: NAMES.index(label) if label in NAMES else -1 for label in true}
-    return judge(order, np.array([selected], np.int32), ids, NAMES)
+    return Case(order, [selected], ids, NAMES)
+
+
+def judged(*case):
+    return judge([case_of(*case)])[0]
 
 
 def board_of(cases, board=None, start=0):
-    board = board or Scoreboard(1)
-    for number, case in enumerate(cases, start):
-        board.count(judged(*case), "A", live=True)
-        board.remember(str(number), judged(*case), first=True)
+    board, judgements = board or Scoreboard(1), judge([case_of(*case) for case in cases])
+    board.count([(judgement, "A", True, 1) for judgement in judgements])
+    for number, judgement in enumerate(judgements, start):
+        board.remember(str(number), judgement, first=True)
     return board
 
 
@@ -30,7 +35,7 @@ def random_cases(count):
     unranked = [f"new{n}" for n in range(100)]
     return [
         (
-            rng.sample(NAMES, 8),
+            rng.sample(NAMES, rng.randint(4, 8)),
             rng.randrange(5),
             rng.sample(NAMES + rng.sample(unranked, 2), rng.randint(1, 4)),
         )
@@ -91,10 +96,17 @@ def test_windows_match_a_plain_reference():
     assert found["recent"] == approx(reference(cases[200:]))
 
 
+def test_reading_the_recent_window_along_the_way_changes_nothing():
+    cases, board = random_cases(RECENT_CASES + 200), Scoreboard(1)
+    for start in range(0, len(cases), 70):
+        board_of(cases[start : start + 70], board, start).measures(0)
+    assert board.measures(0) == board_of(cases).measures(0)
+
+
 def test_a_window_is_absent_until_it_has_data():
     board = Scoreboard(1)
     assert board.measures(0) == {}
-    board.count(judged("AB", 1, "A"), "A", live=False)
+    board.count([(judged("AB", 1, "A"), "A", False, 1)])
     assert list(board.measures(0)) == ["all"]
 
 
@@ -109,9 +121,9 @@ def test_a_label_ranked_twice_is_right_once():
 
 
 def test_learners_are_judged_apart_and_one_that_did_not_rank_is_left_out():
-    order, selected = np.array([[0, 1], [1, 0], [0, 0]], np.int32), np.array([1, 1, -1], np.int32)
+    order, selected = np.array([[0, 1], [1, 0], [0, 0]], np.int32), [1, 1, -1]
     board = Scoreboard(3)
-    board.count(judge(order, selected, {"A": 0}, NAMES), "A", live=True)
+    board.count([(*judge([Case(order, selected, {"A": 0}, NAMES)]), "A", True, 1)])
     assert board.measures(0)["all"] == approx(reference([("AB", 1, "A")]))
     assert board.measures(1)["all"] == approx(reference([("BA", 1, "A")]))
     assert board.measures(2) == {}
@@ -121,9 +133,9 @@ def test_a_correction_or_retraction_leaves_no_trace():
     first, second, *rest = random_cases(30)
     board, corrected = board_of([first, second, *rest]), (*first[:2], ["B"])
     for number, old, new in (("0", first, judged(*corrected)), ("1", second, None)):
-        board.count(judged(*old), "A", live=True, sign=-1)
+        board.count([(judged(*old), "A", True, -1)])
         board.remember(number, new, first=False)
-    board.count(judged(*corrected), "A", live=True)
+    board.count([(judged(*corrected), "A", True, 1)])
     clean = board_of([corrected, *rest])
     for window, measures in clean.measures(0).items():
         assert board.measures(0)[window] == approx(measures, abs=1e-12)
