@@ -42,6 +42,7 @@ class SymbolError(ValueError):
     """The text is not a symbol of the scheme."""
 
 
+@lru_cache(maxsize=_CACHE_SIZE)
 def normalise(scheme: str, text: str) -> str:
     """Return the one spelling of a symbol.
 
@@ -49,36 +50,6 @@ def normalise(scheme: str, text: str) -> str:
     ('G06F17/20', 'H04B7/26,106@A')
     """
     _check_length(text)
-    return _normalise(scheme, text)
-
-
-def normalise_theme(text: str) -> str:
-    """Return the one spelling of an F-term theme code."""
-    _check_length(text)
-    theme = _fold(text).replace(" ", "")
-    if not _THEME.fullmatch(theme):
-        raise SymbolError(f"{_quote(text)} is not a theme code like 5B057")
-    return theme
-
-
-def cut(symbol: str, level: str) -> str | None:
-    """Cut a normalised symbol to `level`, or return None if it does not reach that far."""
-    if level == "subclass":
-        return symbol[:4]
-    if level == "term":
-        return symbol[:9]
-    if level == "group":
-        return symbol.partition("/")[0].partition(":")[0] if len(symbol) > 4 else None
-    if level not in ("subgroup", "full"):
-        raise ValueError(f"unknown level {level!r}")
-    is_term = symbol[:1].isdigit()
-    if not (is_term or "/" in symbol or ":" in symbol):
-        return None
-    return symbol if level == "full" else symbol.partition(",")[0].partition("@")[0]
-
-
-@lru_cache(maxsize=_CACHE_SIZE)
-def _normalise(scheme: str, text: str) -> str:
     if scheme not in SCHEMES:
         raise SymbolError(f"{_quote(scheme)} is none of the schemes {', '.join(SCHEMES)}")
     folded = _fold(text)
@@ -111,6 +82,31 @@ def _normalise(scheme: str, text: str) -> str:
     if letter := parts.get("letter"):
         symbol += f"@{letter}"
     return symbol
+
+
+def normalise_theme(text: str) -> str:
+    """Return the one spelling of an F-term theme code."""
+    _check_length(text)
+    theme = _fold(text).replace(" ", "")
+    if not _THEME.fullmatch(theme):
+        raise SymbolError(f"{_quote(text)} is not a theme code like 5B057")
+    return theme
+
+
+def cut(symbol: str, level: str) -> str | None:
+    """Cut a normalised symbol to `level`, or return None if it does not reach that far."""
+    if level == "subclass":
+        return symbol[:4]
+    if level == "term":
+        return symbol[:9]
+    if level == "group":
+        return symbol.partition("/")[0].partition(":")[0] if len(symbol) > 4 else None
+    if level not in ("subgroup", "full"):
+        raise ValueError(f"unknown level {level!r}")
+    is_term = symbol[:1].isdigit()
+    if not (is_term or "/" in symbol or ":" in symbol):
+        return None
+    return symbol if level == "full" else symbol.partition(",")[0].partition("@")[0]
 
 
 def _fold(text: str) -> str:

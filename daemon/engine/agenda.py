@@ -1,6 +1,7 @@
 """The models' work, put off so that each takes many steps at once."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from daemon.engine.rules import Scope
 from daemon.engine.shelf import Shelf
@@ -32,7 +33,15 @@ class Agenda:
         for scope, steps in due.items():
             model = self._shelf.get(scope)
             # A theme may be on disk at the next weighing, so it is weighed after each lesson.
-            for stretch in ([step] for step in steps) if scope.theme else [steps]:
+            for stretch in _by_lesson(steps) if scope.theme else [steps]:
                 model.run(stretch)
                 if any(isinstance(step, Teaching) for step in stretch):
                     self._shelf.changed(scope)
+
+
+def _by_lesson(steps: list[Step]) -> Iterator[list[Step]]:
+    start = 0
+    for end, step in enumerate(steps, 1):
+        if isinstance(step, Teaching) or end == len(steps):
+            yield steps[start:end]
+            start = end

@@ -78,11 +78,13 @@ class History:
     def repeats(self, label: Mapping[str, Any]) -> bool:
         """An undated set may come back after another; a dated one is the same decision."""
         candidates = self.labels if "confirmed_at" in label else self.labels[-1:]
-        return any(
+        return bool(candidates) and any(
             all(old.head.get(key) == label.get(key) for key in _SAME_MESSAGE) for old in candidates
         )
 
     def is_changed_by(self, label: Mapping[str, Any]) -> bool:
+        if not self.labels:
+            return any(label["labels"].values())
         return self._after(label, 0)[0] != self.sets
 
     def due(self) -> dict[Scope, Taught]:

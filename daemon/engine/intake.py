@@ -22,7 +22,7 @@ from learners.features.terms import Terms
 
 # Base64 of this much fits a broker's default limit of 1 MiB.
 _PUBLISHED_ORIGINAL_BYTES = 512 * 2**10
-_MOST_UNANSWERED = 128
+_MOST_UNANSWERED = 512
 
 
 class _Unanswered(NamedTuple):
@@ -53,21 +53,31 @@ class Intake:
         self._messages = messages or queue
         self._unanswered: list[_Unanswered] = []
         self._questions = 0
+        self._unseen: set[str] = set()
 
     def take(self, arrivals: Sequence[Arrival], terms: Sequence[Terms | None]) -> list[bytes]:
         """Return a prediction message for each new or changed patent."""
         predictions = []
-        for arrival, own_terms in zip(arrivals, terms, strict=True):
-            self._take_one(arrival, own_terms)
-            if self._questions >= _MOST_UNANSWERED:
-                predictions += self._answer()
-        return predictions + self._answer()
+        patents = [patent.id for each in arrivals if (patent := each.parsed.patent)]
+        self._unseen = self._journal.unseen(patents)
+        with self._journal.appending():
+            for arrival, own_terms in zip(arrivals, terms, strict=True):
+                self._take_one(arrival, own_terms)
+                if self._questions >= _MOST_UNANSWERED:
+                    predictions += self._answer()
+            return predictions + self._answer()
+
+    def _history(self, patent_id: str) -> History:
+        if patent_id in self._unseen:
+            self._unseen.remove(patent_id)
+            return History(self._classifier.rules)
+        return self._classifier.history(patent_id)
 
     def _take_one(self, arrival: Arrival, terms: Terms | None) -> None:
         patent, label, rejections = arrival.parsed
         origin = str(arrival.origin)
         if message := patent or label:
-            history = self._classifier.history(message.id)
+            history = self._history(message.id)
             if history.erased and patent:
                 rejection = Rejected("erased", "this patent was erased, so its text is not kept")
                 self._reject(rejection, arrival._replace(original=None))

@@ -97,7 +97,7 @@ class Predictor:
     def to_store(self, answer: Answer) -> StoredRanking:
         task = self._classifier.settings.tasks[answer.scope.task]
         table = self._classifier.catalogue.symbols(answer.scope)
-        order = table.number_all(answer.labels).take(answer.rankings.order)
+        order = table.renumbered(answer.labels, answer.rankings.order)
         selected = answer.rankings.selected
         if task.learners != LEARNERS:
             rows = {SLOTS[name]: row for row, name in enumerate(task.learners)}

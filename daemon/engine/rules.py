@@ -1,7 +1,8 @@
 """Which model answers for a patent, and what a confirmed set means to each model."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from daemon.config import Settings
@@ -36,6 +37,8 @@ class Rules:
         """The tasks of each language and scheme."""
         for name, task in self.tasks.items():
             self.learning.setdefault((task.lang, task.scheme), []).append(name)
+        self._levels = {name: task.level for name, task in self.tasks.items()}
+        self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
         self.rebuilt_at = epoch.since
         self.revisions = {
             name: [revision for revision in epoch.revisions if revision.scheme == task.scheme]
@@ -50,7 +53,10 @@ class Rules:
     def owns(self, theme: str) -> bool:
         return not theme or zlib.crc32(theme.encode()) % self._shard.count == self._shard.index
 
-    def scopes_to_rank(self, lang: str, themes: Sequence[str]) -> Iterator[Scope]:
+    def scopes_to_rank(self, lang: str, themes: Sequence[str]) -> Iterable[Scope]:
+        return self._scopes(lang, themes) if themes else self._unthemed.get(lang, ())
+
+    def _scopes(self, lang: str, themes: Sequence[str]) -> Iterator[Scope]:
         for name, task in self.tasks.items():
             if task.lang == lang and task.by_theme:
                 yield from (Scope(name, theme) for theme in themes if self.owns(theme))
@@ -68,8 +74,8 @@ class Rules:
         return [new for symbol in symbols if (new := revise(symbol, written_at, revisions))]
 
     def at_level(self, task: str, symbols: Sequence[str]) -> tuple[str, ...]:
-        level = self.tasks[task].level
-        return tuple({label: None for symbol in symbols if (label := cut(symbol, level))})
+        labels = map(cut, symbols, repeat(self._levels[task]))
+        return tuple(dict.fromkeys(filter(None, labels)))
 
 
 def by_theme(symbols: Sequence[str]) -> dict[str, list[str]]:

@@ -17,6 +17,7 @@ class SymbolTable:
         self.names: list[str] = []
         self.numbers: dict[str, int] = {}
         self._of_model = np.zeros(0, np.int32)
+        self._as_in_model = True
         self.refresh()
 
     def refresh(self) -> None:
@@ -25,12 +26,13 @@ class SymbolTable:
         for (symbol,) in self._sql.execute(query, (self._scope, len(self.names))):
             self._remember(symbol)
 
-    def number_all(self, labels: Sequence[str]) -> NDArray[np.int32]:
-        """Return the number of each label of a model, whose list only ever grows."""
+    def renumbered(self, labels: Sequence[str], ids: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Turn places in a model's list of labels, which only ever grows, into numbers."""
         if len(labels) > len(self._of_model):
             added = [self._number(label) for label in labels[len(self._of_model) :]]
             self._of_model = np.append(self._of_model, np.array(added, np.int32))
-        return self._of_model
+            self._as_in_model = np.array_equal(self._of_model, np.arange(len(labels)))
+        return ids if self._as_in_model else self._of_model.take(ids)
 
     def _number(self, symbol: str) -> int:
         if symbol not in self.numbers:
