@@ -24,6 +24,7 @@ _KEPT = 1 - _FADE_EVERY / _MEMORY_PATENTS
 _FEWEST_FOR_F1 = 30
 _DEFAULT_THRESHOLD = 0.3
 _CAUTION = 1.0
+_LOG_RANKS = np.array([log.py_func(rank + 1) for rank in range(DEPTH)])  # type: ignore[attr-defined]
 _SEEN, _RIGHT, _FIRST_SEEN, _FIRST_RIGHT = range(4)
 
 
@@ -136,7 +137,7 @@ def _inputs(score: f32, rank: int, best: f32, second: f32) -> tuple[f32, f32, f3
     score = min(max(score, f32(-4)), f32(4))
     first = f32(rank == 0)
     lead = first * min(best - second, f32(2))
-    return f32(1), score, min(best - score, f32(4)), log(f32(rank + 1)), first, lead
+    return f32(1), score, min(best - score, f32(4)), _LOG_RANKS[u64(rank)], first, lead
 
 
 @kernel
@@ -152,7 +153,9 @@ def _rank(
     w0, w1, w2, w3, w4, w5 = weights[0], weights[1], weights[2], weights[3], weights[4], weights[5]
     for rank in range(depth):
         x = _inputs(ranked[rank], rank, best, second)
-        probability[rank] = sigmoid(w0 + w1 * x[1] + w2 * x[2] + w3 * x[3] + w4 * x[4] + w5 * x[5])
+        probability[rank] = w0 + w1 * x[1] + w2 * x[2] + w3 * x[3] + w4 * x[4] + w5 * x[5]
+    for rank in range(depth):
+        probability[rank] = sigmoid(probability[rank])
     lowest = probability[0]
     for rank in range(depth):
         lowest = probability[rank] = min(probability[rank], lowest)

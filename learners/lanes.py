@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -39,16 +40,23 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-def _add_scaled(_: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
+def _sum_scaled(_: Any, target: Any, at: Any, rows: Any, factors: Any, span: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), LANES)
+        start, stride, count = cgutils.unpack_tuple(builder, arguments[4])
+        total = cgutils.alloca_once_value(builder, floats(None))
+        with cgutils.for_range(builder, count) as loop:
+            row = arguments[2], builder.mul(loop.index, _LONG(LANES))
+            place = arguments[3], builder.add(start, builder.mul(loop.index, stride))
+            terms = builder.load(_address(context, builder, rows, row, floats), align=4)
+            factor = builder.load(_address(context, builder, factors, place, ir.FloatType()))
+            scaled = builder.fmul(terms, _in_every_lane(builder, factor))
+            builder.store(builder.fadd(builder.load(total), scaled), total)
         sums = _address(context, builder, target, arguments[:2], floats)
-        terms = builder.load(_address(context, builder, source, arguments[2:4], floats), align=4)
-        scaled = builder.fmul(terms, _in_every_lane(builder, arguments[4]))
-        builder.store(builder.fadd(builder.load(sums, align=4), scaled), sums, align=4)
+        builder.store(builder.load(total), sums, align=4)
         return context.get_dummy_value()
 
-    return types.void(target, types.int64, source, types.int64, types.float32), generate
+    return types.void(target, types.int64, rows, factors, types.UniTuple(types.int64, 3)), generate
 
 
 def _greater(_: Any, array: Any, at: Any, bound: Any) -> Any:
@@ -67,8 +75,9 @@ def _bit_count(_: Any, mask: Any) -> Any:
 
 prefetch: Callable[[NDArray[Any], Any], None] = _instruction(_prefetch)
 """Start loading an element."""
-add_scaled: Callable[[NDArray[Any], int, NDArray[Any], int, Any], None] = _instruction(_add_scaled)
-"""target[at : at + LANES] += source[start : start + LANES] * factor, in float32."""
+sum_scaled: Callable[..., None] = _instruction(_sum_scaled)
+"""Take target, at, rows, factors and (start, stride, count), and set target[at : at + LANES] to
+the sum over n < count of rows[n] * factors[start + n * stride], in float32."""
 greater: Callable[[NDArray[Any], int, Any], int] = _instruction(_greater)
 """Return array[at : at + LANES] > bound, in int32, with a bit for each lane."""
 bit_count: Callable[[int], int] = _instruction(_bit_count)

@@ -46,6 +46,7 @@ class Model(Stateful):
         stacked = "ensemble" in settings.learners
         self._stacker = Stacker(settings.ensemble, settings.learners) if stacked else None
         self._calibration = Calibration(len(settings.learners))
+        self._no_rankings = Rankings.empty(len(settings.learners))
 
     @property
     def labels(self) -> list[str]:
@@ -118,7 +119,13 @@ class Model(Stateful):
         self, entries: list[Entry], questions: dict[int, Question], selection: SelectionSettings
     ) -> None:
         """Take these entries, answer the questions at their places, and empty both."""
+        if not (self._labels.names or any(entry.lesson for entry in entries)):
+            # A task whose labels never come is asked about every patent.
+            entries.clear()
         if not entries:
+            for question in questions.values():
+                question.rankings, question.names = self._no_rankings, self._labels.names
+            questions.clear()
             return
         batch, labels, stacker = batch_of(entries), self._labels, self._stacker
         rows = len(self._learners) + bool(stacker)

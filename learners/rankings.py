@@ -1,7 +1,7 @@
 """Rankings, and the partial sort that makes them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,6 +23,11 @@ class Rankings(NamedTuple):
     """How many leading ranks are selected."""
     confident: Sequence[bool]
     """Whether the first label meets the target precision."""
+
+    @classmethod
+    def empty(cls, learners: int) -> Self:
+        order, probability = np.zeros((learners, 0), np.int32), np.zeros((learners, 0), np.float32)
+        return cls(order, probability, [0] * learners, [False] * learners)
 
 
 @leaf

@@ -6,7 +6,7 @@ and a row of direct weights. Loops run along the rows, so they vectorise without
 
 import numpy as np
 
-from learners.lanes import LANES, add_scaled
+from learners.lanes import LANES, sum_scaled
 from learners.numerics import Floats, f32, kernel, scramble
 
 WIDTH = LANES
@@ -34,10 +34,10 @@ def new_network(inputs: int) -> Floats:
 def forward(weights: Floats, inputs: Floats) -> tuple[Floats, Floats]:
     """Return the corrections and the hidden layer for inputs laid out as [input, candidate]."""
     count = inputs.shape[1]
-    hidden, corrections = np.zeros((count, WIDTH), np.float32), np.zeros(count, np.float32)
+    hidden, corrections = np.empty((count, WIDTH), np.float32), np.zeros(count, np.float32)
+    for at in range(count):
+        sum_scaled(hidden, at * WIDTH, weights, inputs, (at, count, len(inputs)))
     for i in range(len(inputs)):
-        for at in range(count):
-            add_scaled(hidden, at * WIDTH, weights, i * WIDTH, inputs[i, at])
         for at in range(count):
             corrections[at] += inputs[i, at] * weights[_DIRECT, i]
     for unit in range(WIDTH):
@@ -52,15 +52,16 @@ def descend(
 ) -> None:
     """Take an RMSProp step on the log loss, and move the average after it."""
     weights, gradient = network[CURRENT], np.zeros(network.shape[1:], np.float32)
-    back = np.empty(WIDTH, np.float32)
-    for at in range(len(errors)):
+    back, count = np.empty_like(hidden), len(errors)
+    for at in range(count):
         error = errors[at]
         for unit in range(hidden.shape[1]):
             gradient[_OUTPUT, unit] += error * max(hidden[at, unit], f32(0))
-            back[unit] = error * weights[_OUTPUT, unit] * f32(hidden[at, unit] > 0)
+            back[at, unit] = error * weights[_OUTPUT, unit] * f32(hidden[at, unit] > 0)
         for i in range(len(inputs)):
             gradient[_DIRECT, i] += error * inputs[i, at]
-            add_scaled(gradient, i * WIDTH, back, 0, inputs[i, at])
+    for i in range(len(inputs)):
+        sum_scaled(gradient, i * WIDTH, back, inputs, (i * count, 1, count))
     step = f32(rate * max(1 / np.sqrt(1 + steps / _SLOWING_STEPS), _SLOWEST))
     fresh, follow = f32(max(1 / steps, _SQUARES_RATE)), f32(max(10 / (steps + 10), _AVERAGE_RATE))
     slopes, current = gradient.ravel(), weights.ravel()

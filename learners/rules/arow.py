@@ -64,10 +64,11 @@ def _update(cells: Floats, values: Floats, losses: Floats, regularization: float
     spread = np.full(len(losses), regularization, np.float32)
     for i in range(len(values)):
         for j in range(len(losses)):
-            spread[j] += (f32(1) - cells[1, i, j]) * values[i] * values[i]
-    for i in range(len(values)):
-        for j in range(len(losses)):
-            reach = (f32(1) - cells[1, i, j]) * values[i]
-            gain = reach / spread[j]
-            cells[0, i, j] += losses[j] * gain
-            cells[1, i, j] = min(cells[1, i, j] + reach * gain, f32(1))
+            spread[j] += (f32(1) - cells[1, j, i]) * values[i] * values[i]
+    for j in range(len(losses)):
+        loss, total = losses[j], spread[j]
+        for i in range(len(values)):
+            reach = (f32(1) - cells[1, j, i]) * values[i]
+            gain = reach / total
+            cells[0, j, i] += loss * gain
+            cells[1, j, i] = min(cells[1, j, i] + reach * gain, f32(1))

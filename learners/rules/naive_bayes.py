@@ -155,13 +155,16 @@ def _log_odds(
         unseen = f32(1) + mass / prior
         for at in range(filled):
             count = counts[first + at]
-            gains[at] = value * log(unseen * (count + prior) / (max(mass - count, f32(0)) + prior))
+            gains[at] = unseen * (count + prior) / (max(mass - count, f32(0)) + prior)
+        # Short loops let the processor work on several rounds at once.
+        for at in range(filled):
+            gains[at] = log(gains[at])
         if cells >= DENSE:
             for label in range(filled):
-                scores[label] += gains[label]
+                scores[label] += value * gains[label]
         else:
             for at in range(filled):
-                scores[pool[start + at]] += gains[at]
+                scores[pool[start + at]] += value * gains[at]
         known += value
     scale = f32(1) / max(known, f32(1))
     unseen = log(smoothing / (totals[_MASS] + smoothing))

@@ -87,8 +87,8 @@ def _normalise(scores: Floats, values: Floats) -> None:
 def _update(cells: Floats, losses: Floats, promotion: float, demotion: float) -> None:
     for j in range(len(losses)):
         up, down = (promotion, demotion) if losses[j] > 0 else (demotion, promotion)
-        for i in range(cells.shape[1]):
-            plus = min((cells[0, i, j] + cells[1, i, j] + START_PLUS) * up, _LARGEST_WEIGHT)
-            minus = min((cells[1, i, j] + START_MINUS) * down, _LARGEST_WEIGHT)
-            cells[0, i, j] = plus - minus - (START_PLUS - START_MINUS)
-            cells[1, i, j] = minus - START_MINUS
+        for i in range(cells.shape[2]):
+            plus = min((cells[0, j, i] + cells[1, j, i] + START_PLUS) * up, _LARGEST_WEIGHT)
+            minus = min((cells[1, j, i] + START_MINUS) * down, _LARGEST_WEIGHT)
+            cells[0, j, i] = plus - minus - (START_PLUS - START_MINUS)
+            cells[1, j, i] = minus - START_MINUS

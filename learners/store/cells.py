@@ -8,7 +8,6 @@ from learners.numerics import Flags, Floats, Ids, Ints, Slots, i64, kernel, leaf
 from learners.store.rows import (
     ABSENT,
     DENSE,
-    DISCARD,
     FLOOR,
     LENGTH,
     LONGEST,
@@ -35,17 +34,19 @@ WRITTEN = (0, 0)
 Progress = tuple[int, Shortage]
 """How many steps of a batch are done, and what the next one lacks."""
 _EVICTION_WINDOW = 16
+_SPARE_ROWS = 4
 
 
 class Block(NamedTuple):
     """A copy of the cells of some terms and labels."""
 
     cells: Floats
-    """As [plane, term, label]."""
+    """As [plane, label, term]."""
     labels: Ints
     label_count: int
     slots: Slots
     places: Ids
+    """As [label, term]. The last row has each term's distance from one plane to the next."""
 
 
 @kernel
@@ -82,26 +83,30 @@ def score(table: Ids, pool: Ids, ids: Ids, values: Floats, scores: Floats) -> No
 
 @kernel
 def gather(table: Ids, pool: Ids, slots: Slots, labels: Ints, label_count: int) -> Block:
-    count, weights = len(labels), pool.view(np.float32)
-    cells = np.empty((pool[PLANES], len(slots), count), np.float32)
-    # Every other label lands in a spare last column, which keeps the scan free of branches.
-    places = np.full((len(slots), count + 1), ABSENT, np.uint32)
-    columns = np.full(label_count, count, np.uint32)
+    terms, count, weights = len(slots), len(labels), pool.view(np.float32)
+    cells = np.empty((pool[PLANES], count, terms), np.float32)
+    # Every other label lands in a spare row, which keeps the scan free of branches.
+    places = np.empty((count + _SPARE_ROWS, terms), np.uint32)
+    starts, widths, strides = places[-3], places[-2], places[-1]
+    for i in range(terms):
+        length = i64(table[slots[i], LENGTH])
+        starts[i], strides[i] = table[slots[i], START], shape_of(length)[1]
+        widths[i] = max(length - DENSE, 0)
+    offsets, flat = np.full(label_count, count * terms, np.uint32), places.ravel()
     for j in range(count):
-        columns[labels[j]] = j
-    for i in range(len(slots)):
-        start, length = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
-        first, stride = shape_of(length)
-        if length >= DENSE:
-            for j in range(count):
-                places[i, j] = (i64(start) + labels[j]) * (labels[j] < stride)
-        else:
-            for at in range(start, start + u64(length)):
-                places[i, columns[pool[at]]] = at + u64(first)
-        for plane in range(len(cells)):
-            for j in range(count):
-                place = places[i, j]
-                cells[plane, i, j] = weights[u64(place + plane * stride * (place != ABSENT))]
+        offsets[labels[j]], label = j * terms, np.uint32(labels[j])
+        for i in range(terms):
+            places[j, i] = np.uint32(starts[i] + label) if label < widths[i] else np.uint32(ABSENT)
+    for i in range(terms):
+        start, length = u64(starts[i]), u64(0 if widths[i] else table[slots[i], LENGTH])
+        stride = u64(strides[i])
+        for at in range(start, start + length):
+            flat[u64(offsets[pool[at]]) + u64(i)] = at + stride
+    for j in range(count):
+        for i in range(terms):
+            cells[0, j, i] = weights[places[j, i]]
+        for i in range(terms if len(cells) > 1 else 0):
+            cells[1, j, i] = weights[u64(places[j, i] + strides[i] * (places[j, i] != ABSENT))]
     return Block(cells, labels, label_count, slots, places)
 
 
@@ -116,15 +121,14 @@ def scatter(
     cells, labels, label_count, slots, places = block
     weights, masses = pool.view(np.float32), table.view(np.float32)
     planes, count, floor = len(cells), len(labels), weights[FLOOR]
-    newcomers, fresh = np.empty((len(ids), count + 1), np.uint32), np.empty(len(ids), np.int64)
+    fresh, strides = np.zeros(len(ids), np.int32), places[-1]
+    for j in range(count):
+        for i in range(len(ids)):
+            fresh[i] += _is_new(places[j, i], cells[0, j, i], floor)
     growing, grown = np.empty(len(ids) + 1, np.uint64), 0
     for i in range(len(ids)):
-        found = u64(0)
-        for j in range(count):
-            newcomers[i, found] = j
-            found += u64((places[i, j] == ABSENT) & (abs(cells[0, i, j]) > floor))
-        fresh[i], growing[grown] = found, i
-        grown += (found > 0) & ((floor == 0) | established[i] | (table[slots[i], LENGTH] > 0))
+        growing[grown] = i
+        grown += (fresh[i] > 0) & ((floor == 0) | established[i] | (strides[i] > 0))
     rows, words = i64(pool[ROWS]), i64(pool[USED])
     for i in growing[:grown]:
         length = i64(table[slots[i], LENGTH])
@@ -134,22 +138,30 @@ def scatter(
     if rows > MOST_LOAD * len(table) or words > len(pool) or is_outgrown(pool, label_count):
         return rows, words
     for i in range(len(ids)):
-        length = i64(table[slots[i], LENGTH])
-        masses[slots[i], MASS] += abs(values[i]) * np.float32(length > 0)
-        for plane in range(planes):
-            offset = plane * shape_of(length)[1]
-            for j in range(count):
-                place = DISCARD if places[i, j] == ABSENT else places[i, j] + offset
-                weights[u64(place)] = cells[plane, i, j]
-    weights[DISCARD] = 0
+        masses[slots[i], MASS] += abs(values[i]) * np.float32(strides[i] > 0)
+    for j in range(count):
+        for i in range(len(ids)):
+            weights[places[j, i]] = cells[0, j, i]
+        for i in range(len(ids) if planes > 1 else 0):
+            weights[u64(places[j, i] + strides[i] * (places[j, i] != ABSENT))] = cells[1, j, i]
+    weights[ABSENT], newcomers = 0, np.empty(count + 1, np.uint32)
     for i in growing[:grown]:
         # Another new term may have taken the free slot that this one was shown.
         slot = slots[i] if table[slots[i], TERM] == ids[i] else slot_of(table, ids[i])
         if not table[slot, LENGTH]:
             table[slot, TERM], masses[slot, MASS] = ids[i], abs(values[i])
             pool[ROWS] += 1
+        found = u64(0)
+        for j in range(count):
+            newcomers[found] = j
+            found += u64(_is_new(places[j, i], cells[0, j, i], floor))
         _insert(table, pool, slot, cells, labels, label_count, i, newcomers, fresh[i])
     return WRITTEN
+
+
+@leaf
+def _is_new(place: np.uint32, weight: np.float32, floor: np.float32) -> bool:
+    return bool((place == ABSENT) & (abs(weight) > floor))
 
 
 @leaf
@@ -172,17 +184,17 @@ def _insert(
         move(table, pool, slot, length)
     table[slot, LENGTH], start = length, i64(table[slot, START])
     for n in range(count):
-        j, at = newcomers[i, n], old + n
+        j, at = newcomers[n], old + n
         if length >= DENSE:
             at = labels[j]
         else:
             if at >= length:
                 at = _weakest(weights, start + first, length, i64(table[slot, MASS]) + n)
-                if abs(weights[start + first + at]) >= abs(cells[0, i, j]):
+                if abs(weights[start + first + at]) >= abs(cells[0, j, i]):
                     continue
             pool[u64(start + at)] = labels[j]
         for plane in range(len(cells)):
-            weights[u64(start + first + plane * stride + at)] = cells[plane, i, j]
+            weights[u64(start + first + plane * stride + at)] = cells[plane, j, i]
 
 
 @leaf
@@ -212,7 +224,8 @@ def add(
         return WRITTEN
     block = gather(table, pool, slots, labels, label_count)
     cells = block.cells
-    for i in range(len(ids)):
-        for j in range(len(steps)):
-            cells[0, i, j] += values[i] * steps[j]
+    for j in range(len(steps)):
+        step = steps[j]
+        for i in range(len(ids)):
+            cells[0, j, i] += values[i] * step
     return scatter(table, pool, ids, values, established, block)

@@ -12,8 +12,8 @@ from learners.numerics import Ids, Slots, i64, kernel, leaf, u64
 
 TERM, START, LENGTH, MASS = range(4)
 """The table's columns. A slot of length 0 is free; mass sums the values that a term has had."""
-ABSENT, DISCARD, USED, ROWS, PLANES, LONGEST, FLOOR, HAS_DENSE, FREE_LISTS = range(9)
-"""The pool's header. A missing cell is read from `ABSENT`, always 0, and written to `DISCARD`."""
+ABSENT, _UNUSED, USED, ROWS, PLANES, LONGEST, FLOOR, HAS_DENSE, FREE_LISTS = range(9)
+"""The pool's header. Missing cells are read from and written to `ABSENT`, which is kept at 0."""
 
 SIZES = np.array([0, 1, 2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256])
 SIZE_CLASS = np.searchsorted(SIZES, np.arange(SIZES[-1] + 1)).astype(np.uint8)
