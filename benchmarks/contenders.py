@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -31,19 +32,18 @@ def one_learner(folder: Path) -> tuple[float, float]:
     def rankings(entries: list[Entry], depth: int) -> Iterator[np.ndarray]:
         rule = PassiveAggressiveRule(PassiveAggressiveSettings())
         for start in range(0, len(entries), _BATCH):
-            batch = entries[start : start + _BATCH]
-            scores = np.empty((len(batch), 1, label_count), np.float32)
-            rule.run(batch_of(batch), scores, 0)
-            for entry, own in zip(batch, scores[:, 0], strict=True):
-                if entry.asks:
-                    yield best_labels(own, depth)
+            batch = batch_of(entries[start : start + _BATCH])
+            scores = np.empty((len(batch.steps), 1, label_count), np.float32)
+            rule.run(batch, scores, 0)
+            for at in np.flatnonzero(batch.steps["asks"]).tolist():
+                yield best_labels(scores[at, 0], depth)
 
     late = []
     for number, lesson in enumerate(lessons):
         if number >= first:
             late.append(Entry(lesson.document))
         if number >= LABEL_DELAY:
-            late.append(lessons[number - LABEL_DELAY]._replace(asks=False))
+            late.append(replace(lessons[number - LABEL_DELAY], asks=False))
     ranked = (order.tolist() for order in rankings(late, DEPTH))
     accuracy = mean_average_precision(ranked, [set(each.labels) for each in lessons[first:]])
     started = time.process_time()

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter
 
 SCHEMES = ("ipc", "cpc", "fi", "fterm")
 MAX_SYMBOL_LENGTH = 100
@@ -95,18 +97,31 @@ def normalise_theme(text: str) -> str:
 
 def cut(symbol: str, level: str) -> str | None:
     """Cut a normalised symbol to `level`, or return None if it does not reach that far."""
-    if level == "subclass":
-        return symbol[:4]
-    if level == "term":
-        return symbol[:9]
-    if level == "group":
-        return symbol.partition("/")[0].partition(":")[0] if len(symbol) > 4 else None
-    if level not in ("subgroup", "full"):
+    if level not in CUTS:
         raise ValueError(f"unknown level {level!r}")
+    return CUTS[level](symbol)
+
+
+def _group(symbol: str) -> str | None:
+    return symbol.partition("/")[0].partition(":")[0] if len(symbol) > 4 else None
+
+
+def _full(symbol: str) -> str | None:
     is_term = symbol[:1].isdigit()
-    if not (is_term or "/" in symbol or ":" in symbol):
-        return None
-    return symbol if level == "full" else symbol.partition(",")[0].partition("@")[0]
+    return symbol if is_term or "/" in symbol or ":" in symbol else None
+
+
+def _subgroup(symbol: str) -> str | None:
+    return _full(symbol) and symbol.partition(",")[0].partition("@")[0]
+
+
+CUTS: dict[str, Callable[[str], str | None]] = {
+    "subclass": itemgetter(slice(4)),
+    "group": _group,
+    "subgroup": _subgroup,
+    "full": _full,
+    "term": itemgetter(slice(9)),
+}
 
 
 def _fold(text: str) -> str:

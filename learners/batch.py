@@ -1,6 +1,7 @@
 """Steps laid end to end in a few arrays, so that one kernel call takes them all."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,8 @@ _PLACES = ("start", "words_end", "end", "first_label", "last_label", "key", "les
 _STEP = np.dtype([*((name, np.int64) for name in _PLACES), ("asks", bool), ("length", float)], True)
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     """A document to be ranked, to be learned, or both from the same scores."""
 
     document: Document
@@ -46,11 +48,18 @@ class Batch(NamedTuple):
 def batch_of(entries: Sequence[Entry]) -> Batch:
     steps, start = [], 0
     labels: list[int] = []
-    for (ids, _, _, words, length), asks, true, key, lesson in entries:
-        end, first = start + len(ids), len(labels)
-        labels += true
-        steps.append((start, start + words, end, first, len(labels), key, lesson, asks, length))
+    for entry in entries:
+        document, first = entry.document, len(labels)
+        labels += entry.labels
+        end = start + len(document.ids)
+        places = start, start + document.words, end, first, len(labels)
+        steps.append((*places, entry.key, entry.lesson, entry.asks, document.length))
         start = end
-    columns = zip(*[entry.document[:3] for entry in entries], strict=True)
-    all_ids, values, established = map(np.concatenate, columns)
-    return Batch(all_ids, values, established, np.array(labels, np.int32), np.array(steps, _STEP))
+    documents = [entry.document for entry in entries]
+    return Batch(
+        np.concatenate([document.ids for document in documents]),
+        np.concatenate([document.values for document in documents]),
+        np.concatenate([document.established for document in documents]),
+        np.array(labels, np.int32),
+        np.array(steps, _STEP),
+    )

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 LANES = 32
 _instruction: Callable[..., Any] = intrinsic
+_untyped: Any = cgutils
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
 
 
@@ -43,8 +44,8 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
 def _sum_scaled(_: Any, target: Any, at: Any, rows: Any, factors: Any, span: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), LANES)
-        start, stride, count = cgutils.unpack_tuple(builder, arguments[4])
-        total = cgutils.alloca_once_value(builder, floats(None))
+        start, stride, count = (builder.extract_value(arguments[4], n) for n in range(3))
+        total = _untyped.alloca_once_value(builder, floats(None))
         with cgutils.for_range(builder, count) as loop:
             row = arguments[2], builder.mul(loop.index, _LONG(LANES))
             place = arguments[3], builder.add(start, builder.mul(loop.index, stride))
@@ -56,7 +57,7 @@ def _sum_scaled(_: Any, target: Any, at: Any, rows: Any, factors: Any, span: Any
         builder.store(builder.load(total), sums, align=4)
         return context.get_dummy_value()
 
-    return types.void(target, types.int64, rows, factors, types.UniTuple(types.int64, 3)), generate
+    return types.void(target, types.int64, rows, factors, span), generate
 
 
 def _greater(_: Any, array: Any, at: Any, bound: Any) -> Any:

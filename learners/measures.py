@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.numerics import kernel, leaf
+from learners.numerics import i64, kernel, leaf
 
 MEASURES = (
     *("map", "r_precision", "p_at_1", "top_3", "f1_document"),
@@ -99,7 +99,7 @@ def _judge_all(
     """
     (cases, learners), most = selected.shape, len(true)
     for chosen in selected.ravel():
-        most += chosen * (chosen > 0)
+        most += max(i64(chosen), 0)
     sums, counts = np.zeros((cases, learners, COLUMNS), np.int64), np.empty(cases, np.int64)
     marks, labels = np.zeros((most, learners, 2), np.int32), np.empty(most, np.int32)
     ranks = truths = used = 0

@@ -93,9 +93,10 @@ class Model(Stateful):
                 asked = questions.get(len(entries) - 1)
                 shares = _shares_scores(asked, step) and not entries[-1].lesson
                 true = labels.intern(step.labels)
-                entries[len(entries) - shares :] = [
-                    Entry(step.document, shares, true, step.key, step.lesson)
-                ]
+                if not shares:
+                    entries.append(Entry(step.document, asks=False))
+                entry = entries[-1]
+                entry.labels, entry.key, entry.lesson = true, step.key, step.lesson
             if len(entries) * rows * len(labels.names) > _MOST_SCORES:
                 self._run_stretch(entries, questions, selection)
         self._run_stretch(entries, questions, selection)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
 
 from learners.features.document import Document
 from learners.rankings import Rankings
@@ -18,7 +17,8 @@ class Lesson(IntEnum):
     """A later pass over a patent already learned."""
 
 
-class Teaching(NamedTuple):
+@dataclass(slots=True)
+class Teaching:
     document: Document
     labels: Sequence[str]
     key: int

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from daemon import messages
@@ -26,7 +27,8 @@ class Origin(NamedTuple):
         return self.topic if self.offset is None else f"{self.topic}/{self.partition}/{self.offset}"
 
 
-class Arrival(NamedTuple):
+@dataclass(slots=True)
+class Arrival:
     parsed: Parsed
     origin: Origin
     role: Role

@@ -76,7 +76,6 @@ class Engine:
                 store.database.put("base", None)
             self.classifier: Classifier = classifier
             catch_up(classifier, store, store.journal.head(), progress)
-            classifier.ledger.listener = self._scored
             self.promoted: dict[str, str] = store.database.get("promoted", {})
             self.predictor = Predictor(classifier, store.journal, self.promoted)
             self._intake = Intake(store, classifier, self.predictor, **self._modes)
@@ -112,6 +111,7 @@ class Engine:
         return predictions
 
     def take(self, arrivals: Sequence[Arrival], terms: Sequence[Terms | None]) -> list[bytes]:
+        self.classifier.ledger.listener = self.on_scored
         return self._intake.take(arrivals, terms)
 
     def featurize(self, arrivals: Sequence[Arrival]) -> list[Terms | None]:
@@ -142,7 +142,8 @@ class Engine:
         """Return the message that this patent would get now, changing nothing."""
         asked = self.predictor.ask(patent, self.terms_of(patent))
         self.classifier.settle()
-        return self.predictor.message(asked, self.predictor.answers(asked), self.classifier.seq)
+        (answers,) = self.predictor.answers([asked])
+        return self.predictor.message(asked, answers, self.classifier.seq)
 
     def close(self) -> None:
         self.sound = False
@@ -189,10 +190,6 @@ class Engine:
                 return featurizers.terms_of_many(patents)
         self._workers = self._workers or Workers(featurizers.recipe, self._worker_count)
         return self._workers.terms(patents)
-
-    def _scored(self, scored: Scored) -> None:
-        if self.on_scored:
-            self.on_scored(scored)
 
 
 def stored_epoch(store: Store) -> Epoch:

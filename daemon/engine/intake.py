@@ -1,7 +1,8 @@
 """Journal input records: decide what is new in each, rank it, and queue what goes out."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import orjson
 import xxhash
@@ -25,12 +26,6 @@ _PUBLISHED_ORIGINAL_BYTES = 512 * 2**10
 _MOST_UNANSWERED = 512
 
 
-class _Unanswered(NamedTuple):
-    seq: int
-    asked: Asked
-    terms: Terms | None
-
-
 class Intake:
     """Runs inside the caller's transaction."""
 
@@ -51,7 +46,7 @@ class Intake:
         self._live = live
         self._queue = queue
         self._messages = messages or queue
-        self._unanswered: list[_Unanswered] = []
+        self._unanswered: list[tuple[int, Asked, Terms | None]] = []
         self._questions = 0
         self._unseen: set[str] = set()
 
@@ -80,7 +75,7 @@ class Intake:
             history = self._history(message.id)
             if history.erased and patent:
                 rejection = Rejected("erased", "this patent was erased, so its text is not kept")
-                self._reject(rejection, arrival._replace(original=None))
+                self._reject(rejection, replace(arrival, original=None))
                 return
             if patent:
                 self._take_patent(patent, terms, history, origin)
@@ -107,7 +102,7 @@ class Intake:
         event = self._journal.append(
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
-        self._unanswered.append(_Unanswered(event.seq, asked, terms))
+        self._unanswered.append((event.seq, asked, terms))
         self._questions += len(asked.questions)
         self._classifier.payloads.keep(event.seq, Decoded((), terms))
         self._classifier.apply(event, history)
@@ -116,9 +111,9 @@ class Intake:
         """Store the rankings before the ledger, in settling, looks for them."""
         self._classifier.agenda.run()
         packed, predictions = [], []
-        for seq, asked, terms in self._unanswered:
-            answers = self._predictor.answers(asked)
-            rankings = [self._predictor.to_store(answer) for answer in answers]
+        answered = self._predictor.answers([asked for _, asked, _ in self._unanswered])
+        for (seq, asked, terms), answers in zip(self._unanswered, answered, strict=True):
+            rankings = [*map(self._predictor.to_store, answers)]
             packed.append((seq, pack(rankings)))
             self._classifier.payloads.keep(seq, Decoded(rankings, terms))
             if self._messages:

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,8 @@ from learners.scoreboard import Scoreboard
 _COUNTERS = ("counts", "dead_letters", "routes", "routes_labelled", "routes_right", "learned")
 
 
-class Note(NamedTuple):
+@dataclass(slots=True)
+class Note:
     """A patent or label event, with its history as it stood then."""
 
     event: Event
@@ -29,18 +31,18 @@ class Note(NamedTuple):
     after: Sets
 
 
-class Scored(NamedTuple):
+@dataclass(slots=True)
+class Scored:
     """A ranking that has just met its first label set."""
 
     patent: Event
     ranking: StoredRanking
-    names: Sequence[str]
-    true: Sequence[str]
     judgement: Judgement
     delay_seconds: float
 
 
-class _Meeting(NamedTuple):
+@dataclass(slots=True)
+class _Meeting:
     """A ranking and a confirmed set, to be counted or, with sign -1, taken back."""
 
     event: Event
@@ -100,11 +102,12 @@ class Ledger:
             self.counts["patents"] += 1
             self.counts["awaiting_labels"] += not sets
             self.counts["awaiting_patents"] -= bool(sets)
-        for summary, _ in self._payloads.get(event.seq).rankings:
+        for ranking in self._payloads.get(event.seq).rankings:
+            summary = ranking.summary
             self.routes[f"{summary.task}/{summary.route}"] += 1
 
     def _note_label(self, note: Note) -> None:
-        event, patents, before, after = note
+        event, patents, before, after = note.event, note.patents, note.before, note.after
         # Decided on arrival, so that this counter never falls when a rebuild leaves labels out.
         if event.head["changed"]:
             self.counts["labels"] += 1
@@ -116,9 +119,9 @@ class Ledger:
             self.counts["awaiting_patents"] += gained
 
     def _meetings(self, note: Note) -> list[_Meeting]:
-        event, patents, before, after = note
+        event, before, after = note.event, note.before, note.after
         meetings, is_patent = [], event.kind == Kind.PATENT
-        for patent, ranking in self._first_rankings(patents):
+        for patent, ranking in self._first_rankings(note.patents):
             key = ranking.summary.scheme, ranking.summary.theme
             old, new = None if is_patent else before.get(key), after.get(key)
             if old == new or (is_patent and patent is not event):
@@ -163,16 +166,16 @@ class Ledger:
         board, parents, entries = self.boards[task], self._catalogue.parents[task], []
         replaced = [*(meeting.replaces for meeting in meetings[1:]), False]
         for meeting, judgement, is_replaced in zip(meetings, judgements, replaced, strict=True):
-            _, patent, (summary, _), case, sign, replaces = meeting
+            patent, summary, sign = meeting.patent, meeting.ranking.summary, meeting.sign
             if parents:
-                _relax(judgement, case, parents)
+                _relax(judgement, meeting.case, parents)
             group = summary.theme or judgement.labels[0][0]
             entries.append((judgement, group, patent.head["live"], sign))
             route = f"{task}/{summary.route}"
             self.routes_labelled[route] += sign
             self.routes_right[route] += sign * judgement.sums.item(summary.served, P_AT_1)
             if not is_replaced:
-                kept, first = (judgement, not replaces) if sign > 0 else (None, False)
+                kept, first = (judgement, not meeting.replaces) if sign > 0 else (None, False)
                 board.remember(f"{summary.theme} {patent.id}", kept, first=first)
         board.count(entries)
         if self.listener:
@@ -181,9 +184,8 @@ class Ledger:
                     self.listener(self._scored(meeting, judgement))
 
     def _scored(self, meeting: _Meeting, judgement: Judgement) -> Scored:
-        event, patent, ranking, case, _, _ = meeting
-        names = self._catalogue.symbols(ranking.summary.scope).names
-        return Scored(patent, ranking, names, list(case.true), judgement, event.at - patent.at)
+        delay = meeting.event.at - meeting.patent.at
+        return Scored(meeting.patent, meeting.ranking, judgement, delay)
 
     def _renamed(self, task: str, label: str, ranked_at: int, met_at: int) -> str:
         successors = self._rules.current(task, [label], ranked_at, met_at)

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from daemon.engine.packing import StoredRanking, unpack
 from daemon.store.journal import Journal
@@ -12,7 +12,8 @@ _CACHE_BYTES = 10 * 2**20
 _BYTES_PER_RANKING, _BYTES_PER_TERM = 2000, 6
 
 
-class Decoded(NamedTuple):
+@dataclass(slots=True)
+class Decoded:
     rankings: Sequence[StoredRanking]
     terms: Terms | None
 

@@ -1,7 +1,9 @@
 """Rank a patent with today's models, and word the result as a prediction message."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -18,7 +20,8 @@ from learners.steps import Question
 _MOST_CITATIONS = 1000
 
 
-class Asked(NamedTuple):
+@dataclass(slots=True)
+class Asked:
     """A patent on the agenda."""
 
     patent: Patent
@@ -26,15 +29,26 @@ class Asked(NamedTuple):
     labels_learned: dict[str, int]
 
 
-class Answer(NamedTuple):
+@dataclass(slots=True)
+class _Serving:
+    """A task's settings, read once for many answers."""
+
+    scheme: str
+    level: str
+    learners: Sequence[str]
+    slot: int
+    row: int
+
+
+@dataclass(slots=True)
+class Answer:
     """One model's rankings, and what is published from the served learner's."""
 
     scope: Scope
     rankings: Rankings
     labels: Sequence[str]
-    served: str
+    serving: _Serving
     route: Route
-    row: int
     probabilities: list[int]
 
 
@@ -61,20 +75,22 @@ class Predictor:
                 classifier.agenda.ask(scope, question)
         return Asked(patent, questions, dict(classifier.ledger.learned))
 
-    def answers(self, asked: Asked) -> list[Answer]:
-        """Read the rankings, once the agenda has run."""
-        settings, answers = self._classifier.settings, []
-        for scope, question in asked.questions.items():
-            served, rankings = self.served(scope.task), question.rankings
-            row = settings.tasks[scope.task].learners.index(served)
-            route: Route = "review"
-            if rankings.confident[row]:
-                audited = _fraction(asked.patent.id) < settings.output.audit_share
-                route = "audit" if audited else "auto"
-            shown = rankings.probability[row, : settings.output.top].tolist()
-            steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
-            answers.append(Answer(scope, rankings, question.names, served, route, row, steps))
-        return answers
+    def answers(self, patents: Sequence[Asked]) -> list[list[Answer]]:
+        """Read each patent's rankings, once the agenda has run."""
+        output, serving_of = self._classifier.settings.output, cache(self._serving)
+        top, audit_share, answered = output.top, output.audit_share, []
+        for asked in patents:
+            answers = []
+            for scope, question in asked.questions.items():
+                serving, rankings = serving_of(scope.task), question.rankings
+                route: Route = "review"
+                if rankings.confident[serving.row]:
+                    route = "audit" if _fraction(asked.patent.id) < audit_share else "auto"
+                shown = rankings.probability[serving.row, :top].tolist()
+                steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
+                answers.append(Answer(scope, rankings, question.names, serving, route, steps))
+            answered.append(answers)
+        return answered
 
     def message(self, asked: Asked, answers: Sequence[Answer], seq: int) -> dict[str, Any]:
         classifier, patent = self._classifier, asked.patent
@@ -95,7 +111,7 @@ class Predictor:
         return {"id": patent.id, "shard": shard, "seq": seq, "tasks": tasks}
 
     def to_store(self, answer: Answer) -> StoredRanking:
-        task = self._classifier.settings.tasks[answer.scope.task]
+        task = answer.serving
         table = self._classifier.catalogue.symbols(answer.scope)
         order = table.renumbered(answer.labels, answer.rankings.order)
         selected = answer.rankings.selected
@@ -108,7 +124,7 @@ class Predictor:
             *answer.scope,
             task.scheme,
             task.level,
-            SLOTS[answer.served],
+            task.slot,
             answer.route,
             len(table.names),
             order.shape[1],
@@ -117,10 +133,16 @@ class Predictor:
         )
         return StoredRanking(summary, order)
 
+    def _serving(self, name: str) -> _Serving:
+        task, served = self._classifier.settings.tasks[name], self.served(name)
+        row = task.learners.index(served)
+        return _Serving(task.scheme, task.level, task.learners, SLOTS[served], row)
+
     def _entry(self, answer: Answer) -> dict[str, Any]:
         titles = self._classifier.catalogue.titles[answer.scope.task]
-        selected = answer.rankings.selected[answer.row]
-        order = answer.rankings.order[answer.row, : max(len(answer.probabilities), selected)]
+        rankings, row = answer.rankings, answer.serving.row
+        selected = rankings.selected[row]
+        order = rankings.order[row, : max(len(answer.probabilities), selected)]
         best = [answer.labels[label] for label in order.tolist()]
         return entry(best, selected, answer.probabilities, answer.route, titles)
 

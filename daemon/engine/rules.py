@@ -2,14 +2,13 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 from daemon.config import Settings
 from daemon.engine.epoch import Epoch
 from daemon.engine.revisions import revise
 from daemon.store.journal import Event
-from daemon.symbols import cut
+from daemon.symbols import CUTS
 
 THEME_LENGTH = 5
 
@@ -37,7 +36,7 @@ class Rules:
         """The tasks of each language and scheme."""
         for name, task in self.tasks.items():
             self.learning.setdefault((task.lang, task.scheme), []).append(name)
-        self._levels = {name: task.level for name, task in self.tasks.items()}
+        self._cuts = {name: CUTS[task.level] for name, task in self.tasks.items()}
         self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
         self.rebuilt_at = epoch.since
         self.revisions = {
@@ -74,8 +73,7 @@ class Rules:
         return [new for symbol in symbols if (new := revise(symbol, written_at, revisions))]
 
     def at_level(self, task: str, symbols: Sequence[str]) -> tuple[str, ...]:
-        labels = map(cut, symbols, repeat(self._levels[task]))
-        return tuple(dict.fromkeys(filter(None, labels)))
+        return tuple(dict.fromkeys(filter(None, map(self._cuts[task], symbols))))
 
 
 def by_theme(symbols: Sequence[str]) -> dict[str, list[str]]:

@@ -14,7 +14,8 @@ class ReadOptions:
     languages: tuple[str, ...] = ("en", "ja")
 
 
-class Record(NamedTuple):
+@dataclass(slots=True)
+class Record:
     """A labelled record, a patent or a label message, not yet validated."""
 
     fields: dict[str, Any]

@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -32,7 +33,8 @@ class Kind(StrEnum):
     SEEK = "seek"
 
 
-class Event(NamedTuple):
+@dataclass(slots=True)
+class Event:
     seq: int
     kind: str
     at: float

@@ -40,9 +40,15 @@ def forward(weights: Floats, inputs: Floats) -> tuple[Floats, Floats]:
     for i in range(len(inputs)):
         for at in range(count):
             corrections[at] += inputs[i, at] * weights[_DIRECT, i]
-    for unit in range(WIDTH):
-        for at in range(count):
-            corrections[at] += max(hidden[at, unit], f32(0)) * weights[_OUTPUT, unit]
+    shares = np.empty_like(hidden)
+    for at in range(count):
+        for unit in range(hidden.shape[1]):
+            shares[at, unit] = max(hidden[at, unit], f32(0)) * weights[_OUTPUT, unit]
+    for at in range(count):
+        total = corrections[at]
+        for unit in range(WIDTH):
+            total += shares[at, unit]
+        corrections[at] = total
     return corrections, hidden
 
 

@@ -47,7 +47,7 @@ class WeightStore(Stateful):
     def weights(self, document: Document, label: int, label_count: int) -> Floats:
         """Return one label's weight for each term."""
         labels, slots = np.array([label], np.int32), self.slots(document)
-        return cells.gather(self.table, self.pool, slots, labels, label_count).cells[0, 0]
+        return cells.gather(self.table, self.pool, slots, labels, label_count).cells[0, 0, :]
 
     def change(self, write: Callable[..., Shortage], label_count: int, *arguments: Any) -> None:
         """Run a kernel that takes the table and pool and ends in `scatter`, making room for it."""
