@@ -55,14 +55,20 @@ class Snapshotter:
         return Snapshot(path)
 
     def prune(self, classifier: Classifier) -> None:
-        store = self._store
-        store.snapshots.prune(usable_snapshots(store, classifier.epoch), store.database.get("base"))
+        for snapshot in self._surplus(classifier):
+            snapshot.delete()
 
     def wait(self, classifier: Classifier) -> None:
         self._collect(classifier, wait=True)
 
+    def _surplus(self, classifier: Classifier, *coming: Snapshot) -> list[Snapshot]:
+        usable = {*usable_snapshots(self._store, classifier.epoch), *coming}
+        return self._store.snapshots.surplus(usable, self._store.database.get("base"))
+
     def _fork(self, classifier: Classifier) -> None:
         path = self._store.snapshots.path_for(classifier.seq, classifier.epoch.id)
+        # Deleting a large file takes long enough to delay predictions, so the child does that too.
+        surplus = self._surplus(classifier, Snapshot(path))
         draft = _draft(classifier, self._store, path)
         # The child only hashes and writes files, so it needs no lock of another thread.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -75,8 +81,10 @@ class Snapshotter:
             gc.disable()
             # Were the parent killed, its lock and its port must be free for the next at once.
             os.closerange(0, min(os.sysconf("SC_OPEN_MAX"), 2**16))
-            os.nice(5)
+            os.nice(19)
             draft.finish(classifier.unsaved_parts())
+            for snapshot in surplus:
+                snapshot.delete()
             status = 0
         except OSError as error:
             status = error.errno or 255
@@ -97,7 +105,6 @@ class Snapshotter:
             log.error("snapshot %s failed (%s); the journal holds all", draft.destination, cause)
         else:
             self._saved_seq = Snapshot(draft.destination).seq
-            self.prune(classifier)
 
 
 def _draft(classifier: Classifier, store: Store, destination: Path) -> Draft:

@@ -14,9 +14,28 @@ from daemon.kafka.upstream import Upstream
 FEATURES_HEADER = "patentd-features"
 TERMS_HEADER = "patentd-terms"
 BATCH_RECORDS = 1000
-# A batch costs a journal commit and a Kafka transaction whatever its size. Unpaced, a steady
-# trickle makes so many that they take a core, and latency suffers more than by this wait.
-_SECONDS_BETWEEN_BATCHES = 0.05
+_SMALL_BATCH = 100
+_SHARE_OF_A_CORE = 0.25
+_LONGEST_PAUSE_SECONDS = 0.08
+
+
+class _Pace:
+    """Spaces small batches by what they cost, so that a slow processor makes fewer.
+
+    Each batch costs a journal commit and a Kafka transaction, whatever its size. Unpaced, a steady
+    trickle makes so many that they take a core, which delays answers more than the pause does.
+    """
+
+    def __init__(self) -> None:
+        self._due, self._cpu_seconds = 0.0, time.process_time()
+
+    def note_batch(self, records: int) -> None:
+        before, self._cpu_seconds = self._cpu_seconds, time.process_time()
+        pause = min((self._cpu_seconds - before) / _SHARE_OF_A_CORE, _LONGEST_PAUSE_SECONDS)
+        self._due = time.monotonic() + pause if records < _SMALL_BATCH else 0.0
+
+    def wait(self) -> None:
+        time.sleep(max(0.0, self._due - time.monotonic()))
 
 
 class Source:
@@ -37,10 +56,10 @@ class Source:
 
     def batches(self) -> Iterator[tuple[list[Fetched], dict[TopicPartition, int]]]:
         """Yield records with the positions after them, which also move past transaction markers."""
-        reported, blocked, due = self._positions(), True, 0.0
+        reported, blocked, pace = self._positions(), True, _Pace()
         while True:
             if not self._merge:
-                time.sleep(max(0.0, due - time.monotonic()))
+                pace.wait()
             self._fetch(timeout_ms=200 if blocked else 0)
             records = self._merge.take((), BATCH_RECORDS)
             if not records and self._merge:
@@ -48,7 +67,7 @@ class Source:
             blocked = not (records and self._merge)
             positions = self._positions()
             if positions != reported:
-                due = time.monotonic() + _SECONDS_BETWEEN_BATCHES * (len(records) < 100)
+                pace.note_batch(len(records))
                 yield records, positions
                 reported = positions
 

@@ -1,5 +1,6 @@
 """One file of a snapshot: a JSON header, then raw arrays, under one checksum."""
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import xxhash
 State = Mapping[str, Any]
 _LENGTH_BYTES = 8
 _READ_BYTES = 2**20
+_SYNC_BYTES = 2**22
 
 
 class CorruptSnapshot(Exception):
@@ -25,14 +27,19 @@ def checksum(state: State) -> str:
     return digest.hexdigest()
 
 
-def write(path: Path, state: State) -> str:
+def write(path: Path, state: State, *, gently: bool = False) -> str:
+    """Written `gently`, a file reaches the disk in pieces, so no commit queues behind it all."""
     digest = xxhash.xxh3_128()
     # An existing file may be hard-linked into a snapshot, so it is never written over.
     path.unlink(missing_ok=True)
     with path.open("wb") as file:
         for chunk in _chunks(state):
-            digest.update(chunk)
-            file.write(chunk)
+            for start in range(0, len(chunk), _SYNC_BYTES):
+                piece = chunk[start : start + _SYNC_BYTES]
+                digest.update(piece)
+                file.write(piece)
+                if gently and len(piece) == _SYNC_BYTES:
+                    os.fdatasync(file.fileno())
     return digest.hexdigest()
 
 

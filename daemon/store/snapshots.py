@@ -32,6 +32,9 @@ class Snapshot(NamedTuple):
     def epoch(self) -> str:
         return self.path.name.partition("-")[2]
 
+    def delete(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
     def checksums(self) -> dict[str, str]:
         try:
             manifest = orjson.loads((self.path / _MANIFEST).read_bytes())
@@ -59,7 +62,7 @@ class Draft:
 
     def finish(self, states: Mapping[str, State]) -> None:
         for name, state in states.items():
-            self._checksums[name] = parts.write(self.path / name, state)
+            self._checksums[name] = parts.write(self.path / name, state, gently=True)
         manifest = {"format": FORMAT, "name": self.destination.name, "parts": self._checksums}
         signed = manifest | {"checksum": _checksum(manifest)}
         (self.path / _MANIFEST).write_bytes(orjson.dumps(signed))
@@ -81,12 +84,10 @@ class Snapshots:
         found = self.folder.glob("[0-9]" * 12 + "-*")
         return [Snapshot(path) for path in sorted(found, reverse=True)]
 
-    def prune(self, usable: Collection[Snapshot], base: str | None) -> None:
-        """Keep the newest usable ones, and the base that a replay starts from."""
+    def surplus(self, usable: Collection[Snapshot], base: str | None) -> list[Snapshot]:
+        """Return all but the newest usable ones, and the base that a replay starts from."""
         kept = sorted(usable, reverse=True)[:KEPT]
-        for snapshot in self.newest_first():
-            if snapshot not in kept and snapshot.path.name != base:
-                shutil.rmtree(snapshot.path, ignore_errors=True)
+        return [each for each in self.newest_first() if each not in kept and each.path.name != base]
 
 
 def link_or_copy(source: Path, target: Path) -> None:
