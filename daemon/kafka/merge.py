@@ -2,7 +2,7 @@
 
 import heapq
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 Partition = tuple[str, int]
@@ -48,8 +48,13 @@ class TimestampMerge:
         buffer = self._buffers[partition]
         return buffer[0].offset if buffer else None
 
-    def take(self, at_end: Collection[Partition], limit: int) -> list[Fetched]:
-        """Take the oldest records while every partition has one buffered or is at its end."""
+    def take(
+        self, at_end: Collection[Partition], limit: int, ends: Mapping[Partition, int] | None = None
+    ) -> list[Fetched]:
+        """Take the oldest records while every partition has one buffered or is at its end.
+
+        A record that came after the `ends` were asked for waits, as an older one may be unseen.
+        """
         if any(not buffer and each not in at_end for each, buffer in self._buffers.items()):
             return []
         heads = sorted(buffer[0] for buffer in self._buffers.values() if buffer)
@@ -58,6 +63,8 @@ class TimestampMerge:
         while heads and len(taken) < limit and size < 2 * _FULL_BYTES:
             record = heapq.heappop(heads)
             partition = record.topic, record.partition
+            if ends and record.offset >= ends[partition]:
+                break
             buffer = self._buffers[partition]
             taken.append(buffer.popleft())
             size += record.size

@@ -15,27 +15,25 @@ FEATURES_HEADER = "patentd-features"
 TERMS_HEADER = "patentd-terms"
 BATCH_RECORDS = 1000
 _SMALL_BATCH = 100
+_CATCH_UP_FETCHES = 3
 _SHARE_OF_A_CORE = 0.25
-_LONGEST_PAUSE_SECONDS = 0.08
+_LONGEST_PERIOD_SECONDS = 0.08
 
 
 class _Pace:
-    """Spaces small batches by what they cost, so that a slow processor makes fewer.
+    """Once the reader has caught up, spaces its batches by what they cost.
 
     Each batch costs a journal commit and a Kafka transaction, whatever its size. Unpaced, a steady
     trickle makes so many that they take a core, which delays answers more than the pause does.
     """
 
     def __init__(self) -> None:
-        self._due, self._cpu_seconds = 0.0, time.process_time()
+        self._cpu_seconds = time.process_time()
 
-    def note_batch(self, records: int) -> None:
+    def pause(self, started: float) -> None:
         before, self._cpu_seconds = self._cpu_seconds, time.process_time()
-        pause = min((self._cpu_seconds - before) / _SHARE_OF_A_CORE, _LONGEST_PAUSE_SECONDS)
-        self._due = time.monotonic() + pause if records < _SMALL_BATCH else 0.0
-
-    def wait(self) -> None:
-        time.sleep(max(0.0, self._due - time.monotonic()))
+        period = min((self._cpu_seconds - before) / _SHARE_OF_A_CORE, _LONGEST_PERIOD_SECONDS)
+        time.sleep(max(0.0, started + period - time.monotonic()))
 
 
 class Source:
@@ -58,18 +56,21 @@ class Source:
         """Yield records with the positions after them, which also move past transaction markers."""
         reported, blocked, pace = self._positions(), True, _Pace()
         while True:
-            if not self._merge:
-                pace.wait()
             self._fetch(timeout_ms=200 if blocked else 0)
+            started, caught_up = time.monotonic(), False
             records = self._merge.take((), BATCH_RECORDS)
-            if not records and self._merge:
-                records = self._merge.take(self._at_end(), BATCH_RECORDS)
+            if len(records) < _SMALL_BATCH and (records or self._merge):
+                at_end, ends = self._catch_up()
+                records += self._merge.take(at_end, BATCH_RECORDS, ends)
+                caught_up = len(at_end) == len(ends) and len(records) < _SMALL_BATCH
             blocked = not (records and self._merge)
             positions = self._positions()
             if positions != reported:
-                pace.note_batch(len(records))
                 yield records, positions
                 reported = positions
+            if caught_up:
+                pace.pause(started)
+                blocked = not self._merge
 
     def _fetch(self, timeout_ms: int) -> None:
         for partition in self._partitions:
@@ -88,11 +89,18 @@ class Source:
         where = record.topic, record.partition, record.offset
         return Fetched(record.timestamp, is_label, *where, record.key, record.value, features)
 
-    def _at_end(self) -> set[TopicPartition]:
-        # Asked after the buffered records were fetched, so nothing older can still be unseen.
+    def _catch_up(self) -> tuple[set[TopicPartition], dict[TopicPartition, int]]:
+        """Ask where the partitions end and fetch that far. Return those done, and all the ends."""
         filling = self._upstream.still_filling() if self._upstream else set()
         ends = self._probe.end_offsets(self._partitions, clients.TIMEOUT_MS)
-        return {p for p, end in ends.items() if self._consumer.position(p) >= end} - filling
+        for _ in range(_CATCH_UP_FETCHES):
+            if all(map(self._merge.is_full, self._behind(ends))):
+                break
+            self._fetch(timeout_ms=100)
+        return ends.keys() - self._behind(ends) - filling, ends
+
+    def _behind(self, ends: Mapping[TopicPartition, int]) -> set[TopicPartition]:
+        return {each for each, end in ends.items() if self._consumer.position(each) < end}
 
     def _positions(self) -> dict[TopicPartition, int]:
         buffered = {each: self._merge.next_offset(each) for each in self._partitions}

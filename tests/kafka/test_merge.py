@@ -27,3 +27,9 @@ def test_nothing_passes_a_partition_that_may_hold_something_older():
     assert taken(merge) == [(1, "patents"), (2, "labels")]
     assert taken(merge) == []
     assert taken(merge, [LABELS]) == [(5, "patents"), (6, "patents")]
+
+
+def test_a_record_newer_than_the_known_ends_waits_for_the_next_asking():
+    merge, both = merge_of({PATENTS: [1, 5], LABELS: []}), [PATENTS, LABELS]
+    assert [each.offset for each in merge.take(both, 100, {PATENTS: 5, LABELS: 0})] == [1]
+    assert [each.offset for each in merge.take(both, 100, {PATENTS: 6, LABELS: 0})] == [5]
