@@ -12,14 +12,19 @@ from learners.numerics import kernel
 
 RECENT_CASES = 1000
 WINDOWS = ("all", "live", "recent")
+_MOST_UNCOUNTED = 256
 _ALL, _LIVE, _RECENT = range(3)
 
 
 class Scoreboard:
-    """The measures of one task: per window, and per group (an IPC section or F-term theme)."""
+    """The measures of one task: per window, and per group (an IPC section or F-term theme).
+
+    Sums are brought up to date when they are read, as adding many at once is faster.
+    """
 
     def __init__(self, learners: int) -> None:
-        self.groups: dict[str, Sums] = {}
+        self._groups: dict[str, Sums] = {}
+        self._uncounted: list[tuple[Judgement, str, bool, int]] = []
         self._sums = np.zeros((len(WINDOWS), learners, COLUMNS), np.int64)
         self._rows: dict[str, int] = {}
         self._marks = np.zeros((64, len(WINDOWS), learners, 2), np.int32)
@@ -27,17 +32,16 @@ class Scoreboard:
         self._recent_changes: list[tuple[Judgement, int]] | None = []
         """What the recent sums still lack, or None if summing them afresh is less work."""
 
-    def count(self, entries: Sequence[tuple[Judgement, str, bool, int]]) -> None:
-        """Add judgements to the long windows: each with its group, whether live, and its sign.
+    @property
+    def groups(self) -> dict[str, Sums]:
+        self._sum_long()
+        return self._groups
 
-        A sign of -1 takes a judgement back.
-        """
-        judgements, groups, live, signs = zip(*entries, strict=True)
-        sums = self._add(judgements, signs, _ALL, np.where(live, _LIVE, _ALL))
-        places = {group: place for place, group in enumerate(dict.fromkeys(groups))}
-        totals = _by_group(sums, np.array(signs), np.array([*map(places.get, groups)]), len(places))
-        for group, total in zip(places, totals, strict=True):
-            self.groups[group] = self.groups.get(group, 0) + total
+    def count(self, judgement: Judgement, group: str, *, live: bool, sign: int = 1) -> None:
+        """Add a judgement to the long windows, or with `sign` -1 take it back."""
+        self._uncounted.append((judgement, group, live, sign))
+        if len(self._uncounted) >= _MOST_UNCOUNTED:
+            self._sum_long()
 
     def remember(self, case: str, judgement: Judgement | None, *, first: bool) -> None:
         """Keep the recent window: a correction replaces in place, and None retracts."""
@@ -58,12 +62,12 @@ class Scoreboard:
 
     def sums(self, window: str) -> Sums:
         """Return each learner's sums, for `summarise`."""
-        self._sum_recent()
+        self._sum_windows()
         return np.asarray(self._sums[WINDOWS.index(window)])
 
     def measures(self, learner: int, *, relaxed: bool = False) -> dict[str, dict[str, float]]:
         """Return one learner's measures for each window that has data."""
-        self._sum_recent()
+        self._sum_windows()
         result = {}
         for index, window in enumerate(WINDOWS):
             sums = self._sums[index, learner]
@@ -82,7 +86,7 @@ class Scoreboard:
         return np.array([each.sums for each in self._recent.values()], np.int64).reshape(shape)
 
     def state(self) -> dict[str, Any]:
-        self._sum_recent()
+        self._sum_windows()
         no_marks = np.zeros((0, *self._marks.shape[2:]), np.int32)
         return {
             "sums": self._sums,
@@ -98,14 +102,26 @@ class Scoreboard:
     def restore(self, state: Mapping[str, Any]) -> None:
         self._sums, self._marks = state["sums"], state["marks"]
         self._rows = {label: row for row, label in enumerate(state["labels"])}
-        self.groups = dict(zip(state["groups"], state["group_sums"], strict=True))
+        self._groups = dict(zip(state["groups"], state["group_sums"], strict=True))
         start = 0
         for (case, labels), sums in zip(state["recent"], state["recent_sums"], strict=True):
             marks = state["recent_marks"][start : start + len(labels)]
             self._recent[case] = Judgement(sums, labels, marks)
             start += len(labels)
 
-    def _sum_recent(self) -> None:
+    def _sum_long(self) -> None:
+        if not self._uncounted:
+            return
+        judgements, groups, live, signs = zip(*self._uncounted, strict=True)
+        self._uncounted = []
+        sums = self._add(judgements, signs, _ALL, np.where(live, _LIVE, _ALL))
+        places = {group: place for place, group in enumerate(dict.fromkeys(groups))}
+        totals = _by_group(sums, np.array(signs), np.array([*map(places.get, groups)]), len(places))
+        for group, total in zip(places, totals, strict=True):
+            self._groups[group] = self._groups.get(group, 0) + total
+
+    def _sum_windows(self) -> None:
+        self._sum_long()
         changes, self._recent_changes = self._recent_changes, []
         if changes is None:
             self._sums[_RECENT] = self._marks[:, _RECENT] = 0

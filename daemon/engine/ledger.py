@@ -163,29 +163,23 @@ class Ledger:
 
     def _score(self, task: str, meetings: Sequence[_Meeting]) -> None:
         judgements = judge([meeting.case for meeting in meetings])
-        board, parents, entries = self.boards[task], self._catalogue.parents[task], []
+        board, parents = self.boards[task], self._catalogue.parents[task]
         replaced = [*(meeting.replaces for meeting in meetings[1:]), False]
         for meeting, judgement, is_replaced in zip(meetings, judgements, replaced, strict=True):
             patent, summary, sign = meeting.patent, meeting.ranking.summary, meeting.sign
             if parents:
                 _relax(judgement, meeting.case, parents)
             group = summary.theme or judgement.labels[0][0]
-            entries.append((judgement, group, patent.head["live"], sign))
+            board.count(judgement, group, live=patent.head["live"], sign=sign)
             route = f"{task}/{summary.route}"
             self.routes_labelled[route] += sign
             self.routes_right[route] += sign * judgement.sums.item(summary.served, P_AT_1)
             if not is_replaced:
                 kept, first = (judgement, not meeting.replaces) if sign > 0 else (None, False)
                 board.remember(f"{summary.theme} {patent.id}", kept, first=first)
-        board.count(entries)
-        if self.listener:
-            for meeting, judgement in zip(meetings, judgements, strict=True):
-                if meeting.sign > 0 and not meeting.replaces:
-                    self.listener(self._scored(meeting, judgement))
-
-    def _scored(self, meeting: _Meeting, judgement: Judgement) -> Scored:
-        delay = meeting.event.at - meeting.patent.at
-        return Scored(meeting.patent, meeting.ranking, judgement, delay)
+            if self.listener and sign > 0 and not meeting.replaces:
+                delay = meeting.event.at - patent.at
+                self.listener(Scored(patent, meeting.ranking, judgement, delay))
 
     def _renamed(self, task: str, label: str, ranked_at: int, met_at: int) -> str:
         successors = self._rules.current(task, [label], ranked_at, met_at)

@@ -23,4 +23,6 @@ def warm_up(classifier: Classifier) -> None:
             idf.observe(terms)
             model.learn(idf.weigh(terms), ["A01B", f"B{key:02}D"], key=key)
     (judgement,) = judge([Case(np.zeros((1, 1), np.int32), [1], {"A01B": 0}, ["A01B"])])
-    Scoreboard(1).count([(judgement, "A", True, 1)])
+    board = Scoreboard(1)
+    board.count(judgement, "A", live=True)
+    board.measures(0)

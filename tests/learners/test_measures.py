@@ -24,8 +24,8 @@ def judged(*case):
 
 def board_of(cases, board=None, start=0):
     board, judgements = board or Scoreboard(1), judge([case_of(*case) for case in cases])
-    board.count([(judgement, "A", True, 1) for judgement in judgements])
     for number, judgement in enumerate(judgements, start):
+        board.count(judgement, "A", live=True)
         board.remember(str(number), judgement, first=True)
     return board
 
@@ -106,7 +106,7 @@ def test_reading_the_recent_window_along_the_way_changes_nothing():
 def test_a_window_is_absent_until_it_has_data():
     board = Scoreboard(1)
     assert board.measures(0) == {}
-    board.count([(judged("AB", 1, "A"), "A", False, 1)])
+    board.count(judged("AB", 1, "A"), "A", live=False)
     assert list(board.measures(0)) == ["all"]
 
 
@@ -123,7 +123,7 @@ def test_a_label_ranked_twice_is_right_once():
 def test_learners_are_judged_apart_and_one_that_did_not_rank_is_left_out():
     order, selected = np.array([[0, 1], [1, 0], [0, 0]], np.int32), [1, 1, -1]
     board = Scoreboard(3)
-    board.count([(*judge([Case(order, selected, {"A": 0}, NAMES)]), "A", True, 1)])
+    board.count(*judge([Case(order, selected, {"A": 0}, NAMES)]), "A", live=True)
     assert board.measures(0)["all"] == approx(reference([("AB", 1, "A")]))
     assert board.measures(1)["all"] == approx(reference([("BA", 1, "A")]))
     assert board.measures(2) == {}
@@ -133,9 +133,9 @@ def test_a_correction_or_retraction_leaves_no_trace():
     first, second, *rest = random_cases(30)
     board, corrected = board_of([first, second, *rest]), (*first[:2], ["B"])
     for number, old, new in (("0", first, judged(*corrected)), ("1", second, None)):
-        board.count([(judged(*old), "A", True, -1)])
+        board.count(judged(*old), "A", live=True, sign=-1)
         board.remember(number, new, first=False)
-    board.count([(judged(*corrected), "A", True, 1)])
+    board.count(judged(*corrected), "A", live=True)
     clean = board_of([corrected, *rest])
     for window, measures in clean.measures(0).items():
         assert board.measures(0)[window] == approx(measures, abs=1e-12)
