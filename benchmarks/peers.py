@@ -33,12 +33,19 @@ def _contender(name: str, function: str, source: Path) -> Row:
     return Row(name, accuracy if accuracy >= 0 else None, round(rate), round(cost.peak_mb))
 
 
-def _replay(corpus: Path, folder: Path, count: int) -> Row:
+def _replays(corpus: Path, folder: Path, count: int) -> tuple[Row, Row]:
+    """A label that follows its patent shares its scores; accuracy is measured on late ones."""
     say("patentd replay")
-    cost = run_module("daemon", "replay", corpus, "--label-delay", LABEL_DELAY)
+    prompt = run_module("daemon", "replay", corpus)
+    late = run_module("daemon", "replay", corpus, "--label-delay", LABEL_DELAY)
     accuracy, _ = common.replayed_map(corpus, folder, "subclass")
-    rate = round(count / cost.cpu_seconds)
-    return Row("patentd replay, from raw JSON", accuracy, rate, round(cost.peak_mb))
+
+    def row(name: str, accuracy: float | None, cost: common.Cost) -> Row:
+        return Row(name, accuracy, round(count / cost.cpu_seconds), round(cost.peak_mb))
+
+    return row("patentd replay, from raw JSON", None, prompt), row(
+        "the same, labels late", accuracy, late
+    )
 
 
 def main() -> None:
@@ -48,17 +55,18 @@ def main() -> None:
         folder = Path(name)
         count, labels = map(int, run_module("benchmarks.features", corpus, folder).output.split())
         oaa = _vowpal("multilabel_oaa", folder, count, labels)
-        replay = _replay(corpus, folder, count)
+        replay, late = _replays(corpus, folder, count)
         plt = _vowpal("plt", folder, count, labels)
         one = _contender("patentd passive_aggressive alone", "one_learner", folder)
         river = _contender("River TFIDF and PAClassifier, first 1,000", "river", corpus)
         svm = _contender("LinearSVC, trained once", "linear_svc", folder)
-    print(f"{count:,} patents, {labels} subclasses, labels {LABEL_DELAY:,} late")
-    print_table(["", "MAP", "patents/CPU-s", "peak MB"], [replay, one, oaa, plt, svm, river])
+    print(f"{count:,} patents, {labels} subclasses; MAP with labels {LABEL_DELAY:,} late")
+    print_table(["", "MAP", "patents/CPU-s", "peak MB"], [replay, late, one, oaa, plt, svm, river])
     print(f"one learner / VW's faster mode  {one.rate / max(oaa.rate, plt.rate):.1f}x")
     print(f"replay / VW --multilabel_oaa    {replay.rate / oaa.rate:.1f}x")
+    print(f"the same, labels late           {late.rate / oaa.rate:.1f}x")
     print(f"replay / River                  {replay.rate / river.rate:.0f}x")
-    stages = run_module("benchmarks.stages", corpus, "--label-delay", LABEL_DELAY)
+    stages = run_module("benchmarks.stages", corpus)
     print(f"replay by stage: {stages.output.decode().strip()}")
 
 
