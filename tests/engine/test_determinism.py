@@ -36,7 +36,7 @@ def disorderly(seed):
             {"id": name},
         ]
         records.append(chance.choice(choices))
-    return list(from_files((Record(each, "test") for each in records), label_delay=5))
+    return list(from_files((Record(each, "test") for each in records), label_delay=5 * (seed % 2)))
 
 
 def outcome(folder, arrivals, batch, restart_every=None):
@@ -54,13 +54,20 @@ def outcome(folder, arrivals, batch, restart_every=None):
     return found, predictions
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_batches_snapshots_and_restarts_change_nothing(tmp_path, seed):
     arrivals = disorderly(seed)
     whole = outcome(tmp_path / "whole", arrivals, 1000)
     assert whole[0]["labels"] > 40 and whole[0]["dead_letters"]
     assert outcome(tmp_path / "single", arrivals, 1) == whole
     assert outcome(tmp_path / "restarted", arrivals, 13, restart_every=4) == whole
+
+
+def test_a_patent_is_known_in_a_later_batch_whatever_its_id(tmp_path):
+    ids = ["007", "1e3", 'a"b\\', "nul\0", "\0", "特願2020-1", "US5", "US0000005", "x" * 256]
+    arrivals = list(from_files(Record(patent(each), "test") for each in ids * 2))
+    found, predictions = outcome(tmp_path, arrivals, len(ids))
+    assert found["patents"] == len(predictions) == len(ids)
 
 
 def test_a_model_at_its_ceiling_shrinks_alike_in_any_batches(tmp_path, monkeypatch):
