@@ -81,7 +81,7 @@ class Snapshotter:
             gc.disable()
             # Were the parent killed, its lock and its port must be free for the next at once.
             os.closerange(0, min(os.sysconf("SC_OPEN_MAX"), 2**16))
-            os.nice(10)
+            os.nice(19)
             draft.finish(classifier.unsaved_parts())
             for snapshot in surplus:
                 snapshot.delete()
