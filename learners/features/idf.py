@@ -95,8 +95,8 @@ def _count(buckets: Ids, ids: Ids) -> tuple[int, bool]:
         else:
             added += buckets[at, 1, rarest] == 0
             if buckets[at, 1, rarest]:
-                for other in ids:
-                    all_kept &= other != buckets[at, 0, rarest]
+                evicted = buckets[at, 0, rarest]
+                all_kept &= ids[min(np.searchsorted(ids, evicted), len(ids) - 1)] != evicted
             buckets[at, 0, rarest], buckets[at, 1, rarest] = term, 1
     return added, all_kept
 
