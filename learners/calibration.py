@@ -6,7 +6,7 @@ import numpy as np
 
 from learners.batch import Batch
 from learners.numerics import Flags, Floats, Ints, f32, kernel, leaf, log, sigmoid, u64
-from learners.rankings import DEPTH, Rankings, write_best
+from learners.rankings import DEPTH, Rankings, room_to_rank, write_best
 from learners.rules.base import is_among
 from learners.settings import SelectionSettings
 from learners.state import Stateful
@@ -99,12 +99,13 @@ def _run(
     selected, confident = np.zeros(shape[:2], np.int32), np.zeros(shape[:2], np.bool_)
     ranked, lesson_order = np.empty(shape[1:], np.float32), np.empty(shape[1:], np.int32)
     lesson_probability, learned = np.empty(shape[1:], np.float32), min(_LEARNED_RANKS, shape[2])
+    room = room_to_rank(scores.shape[2])
     for at, step in enumerate(batch.steps if shape[2] else batch.steps[:0]):
         own = scores[at]
         if step.asks:
             order, probability = orders[asked], probabilities[asked]
             for row in range(learners):
-                _rank(weights[row], own[row], order[row], ranked[row], probability[row])
+                _rank(weights[row], own[row], order[row], ranked[row], probability[row], room)
                 selected[asked, row] = _selected(
                     tallies[row], true_labels, ranked[row], probability[row], choice
                 )
@@ -121,7 +122,8 @@ def _run(
                 labels, chances = orders[asked - 1, row], probabilities[asked - 1, row]
             else:
                 labels, chances = lesson_order[row, :learned], lesson_probability[row, :learned]
-                _rank(weights[row], own[-1 if row == stacked_row else row], labels, best, chances)
+                scored = own[-1 if row == stacked_row else row]
+                _rank(weights[row], scored, labels, best, chances, room)
             _learn(weights[row], squares[row], tallies[row], labels, best, chances, true)
         true_labels, patents = true_labels + len(true), patents + 1
         if patents % _FADE_EVERY == 0:
@@ -140,12 +142,12 @@ def _inputs(score: f32, rank: int, best: f32, second: f32) -> tuple[f32, f32, f3
     return f32(1), score, min(best - score, f32(4)), _LOG_RANKS[u64(rank)], first, lead
 
 
-@kernel
+@leaf
 def _rank(
-    weights: Floats, scores: Floats, order: Ints, ranked: Floats, probability: Floats
+    weights: Floats, scores: Floats, order: Ints, ranked: Floats, probability: Floats, room: Ints
 ) -> None:
     """Fill in the best labels, their scores and their probabilities."""
-    write_best(scores, order)
+    write_best(scores, order, room)
     depth = len(order)
     for rank in range(depth):
         ranked[rank] = scores[u64(order[rank])]

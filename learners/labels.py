@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from learners.batch import Batch
+from learners.batch import Batch, example_at
 from learners.features.document import Document
 from learners.numerics import Floats, Ids, Ints, f32, kernel, leaf
 from learners.state import State, Stateful, with_room
 from learners.steps import Lesson
-from learners.store.cells import sweep
+from learners.store.scratch import Scratch
+from learners.store.sweep import sweep
 from learners.store.weights import WeightStore
 
 _BYTES_PER_NAME = 150
@@ -60,7 +61,12 @@ class Labels(Stateful):
 
     def run(self, batch: Batch, scores: Floats) -> None:
         """Count each lesson's labels, and raise those whose title resembles a step's document."""
-        _run(self._titles.table, self._titles.pool, self._has_titles, batch, scores, self.examples)
+        titles, width = self._titles, scores.shape[2]
+        if not self._has_titles:
+            count_examples(batch, 0, len(scores), self.examples)
+            return
+        scratch, similarity = titles.scratch(batch.most_terms, 0, width), np.empty(width, f32)
+        _add_titles(titles.table, titles.pool, scratch, batch, scores, similarity, self.examples)
 
     def title_contributions(self, document: Document, label: int) -> Floats:
         shares = self._titles.contributions(document, label, len(self.names))
@@ -95,20 +101,30 @@ def _fade(examples: np.int32) -> f32:
     return f32(_TITLE_WEIGHT) / (f32(1) + f32(examples))
 
 
-@kernel
-def _run(
-    table: Ids, pool: Ids, has_titles: bool, batch: Batch, scores: Floats, examples: Ints
-) -> None:
-    similarity = np.empty(scores.shape[2], np.float32)
-    for at, step in enumerate(batch.steps):
-        if has_titles:
-            terms = slice(step.start, step.end)
-            sweep(table, pool, batch.ids[terms], batch.values[terms], similarity)
-            for row in range(scores.shape[1]):
-                for label in range(len(similarity)):
-                    scores[at, row, label] += similarity[label] * _fade(examples[label])
+@leaf
+def count_examples(batch: Batch, first: int, end: int, examples: Ints) -> None:
+    """Count the labels of these steps' lessons."""
+    for step in batch.steps[first:end]:
         for label in batch.labels[step.first_label : step.last_label]:
             examples[label] += step.lesson != Lesson.REPEAT
+
+
+@leaf
+def _add_titles(
+    table: Ids,
+    pool: Ids,
+    scratch: Scratch,
+    batch: Batch,
+    scores: Floats,
+    similarity: Floats,
+    examples: Ints,
+) -> None:
+    for at in range(len(scores)):
+        sweep(table, pool, example_at(batch, at, False), similarity, scratch)
+        for row in range(scores.shape[1]):
+            for label in range(len(similarity)):
+                scores[at, row, label] += similarity[label] * _fade(examples[label])
+        count_examples(batch, at, at + 1, examples)
 
 
 @kernel

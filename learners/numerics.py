@@ -17,7 +17,6 @@ Doubles = NDArray[np.float64]
 Ids = NDArray[np.uint32]
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
-Slots = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 
 f32 = np.float32
@@ -41,7 +40,10 @@ def kernel(function: _Function, **options: Any) -> _Function:
 
 
 def leaf(function: _Function) -> _Function:
-    """A kernel that makes no array, and so need not count references. It calls only leaves."""
+    """A kernel that makes no array, and so need not count references.
+
+    It calls only leaves, and only a leaf may take a view that it returns.
+    """
     return kernel(function, _nrt=False, forceinline=True)
 
 

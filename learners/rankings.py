@@ -31,6 +31,11 @@ class Rankings(NamedTuple):
 
 
 @leaf
+def _padded(length: int) -> int:
+    return (length // LANES + 1) * LANES
+
+
+@leaf
 def _count_greater(keys: Ints, length: int, bound: int) -> int:
     count = 0
     for first in range(0, length, LANES):
@@ -65,10 +70,15 @@ def _lower_bound(keys: Ints, maxima: Ints, count: int) -> int:
 
 
 @leaf
-def _write_best(scores: Floats, order: Ints, scratch: Ints) -> None:
-    """Comparison sorts mispredict a branch at every step, so this counts instead, in lanes."""
-    count, size = len(order), len(scratch) // 3
-    keys, passed, labels = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
+def write_best(scores: Floats, order: Ints, room: Ints) -> None:
+    """Fill `order` with the indices of the highest scores, best first; ties go to the earlier.
+
+    Comparison sorts mispredict a branch at every step, so this counts instead, in lanes.
+    """
+    count, size = len(order), _padded(len(scores))
+    if not count:
+        return
+    keys, passed, labels = room[:size], room[size : 2 * size], room[2 * size :]
     _make_keys(scores.view(np.int32), keys)
     bound = _lower_bound(keys, passed[: min(size, (2 * count // LANES + 2) * LANES)], count)
     above = 0
@@ -97,14 +107,13 @@ def _write_best(scores: Floats, order: Ints, scratch: Ints) -> None:
 
 
 @kernel
-def write_best(scores: Floats, order: Ints) -> None:
-    """Fill `order` with the indices of the highest scores, best first; ties go to the earlier."""
-    if len(order):
-        _write_best(scores, order, np.empty(3 * (len(scores) // LANES + 1) * LANES, np.int32))
+def room_to_rank(length: int) -> Ints:
+    """Return the working memory that `write_best` needs for up to this many scores."""
+    return np.empty(3 * _padded(length), np.int32)
 
 
 @kernel
 def best_labels(scores: Floats, count: int) -> Ints:
     order = np.empty(min(count, len(scores)), np.int32)
-    write_best(scores, order)
+    write_best(scores, order, room_to_rank(len(scores)))
     return order

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from learners.batch import Example
 from learners.ensemble.neighbours import CLOSEST, SHARES
 from learners.numerics import Floats, Ids, Ints, exp, f32, kernel, leaf, log
 from learners.rankings import best_labels
-from learners.store.cells import Shortage, gather, scatter, sweep
-from learners.store.rows import find_rows
+from learners.store.cells import Shortage, gather, scatter
+from learners.store.scratch import Scratch
+from learners.store.sweep import find_rows, sweep
 
 CANDIDATES = 64
 BLEND, FOLLOWS, ACCOMPANIES = range(3)
@@ -15,7 +17,7 @@ SIGNALS = 3
 OTHER_INPUTS = 12
 """The inputs beside the two for each learner."""
 _VOTE_WEIGHT = 0.5
-_LEADERS = 5
+LEADERS = 5
 _LARGEST_SCORE = 6
 
 
@@ -33,29 +35,36 @@ def choose_candidates(scores: Floats, trust: Floats, votes: Floats, signals: Flo
 
 
 @kernel
-def count_company(table: Ids, pool: Ids, true: Ints, label_count: int) -> Shortage:
+def count_company(table: Ids, pool: Ids, scratch: Scratch, true: Ints) -> Shortage:
     """Count each pair of labels that were confirmed together, with one in a term's place."""
-    terms, ones = true.view(np.uint32), np.full(len(true), 1, np.float32)
-    block = gather(table, pool, find_rows(table, pool, terms), true, label_count)
-    for i in range(len(true)):
-        for j in range(len(true)):
-            block.cells[0, i, j] += i != j
-    return scatter(table, pool, terms, ones, np.full(len(true), True), block)
+    count, terms = len(true), true.view(np.uint32)
+    example = Example(terms, np.full(count, 1, np.float32), np.full(count, True), true, terms[:0])
+    for j in range(count):
+        scratch.labels[j] = true[j]
+    find_rows(table, example, scratch)
+    gather(pool, count, count, scratch)
+    for i in range(count):
+        for j in range(count):
+            scratch.cells[0, i, j] += i != j
+    return scatter(table, pool, example, count, scratch)
 
 
 @kernel
-def add_company(table: Ids, pool: Ids, examples: Ints, candidates: Ints, signals: Floats) -> None:
+def add_company(
+    table: Ids, pool: Ids, scratch: Scratch, examples: Ints, candidates: Ints, signals: Floats
+) -> None:
     """Fill in how often each label came with the leading candidates, and with the first alone."""
-    leaders = candidates[:_LEADERS].view(np.uint32)
+    leaders = candidates[:LEADERS].view(np.uint32)
     weights, total = np.empty(len(leaders), np.float32), f32(0)
     for at in range(len(leaders)):
         weights[at] = exp(3 * (signals[BLEND, leaders[at]] - signals[BLEND, leaders[0]]))
         total += weights[at]
     for at in range(len(leaders)):
         weights[at] /= total * f32(examples[leaders[at]] + 2)
-    sweep(table, pool, leaders, weights, signals[FOLLOWS])
+    unused = np.empty(0, np.bool_), candidates[:0], leaders[:0]
+    sweep(table, pool, Example(leaders, weights, *unused), signals[FOLLOWS], scratch)
     weights[0] = 1
-    sweep(table, pool, leaders[:1], weights, signals[ACCOMPANIES])
+    sweep(table, pool, Example(leaders[:1], weights[:1], *unused), signals[ACCOMPANIES], scratch)
 
 
 @leaf

@@ -9,12 +9,14 @@ from learners.ensemble import evidence
 from learners.ensemble.evidence import BLEND, bounded
 from learners.ensemble.neighbours import Neighbours
 from learners.ensemble.network import AVERAGE, CURRENT, descend, forward, new_network
+from learners.labels import count_examples
 from learners.numerics import Floats, Ids, Ints, f32, kernel, leaf, sigmoid
 from learners.rules.base import is_among
 from learners.settings import EnsembleSettings, LearnerName
 from learners.state import Stateful, with_room
 from learners.steps import Lesson
 from learners.store.cells import WRITTEN
+from learners.store.scratch import Scratch
 from learners.store.weights import WeightStore
 
 _TRUST = {"winnow": 0.1, "mtc": 0.5, "naive_bayes": 1.5, "passive_aggressive": 1.0, "arow": 8.0}
@@ -56,14 +58,15 @@ class Stacker(Stateful):
             self._neighbours.run(batch, self._voters, votes)
         if Lesson.FIRST in batch.steps["lesson"].tolist():
             self._biases = with_room(self._biases, width)
+        scratch = company.scratch(batch.most_labels + evidence.LEADERS, batch.most_labels, width)
         while width:
             at, self._steps = _run(
-                company.table, company.pool, batch, at, scores, self.row, self._trust, votes,
-                examples, self._network, self._biases, self._steps, self._rate,
+                company.table, company.pool, scratch, batch, at, scores, self.row, self._trust,
+                votes, examples, self._network, self._biases, self._steps, self._rate,
             )  # fmt: skip
             if at == len(scores):
                 return
-            company.change(evidence.count_company, width, batch.true_labels(at), width)
+            company.change(evidence.count_company, width, scratch, batch.true_labels(at))
             at += 1
 
     def shrink(self, target_bytes: int) -> None:
@@ -76,6 +79,7 @@ class Stacker(Stateful):
 def _run(
     table: Ids,
     pool: Ids,
+    scratch: Scratch,
     batch: Batch,
     first: int,
     scores: Floats,
@@ -95,7 +99,7 @@ def _run(
         true, learns = batch.labels[step.first_label : step.last_label], step.lesson == Lesson.FIRST
         if step.asks or learns:
             candidates = evidence.choose_candidates(own, trust, votes[at], signals)
-            evidence.add_company(table, pool, examples, candidates, signals)
+            evidence.add_company(table, pool, scratch, examples, candidates, signals)
             terms = step.end - step.start
             inputs = evidence.describe(
                 own, trust, votes[at], signals, candidates, examples, learned, terms
@@ -109,10 +113,9 @@ def _run(
                 learned += 1
                 errors = _learn_biases(biases, own[-1], candidates, true)
                 descend(network, inputs, hidden, errors, rate, learned)
-        for label in true:
-            examples[label] += step.lesson != Lesson.REPEAT
+        count_examples(batch, at, at + 1, examples)
         paired = learns and len(true) > 1
-        if paired and evidence.count_company(table, pool, true, own.shape[1]) != WRITTEN:
+        if paired and evidence.count_company(table, pool, scratch, true) != WRITTEN:
             return at, learned
     return len(scores), learned
 

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from learners.batch import Batch
-from learners.numerics import Floats, Ids, f32, kernel
-from learners.rules.base import Rule, violators
+from learners.batch import Batch, example_at
+from learners.numerics import Floats, Ids, f32, leaf
+from learners.rules.base import Rule, most_violators, violators
 from learners.settings import AROWSettings
 from learners.steps import Lesson
-from learners.store.cells import WRITTEN, Progress, gather, scatter, sweep
+from learners.store.cells import WRITTEN, Progress, gather, scatter
+from learners.store.scratch import Scratch
+from learners.store.sweep import sweep
 from learners.store.weights import WeightStore
 
 
@@ -25,13 +27,15 @@ class AROWRule(Rule):
         self._weights = WeightStore(paired=True, floor=0.025, longest=128)
 
     def run(self, batch: Batch, scores: Floats, row: int) -> None:
-        self._weights.run(_run, batch, scores, row, *self._margins, self._regularization)
+        settings = *self._margins, self._regularization
+        self._weights.run(_run, batch, most_violators(batch), scores, row, *settings)
 
 
-@kernel
+@leaf
 def _run(
     table: Ids,
     pool: Ids,
+    scratch: Scratch,
     batch: Batch,
     first: int,
     scores: Floats,
@@ -41,27 +45,28 @@ def _run(
     regularization: float,
 ) -> Progress:
     for at in range(first, len(scores)):
-        step, own = batch.steps[at], scores[at, row]
-        terms = slice(step.start, step.end)
-        ids, values = batch.ids[terms], batch.values[terms]
-        slots = sweep(table, pool, ids, values, own)
-        if step.lesson == Lesson.NONE:
+        example, own = example_at(batch, at, False), scores[at, row]
+        sweep(table, pool, example, own, scratch)
+        if batch.steps[at].lesson == Lesson.NONE:
             continue
-        true = batch.labels[step.first_label : step.last_label]
-        labels, losses = violators(own, true, positive_margin, negative_margin)
-        if not len(labels):
+        changed = violators(own, example.true, positive_margin, negative_margin, scratch)
+        if not changed:
             continue
-        block = gather(table, pool, slots, labels, len(own))
-        _update(block.cells, values, losses, regularization)
-        shortage = scatter(table, pool, ids, values, batch.established[terms], block)
+        gather(pool, len(example.ids), changed, scratch)
+        spread = scratch.newcomers.view(np.float32)[:changed]
+        _update(scratch.cells, example.values, scratch.moves[:changed], regularization, spread)
+        shortage = scatter(table, pool, example, changed, scratch)
         if shortage != WRITTEN:
             return at, shortage
     return len(scores), WRITTEN
 
 
-@kernel
-def _update(cells: Floats, values: Floats, losses: Floats, regularization: float) -> None:
-    spread = np.full(len(losses), regularization, np.float32)
+@leaf
+def _update(
+    cells: Floats, values: Floats, losses: Floats, regularization: float, spread: Floats
+) -> None:
+    for j in range(len(losses)):
+        spread[j] = regularization
     for i in range(len(values)):
         for j in range(len(losses)):
             spread[j] += (f32(1) - cells[1, j, i]) * values[i] * values[i]

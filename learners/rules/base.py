@@ -7,8 +7,10 @@ import numpy as np
 
 from learners.batch import Batch
 from learners.features.document import Document
-from learners.numerics import Floats, Ints, kernel, leaf
+from learners.lanes import LANES, bit_count, greater
+from learners.numerics import Floats, Ints, f32, leaf, u64
 from learners.state import Stateful
+from learners.store.scratch import Scratch
 from learners.store.weights import WeightStore
 
 MOST_NEGATIVES = 64
@@ -43,39 +45,49 @@ def words_of(document: Document) -> Document:
     return Document(ids[:words], values[:words], established[:words], words, length)
 
 
-@kernel
-def violators(scores: Floats, true: Ints, positive: float, negative: float) -> tuple[Ints, Floats]:
-    """Return the labels on the wrong side of their margin, and the signed distance to it."""
-    labels = np.empty(len(true) + MOST_NEGATIVES, np.int32)
-    count = 0
+def most_violators(batch: Batch) -> int:
+    return batch.most_labels + MOST_NEGATIVES
+
+
+@leaf
+def violators(
+    scores: Floats, true: Ints, positive: float, negative: float, scratch: Scratch
+) -> int:
+    """Count the labels on the wrong side of their margin, and note the signed distance to it."""
+    labels, count = scratch.labels, 0
     for label in true:
-        if scores[label] < positive:
-            labels[count] = label
-            count += 1
-    positives, limit = count, np.float32(negative)
-    for first in range(0, len(scores), 64):
-        chunk, over = scores[first : first + 64], False
-        for i in range(len(chunk)):
-            over |= chunk[i] > limit
-        if not over:
-            continue
-        for i in range(len(chunk)):
-            if chunk[i] <= limit or is_among(first + i, true):
-                continue
+        labels[u64(count)] = label
+        count += scores[label] < positive
+    positives, limit = count, f32(negative)
+    for first in range(0, len(scores), LANES):
+        over = _over(scores, first, limit)
+        while over:
+            label, over = first + bit_count(~over & (over - 1)), over & (over - 1)
             if count < positives + MOST_NEGATIVES:
-                labels[count] = first + i
-                count += 1
-                continue
-            lowest = positives
-            for at in range(positives, count):
-                lowest = at if scores[labels[at]] < scores[labels[lowest]] else lowest
-            limit = scores[labels[lowest]]
-            if chunk[i] > limit:
-                labels[lowest] = first + i
-    losses = np.empty(count, np.float32)
+                labels[u64(count)] = label
+                count += not is_among(label, true)
+            elif scores[label] > limit and not is_among(label, true):
+                lowest = positives
+                for at in range(positives, count):
+                    lowest = at if scores[labels[at]] < scores[labels[lowest]] else lowest
+                limit = scores[labels[lowest]]
+                if scores[label] > limit:
+                    labels[lowest] = label
     for at in range(count):
-        losses[at] = (positive if at < positives else negative) - scores[labels[at]]
-    return labels[:count], losses
+        scratch.moves[at] = (positive if at < positives else negative) - scores[labels[at]]
+    return count
+
+
+@leaf
+def _over(scores: Floats, first: int, limit: f32) -> int:
+    """Return a bit for each of the lanes from `first` on that is over the limit."""
+    if len(scores) >= LANES:
+        start = min(first, len(scores) - LANES)
+        return greater(scores, start, limit) >> (first - start)
+    over = 0
+    for label in range(len(scores)):
+        over |= int(scores[label] > limit) << label
+    return over
 
 
 @leaf

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from learners.batch import Batch
+from learners.batch import Batch, example_at
 from learners.features.document import Document
-from learners.numerics import Floats, Ids, Ints, kernel
-from learners.rankings import best_labels
+from learners.numerics import Floats, Ids, Ints, kernel, leaf
+from learners.rankings import best_labels, room_to_rank, write_best
 from learners.rules.base import Rule, is_among, squared_length
 from learners.settings import MTCSettings
 from learners.state import State
 from learners.steps import Lesson
-from learners.store.cells import WRITTEN, Progress, add, sweep
+from learners.store.cells import WRITTEN, Progress, add
+from learners.store.scratch import Scratch
+from learners.store.sweep import sweep
 from learners.store.weights import WeightStore
 
 _BYTES_PER_Z = 110
@@ -43,7 +45,10 @@ class MTCRule(Rule):
 
     def run(self, batch: Batch, scores: Floats, row: int) -> None:
         if not self._published:
-            self._weights.run(_run_handicapped, batch, scores, row, self._margin, self._max_step)
+            width, most = scores.shape[2], batch.most_labels
+            room = np.empty(width, np.float32), np.empty(most, np.int32), room_to_rank(width)
+            settings = self._margin, self._max_step
+            self._weights.run(_run_handicapped, batch, 2 * most, scores, row, room, *settings)
             return
         for at, (key, lesson) in enumerate(batch.steps[["key", "lesson"]].tolist()):
             document = batch.document(at)
@@ -65,56 +70,60 @@ class MTCRule(Rule):
         self._z = dict(zip(state["keys"].tolist(), state["z"].tolist(), strict=True))
 
     def _learn_as_published(self, document: Document, true: Ints, key: int, scores: Floats) -> None:
-        labels, signs, lead = _disagreement(scores, true, best_labels(scores, len(true)))
-        if not len(labels):
+        labels, signs = np.empty(2 * len(true), np.int32), np.empty(2 * len(true), np.float32)
+        count, lead = _disagreement(scores, true, best_labels(scores, len(true)), labels, signs)
+        if not count:
             return
-        scale = len(labels) * max(squared_length(document.values), 1e-12)
+        scale = count * max(squared_length(document.values), 1e-12)
         z = self._z.pop(key, 0.0)
         step = max(z, (1 - _average_precision(scores, true) - lead) / scale)
         if z != step:
             self._z[key] = z - step
-        signs *= step
-        self._weights.add(document, labels, signs, len(scores))
+        signs[:count] *= step
+        self._weights.add(document, labels[:count], signs[:count], len(scores))
 
 
-@kernel
+@leaf
 def _run_handicapped(
     table: Ids,
     pool: Ids,
+    scratch: Scratch,
     batch: Batch,
     first: int,
     scores: Floats,
     row: int,
+    room: tuple[Floats, Ints, Ints],
     margin: float,
     max_step: float,
 ) -> Progress:
+    lowered, best, ranking_room = room
     for at in range(first, len(scores)):
-        step, own = batch.steps[at], scores[at, row]
-        terms = slice(step.start, step.end)
-        ids, values = batch.ids[terms], batch.values[terms]
-        slots = sweep(table, pool, ids, values, own)
-        if step.lesson == Lesson.NONE:
+        example, own = example_at(batch, at, False), scores[at, row]
+        sweep(table, pool, example, own, scratch)
+        if batch.steps[at].lesson == Lesson.NONE:
             continue
-        true = batch.labels[step.first_label : step.last_label]
-        lowered = own.copy()
+        true, moves = example.true, scratch.moves
+        for label in range(len(own)):
+            lowered[label] = own[label]
         for label in true:
             lowered[label] -= margin
-        labels, moves, lead = _disagreement(own, true, best_labels(lowered, len(true)))
-        scale = max(len(labels) * squared_length(values), 1e-12)
-        size = min(max((margin * len(labels) / 2 - lead) / scale, 0.0), max_step)
-        for j in range(len(moves)):
+        write_best(lowered, best[: len(true)], ranking_room)
+        changed, lead = _disagreement(own, true, best[: len(true)], scratch.labels, moves)
+        scale = max(changed * squared_length(example.values), 1e-12)
+        size = min(max((margin * changed / 2 - lead) / scale, 0.0), max_step)
+        for j in range(changed):
             moves[j] *= size
-        established = batch.established[terms]
-        shortage = add(table, pool, ids, values, established, slots, labels, moves, len(own))
+        shortage = add(table, pool, example, changed, scratch)
         if shortage != WRITTEN:
             return at, shortage
     return len(scores), WRITTEN
 
 
-@kernel
-def _disagreement(scores: Floats, true: Ints, estimate: Ints) -> tuple[Ints, Floats, float]:
-    """Return the non-zeros of y − y′, and its dot product with the scores."""
-    labels, signs = np.empty(2 * len(true), np.int32), np.empty(2 * len(true), np.float32)
+@leaf
+def _disagreement(
+    scores: Floats, true: Ints, estimate: Ints, labels: Ints, signs: Floats
+) -> tuple[int, float]:
+    """Write the non-zeros of y − y′; return their number and its dot product with the scores."""
     count, lead = 0, 0.0
     for sign, these, others in ((1.0, true, estimate), (-1.0, estimate, true)):
         for label in these:
@@ -122,7 +131,7 @@ def _disagreement(scores: Floats, true: Ints, estimate: Ints) -> tuple[Ints, Flo
                 labels[count], signs[count] = label, sign
                 lead += sign * scores[label]
                 count += 1
-    return labels[:count], signs[:count], lead
+    return count, lead
 
 
 @kernel

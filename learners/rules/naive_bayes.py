@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from learners.batch import Batch
+from learners.batch import Batch, Example, example_at
 from learners.features.document import Document
-from learners.numerics import Doubles, Floats, Ids, Slots, f32, i64, kernel, log, u64
+from learners.numerics import Doubles, Floats, Ids, f32, i64, leaf, log, u64
 from learners.rules.base import Rule, words_of
 from learners.settings import NaiveBayesSettings
 from learners.state import with_room
 from learners.steps import Lesson
 from learners.store.cells import WRITTEN, Shortage, add
-from learners.store.rows import DENSE, LENGTH, MASS, START, WIDEST, fetch_row, find_rows, shape_of
+from learners.store.rows import DENSE, LENGTH, MASS, shape_of
+from learners.store.scratch import Scratch
+from learners.store.sweep import fetch_rows, find_rows
 from learners.store.weights import WeightStore
 
 _PATENTS, _MASS = range(2)
@@ -40,13 +42,15 @@ class NaiveBayesRule(Rule):
 
     def run(self, batch: Batch, scores: Floats, row: int) -> None:
         store, width, at = self._weights, scores.shape[2], 0
+        scratch = store.scratch(batch.most_terms, batch.most_labels, width)
+        counts = np.empty(batch.most_terms, np.float32)
         while True:
-            known = self._labels, self._totals
-            at = _run(store.table, store.pool, batch, at, scores, row, *known, self._smoothing)
+            known = counts, self._labels, self._totals, self._smoothing
+            at = _run(store.table, store.pool, scratch, batch, at, scores, row, *known)
             if at == len(scores):
                 return
             self._labels = with_room(self._labels, width)
-            store.change(_count, width, batch, at, self._labels, self._totals, width)
+            store.change(_count_anew, width, scratch, batch, at, counts, self._labels, self._totals)
             at += 1
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
@@ -71,84 +75,100 @@ class NaiveBayesRule(Rule):
         self._weights.shrink(target_bytes - self._labels.nbytes)
 
 
-@kernel
+@leaf
 def _run(
     table: Ids,
     pool: Ids,
+    scratch: Scratch,
     batch: Batch,
     first: int,
     scores: Floats,
     row: int,
+    counts: Floats,
     labels: Doubles,
     totals: Doubles,
     smoothing: float,
 ) -> int:
     """Stop at a step that is scored but lacks the room to be counted, and return it."""
     for at in range(first, len(scores)):
-        step, own = batch.steps[at], scores[at, row]
-        words, length = slice(step.start, step.words_end), min(step.length, _LONGEST)
-        slots = find_rows(table, pool, batch.ids[words])
-        _log_odds(table, pool, slots, batch.values[words], length, labels, totals, smoothing, own)
+        step, own, words = batch.steps[at], scores[at, row], _counted(batch, at, counts)
+        find_rows(table, words, scratch)
+        _log_odds(table, pool, scratch, words.values, labels, totals, smoothing, own)
         if step.lesson in (Lesson.FIRST, Lesson.CORRECTION) and (
             labels.shape[1] < len(own)
-            or _count(table, pool, batch, at, labels, totals, len(own)) != WRITTEN
+            or _count(table, pool, scratch, words, labels, totals) != WRITTEN
         ):
             return at
     return len(scores)
 
 
-@kernel
-def _count(
+@leaf
+def _counted(batch: Batch, at: int, counts: Floats) -> Example:
+    """Return a step's words, with their counts as values."""
+    ids, values, established, true, upcoming = example_at(batch, at, True)
+    length = min(batch.steps[at].length, _LONGEST)
+    for i in range(len(ids)):
+        counts[i] = abs(values[i]) * length
+    return Example(ids, counts[: len(ids)], established, true, upcoming)
+
+
+@leaf
+def _count_anew(
     table: Ids,
     pool: Ids,
+    scratch: Scratch,
     batch: Batch,
     at: int,
+    counts: Floats,
     labels: Doubles,
     totals: Doubles,
-    label_count: int,
 ) -> Shortage:
-    step = batch.steps[at]
-    words, true = (
-        slice(step.start, step.words_end),
-        batch.labels[step.first_label : step.last_label],
-    )
-    ids, counts, mass = batch.ids[words], batch.values[words].copy(), 0.0
-    for i in range(len(counts)):
-        counts[i] = abs(counts[i]) * min(step.length, _LONGEST)
-        mass += counts[i]
-    slots, ones = find_rows(table, pool, ids), np.full(len(true), 1, np.float32)
-    established = batch.established[words]
-    shortage = add(table, pool, ids, counts, established, slots, true, ones, label_count)
+    """Making room moves the rows."""
+    words = _counted(batch, at, counts)
+    find_rows(table, words, scratch)
+    return _count(table, pool, scratch, words, labels, totals)
+
+
+@leaf
+def _count(
+    table: Ids, pool: Ids, scratch: Scratch, words: Example, labels: Doubles, totals: Doubles
+) -> Shortage:
+    for j, label in enumerate(words.true):
+        scratch.labels[j], scratch.moves[j] = label, 1
+    shortage = add(table, pool, words, len(words.true), scratch)
     if shortage == WRITTEN:
+        mass = 0.0
+        for count in words.values:
+            mass += count
         totals[_PATENTS] += 1
         totals[_MASS] += mass
-        for label in true:
+        for label in words.true:
             labels[_PATENTS, label] += 1
             labels[_MASS, label] += mass
     return shortage
 
 
-@kernel
+@leaf
 def _log_odds(
     table: Ids,
     pool: Ids,
-    slots: Slots,
+    scratch: Scratch,
     values: Floats,
-    length: float,
     labels: Doubles,
     totals: Doubles,
     smoothing: float,
     scores: Floats,
 ) -> None:
     counts, masses = pool.view(np.float32), table.view(np.float32)
-    gains, known = np.empty(WIDEST, np.float32), f32(0)
-    scores[:] = 0
-    for i in range(len(slots)):
-        fetch_row(table, pool, slots, i)
-        start, cells = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
+    gains, known = scratch.sums, f32(0)
+    for label in range(len(scores)):
+        scores[label] = 0
+    for i in range(len(values)):
+        fetch_rows(pool, scratch, i, len(values))
+        start, cells = u64(scratch.starts[i]), i64(scratch.lengths[i])
         if not cells:
             continue
-        mass, value = masses[slots[i], MASS], f32(abs(values[i]) * length)
+        mass, value = masses[scratch.slots[i], MASS], values[i]
         prior, first = f32(mass * smoothing / totals[_MASS]), start + u64(shape_of(cells)[0])
         filled = u64(min(cells % DENSE, len(scores)))
         # Relative to a label that never had the word, so that absent cells cost nothing.

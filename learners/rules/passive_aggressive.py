@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from learners.batch import Batch
+from learners.batch import Batch, example_at
 from learners.features.document import Document
 from learners.numerics import Doubles, Flags, Floats, Ids, Longs, kernel, leaf, scramble
-from learners.rules.base import Rule, is_among, squared_length, violators
+from learners.rules.base import Rule, is_among, most_violators, squared_length, violators
 from learners.settings import PassiveAggressiveSettings
 from learners.state import State, with_room
 from learners.steps import Lesson
-from learners.store.cells import WRITTEN, Progress, add, sweep
+from learners.store.cells import WRITTEN, Progress, add
+from learners.store.scratch import Scratch
+from learners.store.sweep import sweep
 from learners.store.weights import WeightStore
 
 _POSITIVES, _KEPT_NEGATIVES = range(2)
@@ -48,9 +50,11 @@ class PassiveAggressiveRule(Rule):
         if self._reduction and batch.steps["lesson"].any():
             self._counts = with_room(self._counts, width)
             dropped = _dropped(batch, width, self._counts, self._reduction)
+        kept = np.empty(dropped.shape[1], np.float32)
         for number, part in enumerate(self._parts):
             before = scores[:, row].copy() if number else None
-            part.run(_run, batch, scores, row, number, parts, dropped, self._limits)
+            settings = number, parts, dropped, kept, self._limits
+            part.run(_run, batch, most_violators(batch), scores, row, *settings)
             if before is not None:
                 scores[:, row] += before
         if parts > 1:
@@ -68,10 +72,11 @@ class PassiveAggressiveRule(Rule):
         return super()._values() | {f"part{i}": part for i, part in enumerate(self._parts)}
 
 
-@kernel
+@leaf
 def _run(
     table: Ids,
     pool: Ids,
+    scratch: Scratch,
     batch: Batch,
     first: int,
     scores: Floats,
@@ -79,24 +84,21 @@ def _run(
     part: int,
     parts: int,
     dropped: Flags,
+    kept: Floats,
     limits: Doubles,
 ) -> Progress:
     for at in range(first, len(scores)):
-        step, own = batch.steps[at], scores[at, row]
-        terms = slice(step.start, step.end)
-        ids, values = batch.ids[terms], batch.values[terms]
-        slots = sweep(table, pool, ids, values, own)
+        step, example, own = batch.steps[at], example_at(batch, at, False), scores[at, row]
+        sweep(table, pool, example, own, scratch)
         if step.lesson == Lesson.NONE or step.key % parts != part:
             continue
-        true = batch.labels[step.first_label : step.last_label]
         if len(dropped):
-            own = own.copy()
             for label in range(len(own)):
-                own[label] = -np.inf if dropped[at, label] else own[label]
-        labels, moves = violators(own, true, limits[_MARGIN, 1], limits[_MARGIN, 0])
-        _scale(moves, max(squared_length(values), 1e-12), limits)
-        established = batch.established[terms]
-        shortage = add(table, pool, ids, values, established, slots, labels, moves, len(own))
+                kept[label] = -np.inf if dropped[at, label] else own[label]
+            own = kept
+        changed = violators(own, example.true, limits[_MARGIN, 1], limits[_MARGIN, 0], scratch)
+        _scale(scratch.moves[:changed], max(squared_length(example.values), 1e-12), limits)
+        shortage = add(table, pool, example, changed, scratch)
         if shortage != WRITTEN:
             return at, shortage
     return len(scores), WRITTEN

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from learners.batch import Batch
+from learners.batch import Batch, example_at
 from learners.features.document import Document
-from learners.numerics import Floats, Ids, f32, kernel, leaf
-from learners.rules.base import Rule, violators, words_of
+from learners.numerics import Floats, Ids, f32, leaf
+from learners.rules.base import Rule, most_violators, violators, words_of
 from learners.settings import WinnowSettings
 from learners.steps import Lesson
-from learners.store.cells import WRITTEN, Progress, gather, scatter, sweep
+from learners.store.cells import WRITTEN, Progress, gather, scatter
+from learners.store.scratch import Scratch
+from learners.store.sweep import sweep
 from learners.store.weights import WeightStore
 
 START_PLUS, START_MINUS = 4.0, 2.0
@@ -31,7 +33,8 @@ class WinnowRule(Rule):
         self._weights = WeightStore(paired=True)
 
     def run(self, batch: Batch, scores: Floats, row: int) -> None:
-        self._weights.run(_run, batch, scores, row, *self._margins, *self._rates)
+        settings = *self._margins, *self._rates
+        self._weights.run(_run, batch, most_violators(batch), scores, row, *settings)
 
     def contributions(self, document: Document, label: int, label_count: int) -> Floats:
         words, shares = words_of(document), np.zeros(len(document.ids), np.float32)
@@ -40,10 +43,11 @@ class WinnowRule(Rule):
         return shares
 
 
-@kernel
+@leaf
 def _run(
     table: Ids,
     pool: Ids,
+    scratch: Scratch,
     batch: Batch,
     first: int,
     scores: Floats,
@@ -54,20 +58,17 @@ def _run(
     demotion: float,
 ) -> Progress:
     for at in range(first, len(scores)):
-        step, own = batch.steps[at], scores[at, row]
-        terms = slice(step.start, step.words_end)
-        ids, values = batch.ids[terms], batch.values[terms]
-        slots = sweep(table, pool, ids, values, own)
-        _normalise(own, values)
-        if step.lesson == Lesson.NONE:
+        words, own = example_at(batch, at, True), scores[at, row]
+        sweep(table, pool, words, own, scratch)
+        _normalise(own, words.values)
+        if batch.steps[at].lesson == Lesson.NONE:
             continue
-        true = batch.labels[step.first_label : step.last_label]
-        labels, losses = violators(own, true, positive_margin, negative_margin)
-        if not len(labels):
+        changed = violators(own, words.true, positive_margin, negative_margin, scratch)
+        if not changed:
             continue
-        block = gather(table, pool, slots, labels, len(own))
-        _update(block.cells, losses, promotion, demotion)
-        shortage = scatter(table, pool, ids, values, batch.established[terms], block)
+        gather(pool, len(words.ids), changed, scratch)
+        _update(scratch.cells, len(words.ids), scratch.moves[:changed], promotion, demotion)
+        shortage = scatter(table, pool, words, changed, scratch)
         if shortage != WRITTEN:
             return at, shortage
     return len(scores), WRITTEN
@@ -84,10 +85,10 @@ def _normalise(scores: Floats, values: Floats) -> None:
 
 
 @leaf
-def _update(cells: Floats, losses: Floats, promotion: float, demotion: float) -> None:
+def _update(cells: Floats, terms: int, losses: Floats, promotion: float, demotion: float) -> None:
     for j in range(len(losses)):
         up, down = (promotion, demotion) if losses[j] > 0 else (demotion, promotion)
-        for i in range(cells.shape[2]):
+        for i in range(terms):
             plus = min((cells[0, j, i] + cells[1, j, i] + START_PLUS) * up, _LARGEST_WEIGHT)
             minus = min((cells[1, j, i] + START_MINUS) * down, _LARGEST_WEIGHT)
             cells[0, j, i] = plus - minus - (START_PLUS - START_MINUS)

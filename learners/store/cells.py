@@ -1,10 +1,9 @@
-"""Kernels that score with a store's rows, and that read and write blocks of their cells."""
-
-from typing import NamedTuple
+"""Kernels that read and write the cells of some labels, in the rows that `find_rows` found."""
 
 import numpy as np
 
-from learners.numerics import Flags, Floats, Ids, Ints, Slots, i64, kernel, leaf, u64
+from learners.batch import Example
+from learners.numerics import Floats, Ids, i64, leaf, u64
 from learners.store.rows import (
     ABSENT,
     DENSE,
@@ -13,13 +12,10 @@ from learners.store.rows import (
     LONGEST,
     MASS,
     MOST_LOAD,
-    PLANES,
     ROWS,
     START,
     TERM,
     USED,
-    fetch_row,
-    find_rows,
     is_outgrown,
     longer,
     move,
@@ -27,6 +23,7 @@ from learners.store.rows import (
     slot_of,
     words_for,
 )
+from learners.store.scratch import Scratch
 
 Shortage = tuple[int, int]
 """How many rows and pool words a write needs in all, if the store lacks them; else `WRITTEN`."""
@@ -34,129 +31,117 @@ WRITTEN = (0, 0)
 Progress = tuple[int, Shortage]
 """How many steps of a batch are done, and what the next one lacks."""
 _EVICTION_WINDOW = 16
-_SPARE_ROWS = 4
-
-
-class Block(NamedTuple):
-    """A copy of the cells of some terms and labels."""
-
-    cells: Floats
-    """As [plane, label, term]."""
-    labels: Ints
-    label_count: int
-    slots: Slots
-    places: Ids
-    """As [label, term]. The last row has each term's distance from one plane to the next."""
-
-
-@kernel
-def sweep(table: Ids, pool: Ids, ids: Ids, values: Floats, scores: Floats) -> Slots:
-    """Write each label's dot product with the values, and return the terms' slots."""
-    slots = find_rows(table, pool, ids)
-    _sweep(table, pool, slots, values, scores)
-    return slots
 
 
 @leaf
-def _sweep(table: Ids, pool: Ids, slots: Slots, values: Floats, scores: Floats) -> None:
-    weights = pool.view(np.float32)
-    for label in range(len(scores)):
-        scores[label] = 0
-    for i in range(len(slots)):
-        fetch_row(table, pool, slots, i)
-        start, length = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
-        value = values[i]
-        if length >= DENSE:
-            for label in range(u64(min(length - DENSE, len(scores)))):
-                scores[label] += value * weights[start + label]
-        else:
-            first = start + u64(shape_of(length)[0])
-            for at in range(u64(length)):
-                scores[pool[start + at]] += value * weights[first + at]
-
-
-@kernel
-def score(table: Ids, pool: Ids, ids: Ids, values: Floats, scores: Floats) -> None:
-    """`sweep` for Python, which has no use for the slots."""
-    sweep(table, pool, ids, values, scores)
-
-
-@kernel
-def gather(table: Ids, pool: Ids, slots: Slots, labels: Ints, label_count: int) -> Block:
-    terms, count, weights = len(slots), len(labels), pool.view(np.float32)
-    cells = np.empty((pool[PLANES], count, terms), np.float32)
-    # Every other label lands in a spare row, which keeps the scan free of branches.
-    places = np.empty((count + _SPARE_ROWS, terms), np.uint32)
-    starts, widths, strides = places[-3], places[-2], places[-1]
-    for i in range(terms):
-        length = i64(table[slots[i], LENGTH])
-        starts[i], strides[i] = table[slots[i], START], shape_of(length)[1]
-        widths[i] = max(length - DENSE, 0)
-    offsets, flat = np.full(label_count, count * terms, np.uint32), places.ravel()
-    for j in range(count):
-        offsets[labels[j]], label = j * terms, np.uint32(labels[j])
+def gather(pool: Ids, terms: int, changed: int, scratch: Scratch) -> None:
+    """Copy the cells of the first `changed` labels of the scratch."""
+    starts, lengths, offsets, cells = (
+        scratch.starts,
+        scratch.lengths,
+        scratch.offsets,
+        scratch.cells,
+    )
+    places, weights = scratch.places[1:], pool.view(np.float32)
+    for j in range(changed):
+        label = np.uint32(scratch.labels[j])
+        offsets[label] = (1 + j) * places.shape[1]
         for i in range(terms):
-            places[j, i] = np.uint32(starts[i] + label) if label < widths[i] else np.uint32(ABSENT)
+            is_dense_cell = np.uint32(DENSE + label) < lengths[i]
+            places[j, i] = np.uint32(starts[i] + label) if is_dense_cell else np.uint32(ABSENT)
+    sparse, strides, count = scratch.per_term[0], scratch.per_term[1], u64(0)
     for i in range(terms):
-        start, length = u64(starts[i]), u64(0 if widths[i] else table[slots[i], LENGTH])
-        stride = u64(strides[i])
-        for at in range(start, start + length):
-            flat[u64(offsets[pool[at]]) + u64(i)] = at + stride
-    for j in range(count):
+        sparse[count] = i
+        count += u64((lengths[i] > 0) & (lengths[i] < DENSE))
+    # Every other label lands in the spare row, which keeps the scan free of branches.
+    flat = scratch.places.flat
+    for i in sparse[:count]:
+        start, first = u64(starts[i]), u64(shape_of(i64(lengths[i]))[0])
+        for at in range(start, start + u64(lengths[i])):
+            flat[u64(offsets[pool[at]]) + u64(i)] = at + first
+    for j in range(changed):
+        offsets[scratch.labels[j]] = 0
         for i in range(terms):
             cells[0, j, i] = weights[places[j, i]]
-        for i in range(terms if len(cells) > 1 else 0):
-            cells[1, j, i] = weights[u64(places[j, i] + strides[i] * (places[j, i] != ABSENT))]
-    return Block(cells, labels, label_count, slots, places)
+    if len(cells) > 1:
+        _find_strides(lengths, strides[:terms])
+        for j in range(changed):
+            for i in range(terms):
+                cells[1, j, i] = weights[_companion(places[j, i], strides[i])]
 
 
-@kernel
-def scatter(
-    table: Ids, pool: Ids, ids: Ids, values: Floats, established: Flags, block: Block
-) -> Shortage:
-    """Write a gathered block back, or nothing if the store lacks room.
+@leaf
+def scatter(table: Ids, pool: Ids, example: Example, changed: int, scratch: Scratch) -> Shortage:
+    """Write the gathered cells back, or nothing if the store lacks room.
 
     With a floor, smaller weights get no new cell and only established terms get a new row.
     """
-    cells, labels, label_count, slots, places = block
+    cells, places, lengths = scratch.cells, scratch.places[1:], scratch.lengths
     weights, masses = pool.view(np.float32), table.view(np.float32)
-    planes, count, floor = len(cells), len(labels), weights[FLOOR]
-    fresh, strides = np.zeros(len(ids), np.int32), places[-1]
-    for j in range(count):
-        for i in range(len(ids)):
+    terms, planes, label_count = len(example.ids), len(cells), len(scratch.offsets)
+    fresh, growing, grown, floor = scratch.places[0], scratch.per_term[0], u64(0), weights[FLOOR]
+    for i in range(terms):
+        fresh[i] = 0
+    for j in range(changed):
+        for i in range(terms):
             fresh[i] += _is_new(places[j, i], cells[0, j, i], floor)
-    growing, grown = np.empty(len(ids) + 1, np.uint64), 0
-    for i in range(len(ids)):
+    for i in range(terms):
         growing[grown] = i
-        grown += (fresh[i] > 0) & ((floor == 0) | established[i] | (strides[i] > 0))
+        grown += u64((fresh[i] > 0) & ((floor == 0) | example.established[i] | (lengths[i] > 0)))
     rows, words = i64(pool[ROWS]), i64(pool[USED])
     for i in growing[:grown]:
-        length = i64(table[slots[i], LENGTH])
-        needed = longer(length, fresh[i], pool[LONGEST], label_count)
+        length = i64(lengths[i])
+        needed = longer(length, i64(fresh[i]), i64(pool[LONGEST]), label_count)
         rows += length == 0
         words += words_for(needed, planes) * (shape_of(needed) != shape_of(length))
     if rows > MOST_LOAD * len(table) or words > len(pool) or is_outgrown(pool, label_count):
         return rows, words
-    for i in range(len(ids)):
-        masses[slots[i], MASS] += abs(values[i]) * np.float32(strides[i] > 0)
-    for j in range(count):
-        for i in range(len(ids)):
+    for i in range(terms):
+        masses[scratch.slots[i], MASS] += abs(example.values[i]) * np.float32(lengths[i] > 0)
+    for j in range(changed):
+        for i in range(terms):
             weights[places[j, i]] = cells[0, j, i]
-        for i in range(len(ids) if planes > 1 else 0):
-            weights[u64(places[j, i] + strides[i] * (places[j, i] != ABSENT))] = cells[1, j, i]
-    weights[ABSENT], newcomers = 0, np.empty(count + 1, np.uint32)
+        for i in range(terms if planes > 1 else 0):
+            weights[_companion(places[j, i], scratch.per_term[1, i])] = cells[1, j, i]
+    weights[ABSENT] = 0
     for i in growing[:grown]:
+        slot, term = u64(scratch.slots[i]), example.ids[i]
         # Another new term may have taken the free slot that this one was shown.
-        slot = slots[i] if table[slots[i], TERM] == ids[i] else slot_of(table, ids[i])
+        slot = slot if table[slot, TERM] == term else slot_of(table, term)
         if not table[slot, LENGTH]:
-            table[slot, TERM], masses[slot, MASS] = ids[i], abs(values[i])
+            table[slot, TERM], masses[slot, MASS] = term, abs(example.values[i])
             pool[ROWS] += 1
         found = u64(0)
-        for j in range(count):
-            newcomers[found] = j
+        for j in range(changed):
+            scratch.newcomers[found] = j
             found += u64(_is_new(places[j, i], cells[0, j, i], floor))
-        _insert(table, pool, slot, cells, labels, label_count, i, newcomers, fresh[i])
+        _insert(table, pool, slot, u64(i), i64(fresh[i]), scratch)
     return WRITTEN
+
+
+@leaf
+def add(table: Ids, pool: Ids, example: Example, changed: int, scratch: Scratch) -> Shortage:
+    """Add the values, times its move, to each changed label's weights."""
+    if not changed:
+        return WRITTEN
+    cells, values = scratch.cells, example.values
+    gather(pool, len(values), changed, scratch)
+    for j in range(changed):
+        factor = scratch.moves[j]
+        for i in range(len(values)):
+            cells[0, j, i] += values[i] * factor
+    return scatter(table, pool, example, changed, scratch)
+
+
+@leaf
+def _find_strides(lengths: Ids, strides: Ids) -> None:
+    for i in range(len(strides)):
+        strides[i] = shape_of(i64(lengths[i]))[1]
+
+
+@leaf
+def _companion(place: np.uint32, stride: np.uint32) -> int:
+    return u64(place + stride * (place != ABSENT))
 
 
 @leaf
@@ -165,26 +150,17 @@ def _is_new(place: np.uint32, weight: np.float32, floor: np.float32) -> bool:
 
 
 @leaf
-def _insert(
-    table: Ids,
-    pool: Ids,
-    slot: int,
-    cells: Floats,
-    labels: Ints,
-    label_count: int,
-    i: int,
-    newcomers: Ids,
-    count: int,
-) -> None:
+def _insert(table: Ids, pool: Ids, slot: int, i: int, count: int, scratch: Scratch) -> None:
     """Give a row new cells. In one of the longest length, each takes the place of a smaller one."""
+    cells, labels = scratch.cells, scratch.labels
     weights, old = pool.view(np.float32), i64(table[slot, LENGTH])
-    length = longer(old, count, pool[LONGEST], label_count)
+    length = longer(old, count, i64(pool[LONGEST]), len(scratch.offsets))
     first, stride = shape_of(length)
     if (first, stride) != shape_of(old):
         move(table, pool, slot, length)
     table[slot, LENGTH], start = length, i64(table[slot, START])
     for n in range(count):
-        j, at = newcomers[n], old + n
+        j, at = scratch.newcomers[n], old + n
         if length >= DENSE:
             at = labels[j]
         else:
@@ -205,27 +181,3 @@ def _weakest(weights: Floats, first: int, length: int, chance: int) -> int:
     for at in range(window, window + _EVICTION_WINDOW):
         least = min(least, (i64(bits[u64(first + at)]) & 0x7FFFFFFF) << 16 | at)
     return least & 0xFFFF
-
-
-@kernel
-def add(
-    table: Ids,
-    pool: Ids,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-    slots: Slots,
-    labels: Ints,
-    steps: Floats,
-    label_count: int,
-) -> Shortage:
-    """Add a multiple of the values to each of the labels' weights."""
-    if not len(labels):
-        return WRITTEN
-    block = gather(table, pool, slots, labels, label_count)
-    cells = block.cells
-    for j in range(len(steps)):
-        step = steps[j]
-        for i in range(len(ids)):
-            cells[0, j, i] += values[i] * step
-    return scatter(table, pool, ids, values, established, block)

@@ -7,8 +7,7 @@ for each size. The pool begins with the store's limits, its counters and the hea
 
 import numpy as np
 
-from learners.lanes import prefetch
-from learners.numerics import Ids, Slots, i64, kernel, leaf, u64
+from learners.numerics import Ids, i64, leaf, u64
 
 TERM, START, LENGTH, MASS = range(4)
 """The table's columns. A slot of length 0 is free; mass sums the values that a term has had."""
@@ -27,8 +26,6 @@ FULL = 128
 """A row turns dense when it passes this length, if the model has at most `WIDEST` labels."""
 WIDEST = 1024
 _WIDTH_STEP = 128
-_LOOK_AHEAD = 4
-_WORDS_PER_LINE = 16
 
 
 @leaf
@@ -71,30 +68,6 @@ def longer(length: int, extra: int, longest: int, label_count: int) -> int:
 def is_outgrown(pool: Ids, label_count: int) -> bool:
     """Whether dense rows must turn sparse before the next write."""
     return bool(label_count > WIDEST and pool[HAS_DENSE])
-
-
-@kernel
-def find_rows(table: Ids, pool: Ids, ids: Ids) -> Slots:
-    """Return each term's slot. Looking all up at once lets their cache misses overlap."""
-    slots = np.empty(len(ids), np.uint64)
-    for i in range(len(ids)):
-        prefetch(table, 4 * i64(home_slot(table, ids[i])))
-    for i in range(len(ids)):
-        slot = slots[i] = slot_of(table, ids[i])
-        start = i64(table[slot, START])
-        prefetch(pool, start)
-        prefetch(pool, start + shape_of(i64(table[slot, LENGTH]))[0])
-    return slots
-
-
-@leaf
-def fetch_row(table: Ids, pool: Ids, slots: Slots, i: int) -> None:
-    """Start loading the row that a sweep will need a few terms after the i-th."""
-    if i + _LOOK_AHEAD < len(slots):
-        slot = slots[i + _LOOK_AHEAD]
-        start, words = i64(table[slot, START]), words_for(i64(table[slot, LENGTH]), 1)
-        for at in range(start + _WORDS_PER_LINE, start + words, _WORDS_PER_LINE):
-            prefetch(pool, at)
 
 
 @leaf

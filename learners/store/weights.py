@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from learners.batch import Batch
+from learners.batch import Batch, Example
 from learners.features.document import Document
-from learners.numerics import Floats, Ids, Ints, Slots
+from learners.numerics import Floats, Ids, Ints
 from learners.state import Stateful
 from learners.store import cells, pruning, rows
 from learners.store.cells import WRITTEN, Progress, Shortage
 from learners.store.rows import HEADER, LENGTH, MOST_LOAD, ROWS, START, USED
+from learners.store.scratch import Scratch, new_scratch
+from learners.store.sweep import find_rows, sweep
 
 _SMALL_WORDS = 2**20
 _FEWEST_SLOTS = 8
+_NO_LABELS = np.zeros(0, np.int32)
 
 
 class WeightStore(Stateful):
@@ -37,17 +40,27 @@ class WeightStore(Stateful):
     def nbytes(self) -> int:
         return self.table.nbytes + self.pool.nbytes
 
+    def scratch(self, terms: int, changed: int, label_count: int) -> Scratch:
+        return new_scratch(terms, changed, label_count, int(self.pool[rows.PLANES]))
+
     def score(self, document: Document, scores: Floats) -> None:
         """Write each label's dot product with the document into `scores`."""
-        cells.score(self.table, self.pool, document.ids, document.values, scores)
+        scratch = self.scratch(len(document.ids), 0, len(scores))
+        sweep(self.table, self.pool, _example_of(document), scores, scratch)
 
-    def slots(self, document: Document) -> Slots:
-        return rows.find_rows(self.table, self.pool, document.ids)
+    def slots(self, document: Document) -> Ids:
+        scratch = self.scratch(len(document.ids), 0, 0)
+        find_rows(self.table, _example_of(document), scratch)
+        return scratch.slots[: len(document.ids)]
 
     def weights(self, document: Document, label: int, label_count: int) -> Floats:
         """Return one label's weight for each term."""
-        labels, slots = np.array([label], np.int32), self.slots(document)
-        return cells.gather(self.table, self.pool, slots, labels, label_count).cells[0, 0, :]
+        terms = len(document.ids)
+        scratch = self.scratch(terms, 1, label_count)
+        scratch.labels[0] = label
+        find_rows(self.table, _example_of(document), scratch)
+        cells.gather(self.pool, terms, 1, scratch)
+        return scratch.cells[0, 0, :terms]
 
     def change(self, write: Callable[..., Shortage], label_count: int, *arguments: Any) -> None:
         """Run a kernel that takes the table and pool and ends in `scatter`, making room for it."""
@@ -56,13 +69,18 @@ class WeightStore(Stateful):
             self._grow(*shortage)
 
     def run(
-        self, take: Callable[..., Progress], batch: Batch, scores: Floats, *arguments: Any
+        self,
+        take: Callable[..., Progress],
+        batch: Batch,
+        most_changed: int,
+        scores: Floats,
+        *arguments: Any,
     ) -> None:
         """Like `change`, for a kernel that takes a batch's steps from a given one on."""
         self._fit_width(scores.shape[2])
-        done = 0
+        scratch, done = self.scratch(batch.most_terms, most_changed, scores.shape[2]), 0
         while True:
-            done, shortage = take(self.table, self.pool, batch, done, scores, *arguments)
+            done, shortage = take(self.table, self.pool, scratch, batch, done, scores, *arguments)
             if shortage == WRITTEN:
                 return
             self._grow(*shortage)
@@ -73,10 +91,13 @@ class WeightStore(Stateful):
 
     def add(self, document: Document, labels: Ints, steps: Floats, label_count: int) -> None:
         """Add a multiple of the document to each of the labels' weights."""
+        example = _example_of(document)
+        scratch = self.scratch(len(document.ids), len(labels), label_count)
+        scratch.labels[: len(labels)], scratch.moves[: len(labels)] = labels, steps
 
         def write(table: Ids, pool: Ids) -> Shortage:
-            slots = self.slots(document)
-            return cells.add(table, pool, *document[:3], slots, labels, steps, label_count)
+            find_rows(table, example, scratch)
+            return cells.add(table, pool, example, len(labels), scratch)
 
         self.change(write, label_count)
 
@@ -121,3 +142,9 @@ class WeightStore(Stateful):
             pool = np.zeros(words, np.uint32)
             pool[: len(self.pool)] = self.pool[:words]
             self.pool = pool
+
+
+def _example_of(document: Document) -> Example:
+    return Example(
+        document.ids, document.values, document.established, _NO_LABELS, document.ids[:0]
+    )
