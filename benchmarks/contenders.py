@@ -1,54 +1,16 @@
-"""The learners that run in Python. Each prints its patents per CPU-second and its MAP."""
+"""The peers that run in Python. Each prints its patents per CPU-second and its MAP."""
 
 import sys
 import time
-from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import features
-from benchmarks.common import DEPTH, LABEL_DELAY, first_measured, mean_average_precision, records
+from benchmarks.common import DEPTH, first_measured, mean_average_precision, records
 
 RIVER_PATENTS = 1000
-_PUBLISHED_RANKS = 10
-_BATCH = 64
-
-
-def one_learner(folder: Path) -> tuple[float, float]:
-    """Timed from each patent's own arrays to its ten best labels, ranked just before learning."""
-    from learners.batch import Entry, batch_of
-    from learners.rankings import best_labels
-    from learners.rules.passive_aggressive import PassiveAggressiveRule
-    from learners.settings import PassiveAggressiveSettings
-    from learners.steps import Lesson
-
-    pairs, label_count = features.load(folder)
-    lessons = [Entry(document, True, true.tolist(), 0, Lesson.FIRST) for document, true in pairs]
-    first = first_measured(len(pairs))
-
-    def rankings(entries: list[Entry], depth: int) -> Iterator[np.ndarray]:
-        rule = PassiveAggressiveRule(PassiveAggressiveSettings())
-        for start in range(0, len(entries), _BATCH):
-            batch = batch_of(entries[start : start + _BATCH])
-            scores = np.empty((len(batch.steps), 1, label_count), np.float32)
-            rule.run(batch, scores, 0)
-            for at in np.flatnonzero(batch.steps["asks"]).tolist():
-                yield best_labels(scores[at, 0], depth)
-
-    late = []
-    for number, lesson in enumerate(lessons):
-        if number >= first:
-            late.append(Entry(lesson.document))
-        if number >= LABEL_DELAY:
-            late.append(replace(lessons[number - LABEL_DELAY], asks=False))
-    ranked = (order.tolist() for order in rankings(late, DEPTH))
-    accuracy = mean_average_precision(ranked, [set(each.labels) for each in lessons[first:]])
-    started = time.process_time()
-    count = sum(1 for _ in rankings(lessons, _PUBLISHED_RANKS))
-    return count / (time.process_time() - started), accuracy
 
 
 def linear_svc(folder: Path) -> tuple[float, float]:
@@ -99,5 +61,5 @@ def river(corpus: Path) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    contenders = {each.__name__: each for each in (one_learner, linear_svc, river)}
+    contenders = {each.__name__: each for each in (linear_svc, river)}
     print(*contenders[sys.argv[1]](Path(sys.argv[2])))
