@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.batch import Batch, example_at
-from learners.numerics import Floats, Ids, f32, leaf
+from learners.numerics import Floats, Ids, f32, leaf, u64
 from learners.rules.base import Rule, most_violators, violators
 from learners.settings import AROWSettings
 from learners.steps import Lesson
@@ -65,11 +65,18 @@ def _run(
 def _update(
     cells: Floats, values: Floats, losses: Floats, regularization: float, spread: Floats
 ) -> None:
-    for j in range(len(losses)):
-        spread[j] = regularization
-    for i in range(len(values)):
-        for j in range(len(losses)):
-            spread[j] += (f32(1) - cells[1, j, i]) * values[i] * values[i]
+    last = len(losses) - 1
+    # Four sums at a time, as each waits for its own last addition.
+    for first in range(0, len(losses), 4):
+        j, k = u64(first), u64(min(first + 1, last))
+        m, n = u64(min(first + 2, last)), u64(min(first + 3, last))
+        a = b = c = d = f32(regularization)
+        for i in range(len(values)):
+            a += (f32(1) - cells[1, j, i]) * values[i] * values[i]
+            b += (f32(1) - cells[1, k, i]) * values[i] * values[i]
+            c += (f32(1) - cells[1, m, i]) * values[i] * values[i]
+            d += (f32(1) - cells[1, n, i]) * values[i] * values[i]
+        spread[j], spread[k], spread[m], spread[n] = a, b, c, d
     for j in range(len(losses)):
         loss, total = losses[j], spread[j]
         for i in range(len(values)):
