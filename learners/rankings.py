@@ -11,6 +11,7 @@ from learners.numerics import Floats, Ints, i32, kernel, leaf, u64
 DEPTH = 100
 _LOWEST = -(2**31)
 _SLACK = 4
+_FEW = 4
 
 
 class Rankings(NamedTuple):
@@ -70,6 +71,17 @@ def _lower_bound(keys: Ints, maxima: Ints, count: int) -> int:
 
 
 @leaf
+def _take_maxima(keys: Ints, order: Ints) -> None:
+    for rank in range(len(order)):
+        highest, found = i32(_LOWEST), i32(len(keys))
+        for at in range(len(keys)):
+            highest = max(highest, keys[at])
+        for at in range(len(keys)):
+            found = min(found, i32(at) if keys[at] == highest else i32(len(keys)))
+        order[rank], keys[found] = found, _LOWEST
+
+
+@leaf
 def write_best(scores: Floats, order: Ints, room: Ints) -> None:
     """Fill `order` with the indices of the highest scores, best first; ties go to the earlier.
 
@@ -80,6 +92,9 @@ def write_best(scores: Floats, order: Ints, room: Ints) -> None:
         return
     keys, passed, labels = room[:size], room[size : 2 * size], room[2 * size :]
     _make_keys(scores.view(np.int32), keys)
+    if count <= _FEW:
+        _take_maxima(keys, order)
+        return
     bound = _lower_bound(keys, passed[: min(size, (2 * count // LANES + 2) * LANES)], count)
     above = 0
     for first in range(0, size, LANES):
