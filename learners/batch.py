@@ -3,21 +3,20 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain
-from operator import add, attrgetter
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.features.document import Document
-from learners.numerics import Flags, Floats, Ids, Ints, leaf
+from learners.features.document import Document, columns, read_head, words_to_pack
+from learners.numerics import Flags, Floats, Ids, Ints, kernel, leaf
 from learners.steps import Lesson
 
 _PLACES = ("start", "words_end", "end", "first_label", "last_label", "key", "lesson")
 _STEP = np.dtype([*((name, np.int64) for name in _PLACES), ("asks", bool), ("length", float)], True)
-_PACKED_STEP = struct.Struct(f"{len(_PLACES)}q?d")
-_PARTS = attrgetter("document", "labels", "key", "lesson", "asks")
+_pack_step = struct.Struct("32x3q?15x").pack
+"""Packs a step from `last_label` to `asks`, and leaves the rest to `_unpack`."""
 
 
 @dataclass(slots=True)
@@ -47,7 +46,8 @@ class Batch(NamedTuple):
         step = self.steps[at]
         terms = slice(step["start"], step["end"])
         words, length = int(step["words_end"] - step["start"]), float(step["length"])
-        return Document(self.ids[terms], self.values[terms], self.established[terms], words, length)
+        own = self.ids[terms], self.values[terms], self.established[terms]
+        return Document.of(*own, words, length)
 
     def true_labels(self, at: int) -> Ints:
         return self.labels[self.steps[at]["first_label"] : self.steps[at]["last_label"]]
@@ -65,21 +65,49 @@ class Example(NamedTuple):
 
 
 def batch_of(entries: Sequence[Entry]) -> Batch:
-    documents, labels, *others = zip(*map(_PARTS, entries), strict=True)
-    ids, values, established, words, lengths = zip(*documents, strict=True)
-    term_counts, label_counts = [*map(len, ids)], [*map(len, labels)]
-    starts, firsts = [0, *accumulate(term_counts)], [0, *accumulate(label_counts)]
-    places = starts, map(add, starts, words), starts[1:], firsts, firsts[1:]
-    steps = bytearray().join(map(_PACKED_STEP.pack, *places, *others, lengths))
-    return Batch(
-        np.concatenate(ids),
-        np.concatenate(values),
-        np.concatenate(established),
-        np.fromiter(chain.from_iterable(labels), np.int32, firsts[-1]),
-        np.frombuffer(steps, _STEP),
-        max(term_counts),
-        max(label_counts),
-    )
+    packed = np.frombuffer(bytearray().join([each.document for each in entries]), np.uint32)
+    labels = [each.labels for each in entries]
+    given = [_pack_step(len(each.labels), each.key, each.lesson, each.asks) for each in entries]
+    steps = np.frombuffer(bytearray().join(given), _STEP)
+    ids, values, established, most_terms, most_labels = _unpack(packed, steps)
+    true = np.fromiter(chain.from_iterable(labels), np.int32)
+    return Batch(ids, values, established, true, steps, most_terms, most_labels)
+
+
+@kernel
+def _unpack(packed: Ids, steps: NDArray[Any]) -> tuple[Ids, Floats, Flags, int, int]:
+    """Fill in the steps' places. Each comes with its count of labels as `last_label`."""
+    at = total = labels = most_terms = most_labels = 0
+    for step in steps:
+        terms, words, step.length = read_head(packed[at:])
+        most_terms, most_labels = max(most_terms, terms), max(most_labels, step.last_label)
+        step.start, step.words_end, step.end = total, total + words, total + terms
+        step.first_label, step.last_label = labels, labels + step.last_label
+        at, total, labels = at + words_to_pack(terms), step.end, step.last_label
+    ids, values = np.empty(total, np.uint32), np.empty(total, np.float32)
+    established = np.empty(total, np.bool_)
+    _copy_terms(packed, steps, ids, values, established)
+    return ids, values, established, most_terms, most_labels
+
+
+@leaf
+def _copy_terms(
+    packed: Ids, steps: NDArray[Any], ids: Ids, values: Floats, established: Flags
+) -> None:
+    at = 0
+    for step in steps:
+        terms = step.end - step.start
+        own = columns(packed[at:], terms)
+        _copy(own[0], ids[step.start :])
+        _copy(own[1], values[step.start :])
+        _copy(own[2], established[step.start :])
+        at += words_to_pack(terms)
+
+
+@leaf
+def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
+    for at in range(len(source)):
+        target[at] = source[at]
 
 
 @leaf

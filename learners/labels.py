@@ -55,7 +55,8 @@ class Labels(Stateful):
             self._parent_names[name] = parent
             self._parents = None
         if title is not None and len(title.ids):
-            title = title._replace(established=np.ones(len(title.ids), bool))
+            established = np.ones(len(title.ids), bool)
+            title = Document.of(title.ids, title.values, established, title.words, title.length)
             self._titles.add(title, label, np.ones(1, np.float32), len(self.names))
             self._has_titles = True
 

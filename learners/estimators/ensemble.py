@@ -56,4 +56,5 @@ class Ensemble(Estimator):
     def _document(self, x: Mapping[Any, float]) -> Document:
         document = super()._document(x)
         length = math.hypot(*document.values.tolist()) or 1.0
-        return document._replace(values=document.values / length, length=length)
+        values = document.values / length
+        return Document.of(document.ids, values, document.established, document.words, length)

@@ -27,7 +27,7 @@ def document_of(x: Mapping[Any, float]) -> Document:
             merged[term] = merged.get(term, 0.0) + value
     ids = sorted(merged)
     values = np.array([merged[term] for term in ids], np.float32)
-    return Document(np.array(ids, np.uint32), values, np.ones(len(ids), bool), len(ids), 1.0)
+    return Document.of(np.array(ids, np.uint32), values, np.ones(len(ids), bool), len(ids), 1.0)
 
 
 def _term(name: Hashable) -> int:

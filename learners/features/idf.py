@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from learners.features.document import Document
+from learners.features.document import Document, columns, words_to_pack, write_head
 from learners.features.terms import COMPOUND, COUNT_UNIT, Terms
 from learners.lanes import prefetch
-from learners.numerics import Flags, Floats, Ids, f32, kernel, leaf, log
+from learners.numerics import Ids, f32, kernel, leaf, log
 from learners.state import Stateful
 
 _WAYS = 8
@@ -65,12 +65,8 @@ class RunningIdf(Stateful):
         return self._weighed(terms, 0)
 
     def _weighed(self, terms: Terms, uncounted: int) -> Document:
-        size = len(terms.ids)
-        ids, values, flags = np.empty(size, np.uint32), np.empty(size, f32), np.empty(size, bool)
-        words, length = _weigh(
-            self._buckets, self._patents, uncounted, terms.ids, terms.counts, ids, values, flags
-        )
-        return Document(ids, values, flags, words, length)
+        packed = _weigh(self._buckets, self._patents, uncounted, terms.ids, terms.counts)
+        return Document(packed.data)
 
 
 @leaf
@@ -113,16 +109,17 @@ def _doubled(buckets: Ids) -> Ids:
 
 
 @kernel
-def _weigh(
-    buckets: Ids,
-    patents: int,
-    uncounted: int,
-    terms: Ids,
-    counts: np.ndarray,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-) -> tuple[int, float]:
+def _weigh(buckets: Ids, patents: int, uncounted: int, terms: Ids, counts: np.ndarray) -> Ids:
+    packed = np.zeros(words_to_pack(len(terms)), np.uint32)
+    _write_weights(buckets, patents, uncounted, terms, counts, packed)
+    return packed
+
+
+@leaf
+def _write_weights(
+    buckets: Ids, patents: int, uncounted: int, terms: Ids, counts: np.ndarray, packed: Ids
+) -> None:
+    ids, values, established = columns(packed, len(terms))
     words = 0
     for term in terms:
         prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS)
@@ -146,4 +143,4 @@ def _weigh(
     length = np.sqrt(squares)
     for i in range(len(values)):
         values[i] /= f32(max(length, 1e-30))
-    return words, length
+    write_head(packed, len(terms), words, length)

@@ -41,8 +41,9 @@ class Rule(Stateful, ABC):
 
 def words_of(document: Document) -> Document:
     """Leave out the compound terms, for rules that take terms to be independent."""
-    ids, values, established, words, length = document
-    return Document(ids[:words], values[:words], established[:words], words, length)
+    words = document.words
+    own = document.ids[:words], document.values[:words], document.established[:words]
+    return Document.of(*own, words, document.length)
 
 
 def most_violators(batch: Batch) -> int:

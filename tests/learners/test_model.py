@@ -16,7 +16,7 @@ PASSIVE_AGGRESSIVE = ModelSettings().learners.index("passive_aggressive")
 def document(words):
     ids = np.array(sorted(set(words)), np.uint32) * 2
     values = np.full(len(ids), len(ids) ** -0.5, np.float32)
-    return Document(ids, values, np.ones(len(ids), bool), len(ids), 3.0)
+    return Document.of(ids, values, np.ones(len(ids), bool), len(ids), 3.0)
 
 
 def stream(count, seed=0):

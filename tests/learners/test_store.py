@@ -12,7 +12,8 @@ TERMS = 40
 
 def document(terms, values, established=True):
     ids = np.array(terms, np.uint32) * np.uint32(2654435761)
-    return Document(ids, np.array(values, np.float32), np.full(len(ids), established), len(ids), 1)
+    flags = np.full(len(ids), established)
+    return Document.of(ids, np.array(values, np.float32), flags, len(ids), 1)
 
 
 def matrix_of(store, labels):

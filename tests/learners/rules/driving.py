@@ -12,7 +12,7 @@ FEATURES, LABELS = 30, 6
 def document(x):
     present = np.flatnonzero(x)
     ids, values = (2 * present + 2).astype(np.uint32), np.array(x, np.float32)[present]
-    return Document(ids, values, np.ones(len(ids), bool), len(ids), 1.0)
+    return Document.of(ids, values, np.ones(len(ids), bool), len(ids), 1.0)
 
 
 def run(rule, entry, labels):
