@@ -4,19 +4,30 @@ Each works on a contiguous array at a flat index, unchecked. LLVM fits them to a
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
+
+from learners.numerics import Floats
 
 LANES = 32
 WORDS_PER_LINE = 16
 _instruction: Callable[..., Any] = intrinsic
-_untyped: Any = cgutils
 _WORD, _LONG = ir.IntType(32), ir.IntType(64)
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+
+
+class Lanes(types.Type):
+    """`LANES` floats, held in registers."""
+
+
+_LANES: Any = Lanes("lanes")
+register_model(Lanes)(partial(models.PrimitiveModel, be_type=_FLOATS))
 
 
 def _address(context: Any, builder: Any, kind: Any, place: Any, of: Any) -> Any:
@@ -45,35 +56,50 @@ def _prefetch_to(level: int) -> Callable[..., Any]:
     return prefetch
 
 
-def _add_scaled(_: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
+def _load(_: Any, array: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        floats = ir.VectorType(ir.FloatType(), LANES)
-        sums = _address(context, builder, target, arguments[:2], floats)
-        terms = builder.load(_address(context, builder, source, arguments[2:4], floats), align=4)
-        scaled = builder.fmul(terms, _in_every_lane(builder, arguments[4]))
-        builder.store(builder.fadd(builder.load(sums, align=4), scaled), sums, align=4)
+        return builder.load(_address(context, builder, array, arguments, _FLOATS), align=4)
+
+    return _LANES(array, types.int64), generate
+
+
+def _store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, array, arguments[:2], _FLOATS)
+        builder.store(arguments[2], address, align=4)
         return context.get_dummy_value()
 
-    return types.void(target, types.int64, source, types.int64, types.float32), generate
+    return types.void(array, types.int64, _LANES), generate
 
 
-def _sum_scaled(_: Any, target: Any, at: Any, rows: Any, factors: Any, span: Any) -> Any:
+def _spread(_: Any, value: Any) -> Any:
+    return _LANES(types.float32), lambda _, builder, __, value: _in_every_lane(builder, *value)
+
+
+def _add_product(_: Any, sums: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        floats = ir.VectorType(ir.FloatType(), LANES)
-        start, stride, count = (builder.extract_value(arguments[4], n) for n in range(3))
-        total = _untyped.alloca_once_value(builder, floats(None))
-        with cgutils.for_range(builder, count) as loop:
-            row = arguments[2], builder.mul(loop.index, _LONG(LANES))
-            place = arguments[3], builder.add(start, builder.mul(loop.index, stride))
-            terms = builder.load(_address(context, builder, rows, row, floats), align=4)
-            factor = builder.load(_address(context, builder, factors, place, ir.FloatType()))
-            scaled = builder.fmul(terms, _in_every_lane(builder, factor))
-            builder.store(builder.fadd(builder.load(total), scaled), total)
-        sums = _address(context, builder, target, arguments[:2], floats)
-        builder.store(builder.load(total), sums, align=4)
-        return context.get_dummy_value()
+        return builder.fadd(arguments[0], builder.fmul(*arguments[1:]))
 
-    return types.void(target, types.int64, rows, factors, span), generate
+    return _LANES(_LANES, _LANES, _LANES), generate
+
+
+def _where_positive(_: Any, signs: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        positive = builder.fcmp_ordered(">", arguments[0], _FLOATS(None))
+        return builder.select(positive, arguments[1], _FLOATS(None))
+
+    return _LANES(_LANES, _LANES), generate
+
+
+def _total(_: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (sums,) = arguments
+        while (half := sums.type.count // 2) > 0:
+            picks = (ir.VectorType(_WORD, half)([*range(at, at + half)]) for at in (0, half))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, pick) for pick in picks))
+        return builder.extract_element(sums, _WORD(0))
+
+    return types.float32(_LANES), generate
 
 
 def _greater(_: Any, array: Any, at: Any, bound: Any) -> Any:
@@ -95,12 +121,16 @@ prefetch: Callable[[NDArray[Any], Any], None] = _instruction(_prefetch_to(1))
 """Start loading an element."""
 prefetch_far: Callable[[NDArray[Any], Any], None] = _instruction(_prefetch_to(2))
 """The same, as far as the second-level cache, which can wait for more lines at once."""
-add_scaled: Callable[..., None] = _instruction(_add_scaled)
-"""Take target, at, source, start and factor, and add factor * source[start : start + LANES] to
-target[at : at + LANES], in float32."""
-sum_scaled: Callable[..., None] = _instruction(_sum_scaled)
-"""Take target, at, rows, factors and (start, stride, count), and set target[at : at + LANES] to
-the sum over n < count of rows[n] * factors[start + n * stride], in float32."""
+load: Callable[[Floats, Any], Lanes] = _instruction(_load)
+store: Callable[[Floats, Any, Lanes], None] = _instruction(_store)
+spread: Callable[[Any], Lanes] = _instruction(_spread)
+"""Put one number in every lane."""
+add_product: Callable[[Lanes, Lanes, Lanes], Lanes] = _instruction(_add_product)
+"""Return a + b * c. The product is rounded first, as not every processor can fuse the two."""
+where_positive: Callable[[Lanes, Lanes], Lanes] = _instruction(_where_positive)
+"""Return b where a > 0, and 0 elsewhere."""
+total: Callable[[Lanes], np.float32] = _instruction(_total)
+"""Sum the lanes by halves."""
 greater: Callable[[NDArray[Any], int, Any], int] = _instruction(_greater)
 """Return array[at : at + LANES] > bound, in int32 or float32, with a bit for each lane."""
 bit_count: Callable[[int], int] = _instruction(_bit_count)

@@ -60,6 +60,18 @@ def log(value: Any) -> np.float32:
 
 
 @leaf
+def log_ratio(above: np.float32, below: np.float32) -> np.float32:
+    """Return log(above / below) for two positive numbers, with one division in place of two."""
+    bits = f32(below).view(np.int32)
+    exponent = np.int32(np.int32(f32(above).view(np.int32) - bits + 2**22) >> 23)
+    near = np.int32(bits + (exponent << 23)).view(np.float32)
+    z = (above - near) / (above + near)
+    square = z * z
+    series = f32(2) + square * (f32(2 / 3) + square * (f32(2 / 5) + square * f32(2 / 7)))
+    return f32(z * series + f32(exponent) * f32(0.6931471805599453))
+
+
+@leaf
 def exp(value: Any) -> np.float32:
     """Return e to a power, which is first clipped to ±60."""
     x = min(max(f32(value), f32(-60)), f32(60))

@@ -6,8 +6,8 @@ and a row of direct weights. Loops run along the rows, so they vectorise without
 
 import numpy as np
 
-from learners.lanes import LANES, sum_scaled
-from learners.numerics import Floats, f32, kernel, scramble
+from learners.lanes import LANES, add_product, load, spread, store, total, where_positive
+from learners.numerics import Floats, f32, kernel, leaf, scramble, u64
 
 WIDTH = LANES
 """The number of hidden units, and the most inputs."""
@@ -34,22 +34,30 @@ def new_network(inputs: int) -> Floats:
 def forward(weights: Floats, inputs: Floats) -> tuple[Floats, Floats]:
     """Return the corrections and the hidden layer for inputs laid out as [input, candidate]."""
     count = inputs.shape[1]
-    hidden, corrections = np.empty((count, WIDTH), np.float32), np.zeros(count, np.float32)
+    hidden, corrections = np.empty((count, WIDTH), np.float32), np.empty(count, np.float32)
+    _multiply(inputs.T, weights, hidden)
+    output = load(weights[_OUTPUT], 0)
     for at in range(count):
-        sum_scaled(hidden, at * WIDTH, weights, inputs, (at, count, len(inputs)))
+        units = load(hidden, at * WIDTH)
+        corrections[at] = total(add_product(spread(0), where_positive(units, units), output))
     for i in range(len(inputs)):
+        weight = weights[_DIRECT, i]
         for at in range(count):
-            corrections[at] += inputs[i, at] * weights[_DIRECT, i]
-    shares = np.empty_like(hidden)
-    for at in range(count):
-        for unit in range(hidden.shape[1]):
-            shares[at, unit] = max(hidden[at, unit], f32(0)) * weights[_OUTPUT, unit]
-    for at in range(count):
-        total = corrections[at]
-        for unit in range(WIDTH):
-            total += shares[at, unit]
-        corrections[at] = total
+            corrections[at] += inputs[i, at] * weight
     return corrections, hidden
+
+
+@leaf
+def _multiply(factors: Floats, rows: Floats, product: Floats) -> None:
+    """A matrix product, two rows at a time, as each sum waits for its own last addition."""
+    for first in range(0, len(factors), 2):
+        second, upper, lower = min(first + 1, len(factors) - 1), spread(0), spread(0)
+        for n in range(factors.shape[1]):
+            row = load(rows, n * WIDTH)
+            upper = add_product(upper, row, spread(factors[u64(first), n]))
+            lower = add_product(lower, row, spread(factors[u64(second), n]))
+        store(product, first * WIDTH, upper)
+        store(product, second * WIDTH, lower)
 
 
 @kernel
@@ -58,16 +66,15 @@ def descend(
 ) -> None:
     """Take an RMSProp step on the log loss, and move the average after it."""
     weights, gradient = network[CURRENT], np.zeros(network.shape[1:], np.float32)
-    back, count = np.empty_like(hidden), len(errors)
-    for at in range(count):
-        error = errors[at]
-        for unit in range(hidden.shape[1]):
-            gradient[_OUTPUT, unit] += error * max(hidden[at, unit], f32(0))
-            back[at, unit] = error * weights[_OUTPUT, unit] * f32(hidden[at, unit] > 0)
-        for i in range(len(inputs)):
-            gradient[_DIRECT, i] += error * inputs[i, at]
+    back, output, slope = np.empty_like(hidden), load(weights[_OUTPUT], 0), spread(0)
+    for at in range(len(errors)):
+        units, error = load(hidden, at * WIDTH), spread(errors[at])
+        slope = add_product(slope, error, where_positive(units, units))
+        store(back, at * WIDTH, where_positive(units, add_product(spread(0), error, output)))
+    store(gradient[_OUTPUT], 0, slope)
     for i in range(len(inputs)):
-        sum_scaled(gradient, i * WIDTH, back, inputs, (i * count, 1, count))
+        gradient[_DIRECT, i] = _dot(errors, inputs[i])
+    _multiply(inputs, back, gradient)
     step = f32(rate * max(1 / np.sqrt(1 + steps / _SLOWING_STEPS), _SLOWEST))
     fresh, follow = f32(max(1 / steps, _SQUARES_RATE)), f32(max(10 / (steps + 10), _AVERAGE_RATE))
     slopes, current = gradient.ravel(), weights.ravel()
@@ -77,3 +84,14 @@ def descend(
         squares[at] += fresh * (slopes[at] * slopes[at] + f32(1e-6) - squares[at])
         current[at] -= step * slopes[at] / np.sqrt(squares[at])
         average[at] += follow * (current[at] - average[at])
+
+
+@leaf
+def _dot(first: Floats, second: Floats) -> np.float32:
+    whole, lanes = len(first) // LANES * LANES, spread(0)
+    for at in range(0, whole, LANES):
+        lanes = add_product(lanes, load(first, at), load(second, at))
+    result = total(lanes)
+    for at in range(whole, len(first)):
+        result += first[at] * second[at]
+    return result

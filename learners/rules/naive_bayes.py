@@ -4,7 +4,7 @@ import numpy as np
 
 from learners.batch import Batch, Example, example_at
 from learners.features.document import Document
-from learners.numerics import Doubles, Floats, Ids, f32, i64, leaf, log, u64
+from learners.numerics import Doubles, Floats, Ids, f32, i64, leaf, log, log_ratio, u64
 from learners.rules.base import Rule, words_of
 from learners.settings import NaiveBayesSettings
 from learners.state import with_room
@@ -12,10 +12,11 @@ from learners.steps import Lesson
 from learners.store.cells import WRITTEN, Shortage, add
 from learners.store.rows import DENSE, LENGTH, MASS, shape_of
 from learners.store.scratch import Scratch
-from learners.store.sweep import fetch_rows, find_rows
+from learners.store.sweep import fetch_row, find_rows
 from learners.store.weights import WeightStore
 
 _PATENTS, _MASS = range(2)
+_ROWS_AHEAD = 4
 _LONGEST = 3.0
 """Counts are scaled down to this Euclidean length, or the words would drown the prior."""
 
@@ -164,7 +165,8 @@ def _log_odds(
     for label in range(len(scores)):
         scores[label] = 0
     for i in range(len(values)):
-        fetch_rows(pool, scratch, i, len(values))
+        for ahead in range(i + _ROWS_AHEAD if i else 0, min(i + _ROWS_AHEAD + 1, len(values))):
+            fetch_row(pool, scratch, ahead)
         start, cells = u64(scratch.starts[i]), i64(scratch.lengths[i])
         if not cells:
             continue
@@ -175,10 +177,7 @@ def _log_odds(
         unseen = f32(1) + mass / prior
         for at in range(filled):
             count = counts[first + at]
-            gains[at] = unseen * (count + prior) / (max(mass - count, f32(0)) + prior)
-        # Short loops let the processor work on several rounds at once.
-        for at in range(filled):
-            gains[at] = log(gains[at])
+            gains[at] = log_ratio(unseen * (count + prior), max(mass - count, f32(0)) + prior)
         if cells >= DENSE:
             for label in range(filled):
                 scores[label] += value * gains[label]
@@ -191,8 +190,8 @@ def _log_odds(
     counted = min(len(scores), labels.shape[1])
     for label in range(counted):
         patents, mass = labels[_PATENTS, label], labels[_MASS, label]
-        odds = log(f32(patents + 0.5) / f32(totals[_PATENTS] - patents + 0.5))
-        size = log(f32(totals[_MASS] - mass + smoothing) / f32(mass + smoothing))
+        odds = log_ratio(f32(patents + 0.5), f32(totals[_PATENTS] - patents + 0.5))
+        size = log_ratio(f32(totals[_MASS] - mass + smoothing), f32(mass + smoothing))
         scores[label] = (scores[label] + odds + known * (size + unseen)) * scale
     for label in range(counted, len(scores)):
         scores[label] = log(0.5 / (totals[_PATENTS] + 0.5)) * scale

@@ -24,6 +24,7 @@ from learners.store.rows import (
     words_for,
 )
 from learners.store.scratch import Scratch
+from learners.store.sweep import split_rows
 
 Shortage = tuple[int, int]
 """How many rows and pool words a write needs in all, if the store lacks them; else `WRITTEN`."""
@@ -49,13 +50,9 @@ def gather(pool: Ids, terms: int, changed: int, scratch: Scratch) -> None:
         for i in range(terms):
             is_dense_cell = np.uint32(DENSE + label) < lengths[i]
             places[j, i] = np.uint32(starts[i] + label) if is_dense_cell else np.uint32(ABSENT)
-    sparse, strides, count = scratch.per_term[0], scratch.per_term[1], u64(0)
-    for i in range(terms):
-        sparse[count] = i
-        count += u64((lengths[i] > 0) & (lengths[i] < DENSE))
     # Every other label lands in the spare row, which keeps the scan free of branches.
     flat = scratch.places.flat
-    for i in sparse[:count]:
+    for i in split_rows(terms, scratch)[1]:
         start, first = u64(starts[i]), u64(shape_of(i64(lengths[i]))[0])
         for at in range(start, start + u64(lengths[i])):
             flat[u64(offsets[pool[at]]) + u64(i)] = at + first
@@ -64,6 +61,7 @@ def gather(pool: Ids, terms: int, changed: int, scratch: Scratch) -> None:
         for i in range(terms):
             cells[0, j, i] = weights[places[j, i]]
     if len(cells) > 1:
+        strides = scratch.per_term[1]
         _find_strides(lengths, strides[:terms])
         for j in range(changed):
             for i in range(terms):

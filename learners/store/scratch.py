@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.lanes import WORDS_PER_LINE
 from learners.numerics import Floats, Ids, Ints
 from learners.store.rows import WIDEST
 
@@ -40,7 +39,7 @@ def new_scratch(terms: int, changed: int, label_count: int, planes: int) -> Scra
         np.empty(terms, np.uint32),
         np.empty(terms, np.uint32),
         np.empty(terms, np.uint32),
-        np.empty(WIDEST + WORDS_PER_LINE, np.float32),
+        np.empty(WIDEST, np.float32),
         np.empty(changed, np.int32),
         np.empty(changed, np.float32),
         np.empty((planes, changed, terms), np.float32),

@@ -6,12 +6,21 @@ A large store misses the cache at most terms, so slots and rows are fetched ahea
 import numpy as np
 
 from learners.batch import Example
-from learners.lanes import LANES, WORDS_PER_LINE, add_scaled, prefetch_far
+from learners.lanes import (
+    LANES,
+    WORDS_PER_LINE,
+    add_product,
+    load,
+    prefetch,
+    prefetch_far,
+    spread,
+    store,
+)
 from learners.numerics import Floats, Ids, i64, leaf, u64
 from learners.store.rows import DENSE, LENGTH, START, WIDEST, home_slot, shape_of, slot_of
 from learners.store.scratch import Scratch
 
-_ROWS_AHEAD = 8
+_DENSE_AHEAD = 2 * LANES
 _LINES_AT_ONCE = 4
 
 
@@ -28,37 +37,52 @@ def find_rows(table: Ids, example: Example, scratch: Scratch) -> None:
 
 
 @leaf
-def fetch_rows(pool: Ids, scratch: Scratch, i: int, terms: int) -> None:
-    """At the i-th term of a sweep, start loading a later one's row."""
-    for ahead in range(i + _ROWS_AHEAD if i else 0, min(i + _ROWS_AHEAD + 1, terms)):
-        start = i64(scratch.starts[u64(ahead)])
-        first, stride = shape_of(i64(scratch.lengths[u64(ahead)]))
-        end = start + first + stride + WORDS_PER_LINE - 1
-        for at in range(start, end, _LINES_AT_ONCE * WORDS_PER_LINE):
-            for line in range(_LINES_AT_ONCE):
-                prefetch_far(pool, at + line * WORDS_PER_LINE)
+def split_rows(terms: int, scratch: Scratch) -> tuple[Ids, Ids]:
+    """Return which terms have a dense row, and which a sparse one."""
+    dense, sparse, dense_count, sparse_count = scratch.per_term[0], scratch.per_term[1], 0, 0
+    for i in range(terms):
+        length = scratch.lengths[i]
+        dense[u64(dense_count)] = sparse[u64(sparse_count)] = i
+        dense_count += length >= DENSE
+        sparse_count += (length > 0) & (length < DENSE)
+    return dense[:dense_count], sparse[:sparse_count]
+
+
+@leaf
+def fetch_row(pool: Ids, scratch: Scratch, i: int) -> None:
+    start = i64(scratch.starts[u64(i)])
+    first, stride = shape_of(i64(scratch.lengths[u64(i)]))
+    last = start + first + stride - 1
+    # A few lines at a time, so that most rows take one round and the branch is foreseen.
+    for at in range(start, last + WORDS_PER_LINE, _LINES_AT_ONCE * WORDS_PER_LINE):
+        for line in range(_LINES_AT_ONCE):
+            prefetch_far(pool, min(at + line * WORDS_PER_LINE, last))
 
 
 @leaf
 def sweep(table: Ids, pool: Ids, example: Example, scores: Floats, scratch: Scratch) -> None:
     """Find the rows, and write each label's dot product with the values."""
     find_rows(table, example, scratch)
-    # Dense rows are added in whole lanes, which is fastest from the start of a cache line.
-    narrow, skipped = len(scores) <= WIDEST, -i64(scratch.sums.ctypes.data) // 4 % WORDS_PER_LINE
-    padded = (len(scores) + LANES - 1) // LANES * LANES
-    sums = scratch.sums[skipped : skipped + padded] if narrow else scores
-    for label in range(len(sums)):
-        sums[label] = 0
-    weights, values = pool.view(np.float32), example.values
-    for i in range(len(values)):
-        fetch_rows(pool, scratch, i, len(values))
-        start, length, value = u64(scratch.starts[i]), i64(scratch.lengths[i]), values[i]
-        if length >= DENSE:
-            for label in range(0, min(length - DENSE, padded), LANES):
-                add_scaled(sums, label, weights, i64(start) + label, value)
-        else:
-            first = start + u64(shape_of(length)[0])
-            for at in range(u64(length)):
-                sums[pool[start + at]] += value * weights[first + at]
-    for label in range(len(scores) if narrow else 0):
+    weights, values, sums = pool.view(np.float32), example.values, scratch.sums
+    dense, sparse = split_rows(len(values), scratch)
+    for i in sparse:
+        fetch_row(pool, scratch, i)
+    width = min(len(scores), WIDEST)
+    for label in range(0, width, LANES):
+        lanes, ahead = spread(0), _DENSE_AHEAD if label + _DENSE_AHEAD < width else 0
+        for i in dense:
+            if DENSE + label < scratch.lengths[i]:
+                at = i64(scratch.starts[i]) + label
+                lanes = add_product(lanes, load(weights, at), spread(values[i]))
+                prefetch(pool, at + ahead)
+                prefetch(pool, at + ahead + WORDS_PER_LINE)
+        store(sums, label, lanes)
+    for label in range(width):
         scores[label] = sums[label]
+    for label in range(u64(width), u64(len(scores))):
+        scores[label] = 0
+    for i in sparse:
+        start, length, value = u64(scratch.starts[i]), i64(scratch.lengths[i]), values[i]
+        first = start + u64(shape_of(length)[0])
+        for at in range(u64(length)):
+            scores[pool[start + at]] += value * weights[first + at]
