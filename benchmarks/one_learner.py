@@ -23,7 +23,7 @@ from learners.steps import Lesson
 # Winnow and Naive Bayes skip bigrams, so they would be timed on less input than the peers.
 _RULES = {"mtc": MTCRule, "passive_aggressive": PassiveAggressiveRule, "arow": AROWRule}
 _PUBLISHED_RANKS = 10
-_BATCH = 64
+_BATCH = 256
 
 
 @kernel

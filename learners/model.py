@@ -21,7 +21,7 @@ from learners.settings import LearnerName, ModelSettings, SelectionSettings
 from learners.state import State, Stateful
 from learners.steps import Lesson, Question, Step, Teaching
 
-_MOST_SCORES = 2**19
+_MOST_SCORES = 2**21
 _ANY_SELECTION = SelectionSettings()
 _RULES = {
     "winnow": WinnowRule,

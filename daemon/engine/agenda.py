@@ -7,7 +7,7 @@ from daemon.engine.rules import Scope
 from daemon.engine.shelf import Shelf
 from learners.steps import Question, Step, Teaching
 
-_WEIGH_EVERY = 64
+_WEIGH_EVERY = 256
 
 
 class Agenda:
