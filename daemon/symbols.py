@@ -38,19 +38,29 @@ _FILE_INDEX = re.compile(
 )
 _THEME = re.compile("[0-9][A-Z][0-9]{3}")
 _TERM = re.compile(rf"{_THEME.pattern}[A-Z]{{2}}[0-9]{{2}}[A-Z0-9]?")
+# Most symbols come in the one spelling, and are too many for a cache.
+_SPELLED = {
+    scheme: re.compile(rf"[{sections}][0-9]{{2}}[A-Z][1-9][0-9]{{0,3}}/[0-9]{{2,6}}").fullmatch
+    for scheme, sections in {"ipc": "A-H", "cpc": "A-HY", "fi": "A-H"}.items()
+}
 
 
 class SymbolError(ValueError):
     """The text is not a symbol of the scheme."""
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
 def normalise(scheme: str, text: str) -> str:
     """Return the one spelling of a symbol.
 
     >>> normalise("ipc", "G06F 017/20"), normalise("fi", "H04B7/26 106A")
     ('G06F17/20', 'H04B7/26,106@A')
     """
+    is_spelled = _SPELLED.get(scheme)
+    return text if is_spelled and is_spelled(text) else _respell(scheme, text)
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _respell(scheme: str, text: str) -> str:
     _check_length(text)
     if scheme not in SCHEMES:
         raise SymbolError(f"{_quote(scheme)} is none of the schemes {', '.join(SCHEMES)}")

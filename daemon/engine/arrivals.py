@@ -68,9 +68,8 @@ def from_files(items: Iterable[Record | Problem], label_delay: int = 0) -> Itera
         patent_id = _id_of(item.fields)
         if patent or rejections:
             patents += patent is not None
-            yield Arrival(
-                Parsed(patent, None, rejections), origin, "either", item.fields, patent_id
-            )
+            original = item.fields if rejections else None
+            yield Arrival(Parsed(patent, None, rejections), origin, "either", original, patent_id)
         if label:
             waiting = Arrival(Parsed(label=label), origin, "label", None, patent_id)
             held.append((patents + label_delay, waiting))
