@@ -201,13 +201,13 @@ def _best_threshold(tallies: Floats, true_labels: float) -> float:
     if true_labels < _FEWEST_FOR_F1:
         return _DEFAULT_THRESHOLD
     seen = right = best = 0.0
-    threshold = _DEFAULT_THRESHOLD
+    found = 0
     for at in range(_BINS - 1, 0, -1):
         seen += tallies[_SEEN, at]
         right += tallies[_RIGHT, at]
-        if right > best * (seen + true_labels):
-            best, threshold = right / (seen + true_labels), at / _BINS
-    return threshold
+        half_f1 = right / (seen + true_labels)
+        best, found = max(best, half_f1), at if half_f1 > best else found
+    return found / _BINS if found else _DEFAULT_THRESHOLD
 
 
 @leaf
