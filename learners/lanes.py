@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
-from learners.numerics import Floats
+from learners.numerics import Doubles, Floats
 
 LANES = 32
 WORDS_PER_LINE = 16
@@ -102,6 +102,35 @@ def _total(_: Any, lanes: Any) -> Any:
     return types.float32(_LANES), generate
 
 
+def _sort_of(size: int) -> Callable[..., Any]:
+    """Batcher's bitonic network, which has no branch to mispredict."""
+    doubles, places, lanes = (
+        ir.VectorType(ir.DoubleType(), size),
+        ir.VectorType(_WORD, size),
+        range(size),
+    )
+    powers = [2**n for n in range(size.bit_length())]
+
+    def sort(_: Any, array: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            address = _address(context, builder, array, (arguments[0], _LONG(0)), doubles)
+            own = builder.load(address, align=8)
+            for run, gap in ((run, gap) for run in powers for gap in powers[::-1] if gap < run):
+                other = builder.shuffle_vector(own, own, places([i ^ gap for i in lanes]))
+                high, low = (
+                    builder.select(builder.fcmp_ordered(sign, own, other), own, other)
+                    for sign in "><"
+                )
+                picks = [i + size * (bool(i & gap) != bool(i & run)) for i in lanes]
+                own = builder.shuffle_vector(high, low, places(picks))
+            builder.store(own, address, align=8)
+            return context.get_dummy_value()
+
+        return types.void(array), generate
+
+    return sort
+
+
 def _greater(_: Any, array: Any, at: Any, bound: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = ir.VectorType(arguments[2].type, LANES)
@@ -131,6 +160,9 @@ where_positive: Callable[[Lanes, Lanes], Lanes] = _instruction(_where_positive)
 """Return b where a > 0, and 0 elsewhere."""
 total: Callable[[Lanes], np.float32] = _instruction(_total)
 """Sum the lanes by halves."""
+sort_32: Callable[[Doubles], None] = _instruction(_sort_of(32))
+sort_128: Callable[[Doubles], None] = _instruction(_sort_of(128))
+"""Sort an array's first numbers, highest first."""
 greater: Callable[[NDArray[Any], int, Any], int] = _instruction(_greater)
 """Return array[at : at + LANES] > bound, in int32 or float32, with a bit for each lane."""
 bit_count: Callable[[int], int] = _instruction(_bit_count)

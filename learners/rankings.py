@@ -5,13 +5,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from learners.lanes import LANES, bit_count, greater
-from learners.numerics import Floats, Ints, i32, kernel, leaf, u64
+from learners.lanes import LANES, WORDS_PER_LINE, bit_count, greater, sort_32, sort_128
+from learners.numerics import Floats, Ints, Longs, i32, i64, kernel, leaf, u64
 
 DEPTH = 100
 _LOWEST = -(2**31)
-_SLACK = 4
 _FEW = 4
+_SHORT, _LONG = 32, 128
+_LABEL_BITS, _KEY_OFFSET = 28, 2**32
+"""An entry packs a key and a label so that, read as a float, it is a normal positive number."""
+_LABEL_MASK = 2**_LABEL_BITS - 1
 
 
 class Rankings(NamedTuple):
@@ -54,8 +57,8 @@ def _make_keys(bits: Ints, keys: Ints) -> None:
 
 
 @leaf
-def _lower_bound(keys: Ints, maxima: Ints, count: int) -> int:
-    """Return a key that `count` reach and few more pass, from the maxima of strided groups."""
+def _lower_bound(keys: Ints, maxima: Ints, count: int, slack: int) -> int:
+    """Return a key that at least `count` pass, and few more, from the maxima of strided groups."""
     for group in range(len(maxima)):
         maxima[group] = keys[group]
     for first in range(len(maxima), len(keys), len(maxima)):
@@ -65,9 +68,9 @@ def _lower_bound(keys: Ints, maxima: Ints, count: int) -> int:
     for bit in range(31, -1, -1):
         reached = _count_greater(maxima, len(maxima), bound + (1 << bit) - 1)
         bound += (reached >= count) << bit
-        if count <= reached <= count + _SLACK:
-            return bound - 1
-    return bound
+        if count <= reached <= count + slack:
+            break
+    return max(bound - 1, _LOWEST)
 
 
 @leaf
@@ -82,49 +85,58 @@ def _take_maxima(keys: Ints, order: Ints) -> None:
 
 
 @leaf
-def write_best(scores: Floats, order: Ints, room: Ints) -> None:
-    """Fill `order` with the indices of the highest scores, best first; ties go to the earlier.
+def _sort(entries: Longs, filled: int) -> None:
+    for at in range(u64(filled), u64(len(entries))):
+        entries[at] = 0
+    if len(entries) == _SHORT:
+        sort_32(entries.view(np.float64))
+    else:
+        sort_128(entries.view(np.float64))
 
-    Comparison sorts mispredict a branch at every step, so this counts instead, in lanes.
-    """
-    count, size = len(order), _padded(len(scores))
-    if not count:
-        return
-    keys, passed, labels = room[:size], room[size : 2 * size], room[2 * size :]
-    _make_keys(scores.view(np.int32), keys)
-    if count <= _FEW:
-        _take_maxima(keys, order)
-        return
-    bound = _lower_bound(keys, passed[: min(size, (2 * count // LANES + 2) * LANES)], count)
-    above = 0
-    for first in range(0, size, LANES):
+
+@leaf
+def _take_sorted(keys: Ints, order: Ints, maxima: Ints, entries: Longs) -> None:
+    """Collect the keys over a bound, and keep only the best whenever the entries are full."""
+    count, filled, bound = len(order), 0, _LOWEST
+    if len(keys) > len(entries):
+        groups = (3 * count // LANES + 1) * LANES
+        bound = _lower_bound(keys, maxima[:groups], count, (len(entries) - count) // 3)
+    for first in range(0, len(keys), LANES):
         mask = greater(keys, first, bound)
         while mask:
-            found = u64(first + bit_count(~mask & (mask - 1)))
-            labels[u64(above)], passed[u64(above)] = found, keys[found]
-            above, mask = above + 1, mask & (mask - 1)
-    for at in range(u64(above), u64((above + LANES - 1) // LANES * LANES)):
-        passed[at] = _LOWEST
+            if filled == len(entries):
+                _sort(entries, filled)
+                filled, bound = count, (entries[count - 1] >> _LABEL_BITS) - _KEY_OFFSET
+            label = first + bit_count(~mask & (mask - 1))
+            key = keys[u64(label)] + _KEY_OFFSET
+            entries[u64(filled)] = key << _LABEL_BITS | ~label & _LABEL_MASK
+            filled, mask = filled + 1, mask & (mask - 1)
+    _sort(entries, filled)
     for rank in range(count):
-        order[rank] = -1
-    for i in range(above):
-        rank = _count_greater(passed, above, passed[i])
-        while rank < count and order[u64(rank)] >= 0:
-            rank += 1
-        if rank < count:
-            order[u64(rank)] = labels[i]
-    label = 0
-    while above < count:
-        if keys[label] == bound:
-            order[above] = label
-            above += 1
-        label += 1
+        order[rank] = ~entries[rank] & _LABEL_MASK
+
+
+@leaf
+def write_best(scores: Floats, order: Ints, room: Ints) -> None:
+    """Fill `order` with the indices of the highest scores, best first; ties go to the earlier."""
+    # Lanes load fastest from the start of a cache line.
+    size, room = _padded(len(scores)), room[-i64(room.ctypes.data) // 4 % WORDS_PER_LINE :]
+    keys, maxima, entries = room[:size], room[size : 2 * size], room[2 * size :][: 2 * _LONG]
+    _make_keys(scores.view(np.int32), keys)
+    if len(order) <= _FEW:
+        _take_maxima(keys, order)
+        return
+    length = _SHORT if 3 * len(order) <= 2 * _SHORT else _LONG
+    for first in range(0, len(order), DEPTH):
+        for rank in range(max(first - DEPTH, 0), first):
+            keys[order[rank]] = _LOWEST
+        _take_sorted(keys, order[first : first + DEPTH], maxima, entries.view(np.int64)[:length])
 
 
 @kernel
 def room_to_rank(length: int) -> Ints:
     """Return the working memory that `write_best` needs for up to this many scores."""
-    return np.empty(3 * _padded(length), np.int32)
+    return np.empty(WORDS_PER_LINE + 2 * _padded(length) + 2 * _LONG, np.int32)
 
 
 @kernel
