@@ -12,6 +12,7 @@ DEPTH = 100
 _LOWEST = -(2**31)
 _FEW = 4
 _SHORT, _LONG = 32, 128
+"""The lengths that can be sorted; `DEPTH` must be under the longer."""
 _LABEL_BITS, _KEY_OFFSET = 28, 2**32
 """An entry packs a key and a label so that, read as a float, it is a normal positive number."""
 _LABEL_MASK = 2**_LABEL_BITS - 1

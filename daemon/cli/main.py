@@ -1,5 +1,6 @@
 """The `patentd` command. Commands import the engine only when they run, so `--help` is quick."""
 
+import atexit
 import gc
 import os
 import signal
@@ -63,6 +64,8 @@ def main() -> None:
     # No kernel uses BLAS, and its idle threads would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(*COLLECT_AFTER)
+    # The last collections would walk all of Numba's objects, only to free memory.
+    atexit.register(gc.freeze)
     # An exit that unwinds removes temporary states, which hold patent text.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

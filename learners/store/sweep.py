@@ -67,6 +67,7 @@ def sweep(table: Ids, pool: Ids, example: Example, scores: Floats, scratch: Scra
     dense, sparse = split_rows(len(values), scratch)
     for i in sparse:
         fetch_row(pool, scratch, i)
+    # Across all dense rows at once, so that their sum stays in registers.
     width = min(len(scores), WIDEST)
     for label in range(0, width, LANES):
         lanes, ahead = spread(0), _DENSE_AHEAD if label + _DENSE_AHEAD < width else 0
