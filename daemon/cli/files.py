@@ -53,7 +53,7 @@ def replay(
     files: FilesArgument,
     label_delay: LabelDelayOption = 0,
     predictions: Annotated[
-        Path | None, typer.Option(metavar="OUT", help="Write the prediction messages here.")
+        Path | None, typer.Option(metavar="OUT", help="Write predictions to this file, .gz or -.")
     ] = None,
     passes: Annotated[
         int, typer.Option(min=1, max=100, help="Learn this many times; only the first is measured.")
