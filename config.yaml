@@ -37,7 +37,7 @@ output:
 
 workers: 0                        # processes that featurize; worth it for full text
 memory:
-  ceiling_mb: 1200                # past it, the weakest weights go and idle themes wait on disk
+  ceiling_mb: 1200                # 450 or more; past it, weak weights go and idle themes wait on disk
 snapshots:
   every_events: 40000             # whichever comes first; bounds the replay after a crash
   every_seconds: 600
