@@ -185,13 +185,29 @@ def _log_odds(
             for at in range(filled):
                 scores[pool[start + at]] += value * gains[at]
         known += value
-    scale = f32(1) / max(known, f32(1))
-    unseen = log(smoothing / (totals[_MASS] + smoothing))
-    counted = min(len(scores), labels.shape[1])
-    for label in range(counted):
-        patents, mass = labels[_PATENTS, label], labels[_MASS, label]
-        odds = log_ratio(f32(patents + 0.5), f32(totals[_PATENTS] - patents + 0.5))
-        size = log_ratio(f32(totals[_MASS] - mass + smoothing), f32(mass + smoothing))
-        scores[label] = (scores[label] + odds + known * (size + unseen)) * scale
+    _add_priors(labels, totals, smoothing, known, scores, gains)
+
+
+@leaf
+def _add_priors(
+    labels: Doubles, totals: Doubles, smoothing: float, known: f32, scores: Floats, room: Floats
+) -> None:
+    """Add what depends on each label's totals, and divide by the count of known words."""
+    scale, counted = f32(1) / max(known, f32(1)), min(len(scores), labels.shape[1])
+    all_patents, all_mass, block = totals[_PATENTS], totals[_MASS], len(room) // 4
+    unseen = log(smoothing / (all_mass + smoothing))
+    having, lacking = room[:block], room[block : 2 * block]
+    inside, outside = room[2 * block : 3 * block], room[3 * block :]
+    for first in range(0, counted, block):
+        part = slice(first, min(first + block, counted))
+        patents, masses, own = labels[_PATENTS][part], labels[_MASS][part], scores[part]
+        # Apart from the logarithms, or they too would get only as many lanes as doubles do.
+        for at in range(len(own)):
+            having[at], lacking[at] = patents[at] + 0.5, all_patents - patents[at] + 0.5
+        for at in range(len(own)):
+            inside[at], outside[at] = masses[at] + smoothing, all_mass - masses[at] + smoothing
+        for at in range(len(own)):
+            odds, size = log_ratio(having[at], lacking[at]), log_ratio(outside[at], inside[at])
+            own[at] = (own[at] + odds + known * (size + unseen)) * scale
     for label in range(counted, len(scores)):
-        scores[label] = log(0.5 / (totals[_PATENTS] + 0.5)) * scale
+        scores[label] = log(0.5 / (all_patents + 0.5)) * scale
