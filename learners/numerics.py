@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import xxhash
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -47,16 +48,22 @@ def leaf(function: _Function) -> _Function:
     return kernel(function, _nrt=False, forceinline=True)
 
 
+# No kernel, so that `log` can fill a table at import without loading one.
+@register_jitable
+def _log_series(z: np.float32, exponent: np.int32) -> np.float32:
+    """Return the logarithm of 2**exponent * (1 + z) / (1 - z), for a small z."""
+    square = z * z
+    series = f32(2) + square * (f32(2 / 3) + square * (f32(2 / 5) + square * f32(2 / 7)))
+    return f32(z * series + f32(exponent) * f32(0.6931471805599453))
+
+
 @leaf
 def log(value: Any) -> np.float32:
     """Return the natural logarithm of a positive number, to float32 precision."""
     bits = f32(value).view(np.int32)
     exponent = np.int32(np.int32(bits - 0x3F3504F3) >> 23)
     mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
-    z = (mantissa - f32(1)) / (mantissa + f32(1))
-    square = z * z
-    series = f32(2) + square * (f32(2 / 3) + square * (f32(2 / 5) + square * f32(2 / 7)))
-    return f32(z * series + f32(exponent) * f32(0.6931471805599453))
+    return _log_series((mantissa - f32(1)) / (mantissa + f32(1)), exponent)
 
 
 @leaf
@@ -65,10 +72,7 @@ def log_ratio(above: np.float32, below: np.float32) -> np.float32:
     bits = f32(below).view(np.int32)
     exponent = np.int32(np.int32(f32(above).view(np.int32) - bits + 2**22) >> 23)
     near = np.int32(bits + (exponent << 23)).view(np.float32)
-    z = (above - near) / (above + near)
-    square = z * z
-    series = f32(2) + square * (f32(2 / 3) + square * (f32(2 / 5) + square * f32(2 / 7)))
-    return f32(z * series + f32(exponent) * f32(0.6931471805599453))
+    return _log_series((above - near) / (above + near), exponent)
 
 
 @leaf

@@ -41,9 +41,9 @@ def _padded(length: int) -> int:
 
 
 @leaf
-def _count_greater(keys: Ints, length: int, bound: int) -> int:
+def _count_greater(keys: Ints, bound: int) -> int:
     count = 0
-    for first in range(0, length, LANES):
+    for first in range(0, len(keys), LANES):
         count += bit_count(greater(keys, first, bound))
     return count
 
@@ -67,7 +67,7 @@ def _lower_bound(keys: Ints, maxima: Ints, count: int, slack: int) -> int:
             maxima[group] = max(maxima[group], keys[u64(first) + group])
     bound = _LOWEST
     for bit in range(31, -1, -1):
-        reached = _count_greater(maxima, len(maxima), bound + (1 << bit) - 1)
+        reached = _count_greater(maxima, bound + (1 << bit) - 1)
         bound += (reached >= count) << bit
         if count <= reached <= count + slack:
             break

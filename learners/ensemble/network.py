@@ -1,7 +1,7 @@
 """A small network that corrects each candidate label's log odds.
 
 Its parameters are one matrix: a row of hidden weights for each input, a row of output weights,
-and a row of direct weights. Loops run along the rows, so they vectorise without reordering a sum.
+and a row of direct weights. A row fills the lanes, and every sum has a fixed order.
 """
 
 import numpy as np
