@@ -89,6 +89,8 @@ def test_any_string_is_refused_or_gives_a_stable_symbol(text):
         else:
             assert re.fullmatch("[A-Z0-9/:,@]+", symbol)
             assert normalise(scheme, symbol) == symbol
+            # In lower case it cannot pass as already spelled.
+            assert normalise(scheme, symbol.lower()) == symbol
 
 
 @pytest.mark.parametrize(

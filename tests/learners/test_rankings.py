@@ -11,7 +11,7 @@ def test_the_best_labels_are_those_of_a_stable_sort(length):
     sparse = np.where(rng.random(length) < 0.02, spread, 0)
     for scores in (spread, tied, sparse, np.sort(spread), np.where(tied > 0, -np.inf, spread)):
         scores = scores.astype(np.float32)
-        for count in (0, 1, 4, 5, 21, 22, 64, 100, 101, 256):
+        for count in (0, 1, 4, 5, 10, 21, 22, 64, 100, 101, 256):
             assert np.array_equal(
                 best_labels(scores, count), np.argsort(-scores, kind="stable")[:count]
             )
