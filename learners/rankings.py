@@ -11,11 +11,14 @@ from learners.numerics import Floats, Ints, Longs, i32, i64, kernel, leaf, u64
 DEPTH = 100
 _LOWEST = -(2**31)
 _FEW = 4
+_BLOCK = 2048
+"""Scores are read this many at a time, so that their keys stay in the first-level cache."""
 _SHORT, _LONG = 32, 128
 """The lengths that can be sorted; `DEPTH` must be under the longer."""
 _LABEL_BITS, _KEY_OFFSET = 28, 2**32
 """An entry packs a key and a label so that, read as a float, it is a normal positive number."""
 _LABEL_MASK = 2**_LABEL_BITS - 1
+_NO_CEILING = 2**62
 
 
 class Rankings(NamedTuple):
@@ -96,48 +99,56 @@ def _sort(entries: Longs, filled: int) -> None:
 
 
 @leaf
-def _take_sorted(keys: Ints, order: Ints, maxima: Ints, entries: Longs) -> None:
-    """Collect the keys over a bound, and keep only the best whenever the entries are full."""
+def _take_sorted(bits: Ints, order: Ints, ceiling: int, room: Ints, entries: Longs) -> int:
+    """Fill `order` from the entries under a ceiling, and return the last that was taken.
+
+    Collects the keys over a bound, and keeps only the best whenever the entries are full.
+    """
     count, filled, bound = len(order), 0, _LOWEST
-    if len(keys) > len(entries):
-        groups = (3 * count // LANES + 1) * LANES
-        bound = _lower_bound(keys, maxima[:groups], count, (len(entries) - count) // 3)
-    for first in range(0, len(keys), LANES):
-        mask = greater(keys, first, bound)
-        while mask:
-            if filled == len(entries):
-                _sort(entries, filled)
-                filled, bound = count, (entries[count - 1] >> _LABEL_BITS) - _KEY_OFFSET
-            label = first + bit_count(~mask & (mask - 1))
-            key = keys[u64(label)] + _KEY_OFFSET
-            entries[u64(filled)] = key << _LABEL_BITS | ~label & _LABEL_MASK
-            filled, mask = filled + 1, mask & (mask - 1)
+    for start in range(0, len(bits), _BLOCK):
+        block = bits[start : start + _BLOCK]
+        keys = room[: _padded(len(block))]
+        _make_keys(block, keys)
+        if not start and ceiling == _NO_CEILING and len(keys) > len(entries):
+            maxima = room[len(keys) :][: _padded(3 * count)][: len(keys)]
+            bound = _lower_bound(keys, maxima, count, (len(entries) - count) // 3)
+        for first in range(0, len(keys), LANES):
+            mask = greater(keys, first, bound)
+            while mask:
+                if filled == len(entries):
+                    _sort(entries, filled)
+                    filled, bound = count, (entries[count - 1] >> _LABEL_BITS) - _KEY_OFFSET
+                at = first + bit_count(~mask & (mask - 1))
+                entry = keys[u64(at)] + _KEY_OFFSET << _LABEL_BITS | ~(start + at) & _LABEL_MASK
+                entries[u64(filled)] = entry
+                filled, mask = filled + (entry < ceiling), mask & (mask - 1)
     _sort(entries, filled)
     for rank in range(count):
         order[rank] = ~entries[rank] & _LABEL_MASK
+    return i64(entries[count - 1])
 
 
 @leaf
 def write_best(scores: Floats, order: Ints, room: Ints) -> None:
     """Fill `order` with the indices of the highest scores, best first; ties go to the earlier."""
     # Lanes load fastest from the start of a cache line.
-    size, room = _padded(len(scores)), room[-i64(room.ctypes.data) // 4 % WORDS_PER_LINE :]
-    keys, maxima, entries = room[:size], room[size : 2 * size], room[2 * size :][: 2 * _LONG]
-    _make_keys(scores.view(np.int32), keys)
-    if len(order) <= _FEW:
+    bits, room = scores.view(np.int32), room[-i64(room.ctypes.data) // 4 % WORDS_PER_LINE :]
+    if len(order) <= _FEW and len(bits) <= _BLOCK:
+        keys = room[: _padded(len(bits))]
+        _make_keys(bits, keys)
         _take_maxima(keys, order)
         return
     length = _SHORT if 3 * len(order) <= 2 * _SHORT else _LONG
+    entries, ceiling = room[: 2 * length].view(np.int64), _NO_CEILING
     for first in range(0, len(order), DEPTH):
-        for rank in range(max(first - DEPTH, 0), first):
-            keys[order[rank]] = _LOWEST
-        _take_sorted(keys, order[first : first + DEPTH], maxima, entries.view(np.int64)[:length])
+        ranks = order[first : first + DEPTH]
+        ceiling = _take_sorted(bits, ranks, ceiling, room[2 * _LONG :], entries)
 
 
 @kernel
 def room_to_rank(length: int) -> Ints:
     """Return the working memory that `write_best` needs for up to this many scores."""
-    return np.empty(WORDS_PER_LINE + 2 * _padded(length) + 2 * _LONG, np.int32)
+    return np.empty(WORDS_PER_LINE + 2 * _LONG + 2 * _padded(min(length, _BLOCK)), np.int32)
 
 
 @kernel

@@ -8,7 +8,7 @@ from learners.numerics import Floats, Ids, Ints, exp, f32, kernel, leaf, log
 from learners.rankings import best_labels
 from learners.store.cells import Shortage, gather, scatter
 from learners.store.scratch import Scratch
-from learners.store.sweep import find_rows, sweep
+from learners.store.sweep import find_rows, sweep_into_zeros
 
 CANDIDATES = 64
 BLEND, FOLLOWS, ACCOMPANIES = range(3)
@@ -19,19 +19,27 @@ OTHER_INPUTS = 12
 _VOTE_WEIGHT = 0.5
 LEADERS = 5
 _LARGEST_SCORE = 6
+_BLOCK = 2048
+"""The blend is summed for this many labels at a time, which stay in the first-level cache."""
 
 
 @kernel
 def choose_candidates(scores: Floats, trust: Floats, votes: Floats, signals: Floats) -> Ints:
     """Fill in the blend of learners and votes, and return its best labels."""
-    blend, shares = signals[BLEND], votes[SHARES]
+    for first in range(0, scores.shape[1], _BLOCK):
+        block = slice(first, first + _BLOCK)
+        _blend(scores, trust, votes[SHARES][block], block, signals[BLEND][block])
+    return best_labels(signals[BLEND], CANDIDATES)
+
+
+@leaf
+def _blend(scores: Floats, trust: Floats, shares: Floats, block: slice, blend: Floats) -> None:
     for label in range(len(blend)):
         blend[label] = f32(_VOTE_WEIGHT) * shares[label]
     for row in range(len(trust)):
-        weight, own = trust[row], scores[row]
+        weight, own = trust[row], scores[row][block]
         for label in range(len(blend) if weight else 0):
             blend[label] += weight * own[label]
-    return best_labels(blend, CANDIDATES)
 
 
 @kernel
@@ -53,7 +61,10 @@ def count_company(table: Ids, pool: Ids, scratch: Scratch, true: Ints) -> Shorta
 def add_company(
     table: Ids, pool: Ids, scratch: Scratch, examples: Ints, candidates: Ints, signals: Floats
 ) -> None:
-    """Fill in how often each label came with the leading candidates, and with the first alone."""
+    """Fill in how often each candidate came with the leading ones, and with the first alone."""
+    follows, accompanies = signals[FOLLOWS], signals[ACCOMPANIES]
+    for label in candidates:
+        follows[label] = accompanies[label] = 0
     leaders = candidates[:LEADERS].view(np.uint32)
     weights, total = np.empty(len(leaders), np.float32), f32(0)
     for at in range(len(leaders)):
@@ -62,9 +73,9 @@ def add_company(
     for at in range(len(leaders)):
         weights[at] /= total * f32(examples[leaders[at]] + 2)
     unused = np.empty(0, np.bool_), candidates[:0], leaders[:0]
-    sweep(table, pool, Example(leaders, weights, *unused), signals[FOLLOWS], scratch)
+    sweep_into_zeros(table, pool, Example(leaders, weights, *unused), follows, scratch)
     weights[0] = 1
-    sweep(table, pool, Example(leaders[:1], weights[:1], *unused), signals[ACCOMPANIES], scratch)
+    sweep_into_zeros(table, pool, Example(leaders[:1], weights[:1], *unused), accompanies, scratch)
 
 
 @leaf

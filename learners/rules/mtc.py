@@ -46,7 +46,7 @@ class MTCRule(Rule):
     def run(self, batch: Batch, scores: Floats, row: int) -> None:
         if not self._published:
             width, most = scores.shape[2], batch.most_labels
-            room = np.empty(width, np.float32), np.empty(most, np.int32), room_to_rank(width)
+            room = np.empty(most, np.float32), np.empty(most, np.int32), room_to_rank(width)
             settings = self._margin, self._max_step
             self._weights.run(_run_handicapped, batch, 2 * most, scores, row, room, *settings)
             return
@@ -96,18 +96,19 @@ def _run_handicapped(
     margin: float,
     max_step: float,
 ) -> Progress:
-    lowered, best, ranking_room = room
+    unlowered, best, ranking_room = room
     for at in range(first, len(scores)):
         example, own = example_at(batch, at, False), scores[at, row]
         sweep(table, pool, example, own, scratch)
         if batch.steps[at].lesson == Lesson.NONE:
             continue
         true, moves = example.true, scratch.moves
-        for label in range(len(own)):
-            lowered[label] = own[label]
-        for label in true:
-            lowered[label] -= margin
-        write_best(lowered, best[: len(true)], ranking_room)
+        for j, label in enumerate(true):
+            unlowered[j] = own[label]
+            own[label] -= margin
+        write_best(own, best[: len(true)], ranking_room)
+        for j, label in enumerate(true):
+            own[label] = unlowered[j]
         changed, lead = _disagreement(own, true, best[: len(true)], scratch.labels, moves)
         scale = max(changed * squared_length(example.values), 1e-12)
         size = min(max((margin * changed / 2 - lead) / scale, 0.0), max_step)

@@ -1,5 +1,6 @@
 """Working memory for a store's kernels, so that a step allocates nothing."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,12 @@ class Scratch(NamedTuple):
     newcomers: Ids
 
 
+@cache
+def _zeros(length: int) -> Ids:
+    """All stores can share their offsets, since a kernel keeps the interpreter's lock."""
+    return np.zeros(length, np.uint32)
+
+
 def new_scratch(terms: int, changed: int, label_count: int, planes: int) -> Scratch:
     """Make room for a step with this many terms, which changes this many labels."""
     terms, changed = terms + 1, min(changed, label_count) + 1
@@ -44,7 +51,7 @@ def new_scratch(terms: int, changed: int, label_count: int, planes: int) -> Scra
         np.empty(changed, np.float32),
         np.empty((planes, changed, terms), np.float32),
         np.empty((changed, terms), np.uint32),
-        np.zeros(label_count, np.uint32),
+        _zeros(1 << label_count.bit_length())[:label_count],
         np.empty((2, terms), np.uint32),
         np.empty(changed, np.uint32),
     )

@@ -62,6 +62,16 @@ def fetch_row(pool: Ids, scratch: Scratch, i: int) -> None:
 @leaf
 def sweep(table: Ids, pool: Ids, example: Example, scores: Floats, scratch: Scratch) -> None:
     """Find the rows, and write each label's dot product with the values."""
+    for label in range(u64(WIDEST), u64(len(scores))):
+        scores[label] = 0
+    sweep_into_zeros(table, pool, example, scores, scratch)
+
+
+@leaf
+def sweep_into_zeros(
+    table: Ids, pool: Ids, example: Example, scores: Floats, scratch: Scratch
+) -> None:
+    """Like `sweep`, but past the widest dense row, it is right only for scores that were 0."""
     find_rows(table, example, scratch)
     weights, values, sums = pool.view(np.float32), example.values, scratch.sums
     dense, sparse = split_rows(len(values), scratch)
@@ -80,8 +90,6 @@ def sweep(table: Ids, pool: Ids, example: Example, scores: Floats, scratch: Scra
         store(sums, label, lanes)
     for label in range(width):
         scores[label] = sums[label]
-    for label in range(u64(width), u64(len(scores))):
-        scores[label] = 0
     for i in sparse:
         start, length, value = u64(scratch.starts[i]), i64(scratch.lengths[i]), values[i]
         first = start + u64(shape_of(length)[0])

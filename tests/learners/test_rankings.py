@@ -4,7 +4,7 @@ import pytest
 from learners.rankings import best_labels
 
 
-@pytest.mark.parametrize("length", [0, 1, 31, 32, 33, 100, 128, 607, 5000])
+@pytest.mark.parametrize("length", [0, 1, 31, 32, 33, 100, 128, 607, 2047, 2048, 2049, 9000])
 def test_the_best_labels_are_those_of_a_stable_sort(length):
     rng = np.random.default_rng(length)
     spread, tied = rng.normal(size=length), rng.integers(-2, 3, length)
