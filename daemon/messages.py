@@ -9,7 +9,7 @@ import orjson
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
 
 from daemon.errors import Rejected
-from daemon.symbols import SCHEMES, SymbolError, normalise, normalise_theme
+from daemon.symbols import SCHEMES, SymbolError, are_normal, normalise, normalise_theme
 
 MAX_RECORD_BYTES = 16 * 2**20
 MAX_ID_LENGTH = 256
@@ -109,7 +109,9 @@ def parse_patent(record: dict[str, Any]) -> Parsed:
             raise Rejected("no_text", f"none of {', '.join(TEXT_FIELDS)} has text")
     except Rejected as rejection:
         return Parsed(rejections=(rejection,))
-    patent.lang = _language(patent)
+    # Setting a field costs about as much as validating it.
+    if (lang := _language(patent)) != patent.lang:
+        patent.lang = lang
     bad: list[str] = []
     if patent.themes:
         patent.themes = _good_symbols("theme", patent.themes, bad)
@@ -136,7 +138,8 @@ def parse_label(record: dict[str, Any]) -> Parsed:
     if not sets and not bad:
         detail = f"labels: names none of the schemes {', '.join(SCHEMES)}"
         return Parsed(rejections=(Rejected("invalid_label", detail),))
-    label.labels = sets
+    if sets != label.labels:
+        label.labels = sets
     return Parsed(None, label if sets else None, _symbol_rejections(bad))
 
 
@@ -182,6 +185,8 @@ def _language(patent: Patent) -> str:
 
 
 def _good_symbols(scheme: str, symbols: list[Any], bad: list[str]) -> list[str]:
+    if are_normal(scheme, symbols):
+        return [*dict.fromkeys(symbols)]
     good: dict[str, None] = {}
     for symbol in symbols:
         try:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from operator import itemgetter
+from typing import Any
 
 SCHEMES = ("ipc", "cpc", "fi", "fterm")
 MAX_SYMBOL_LENGTH = 100
@@ -57,6 +58,14 @@ def normalise(scheme: str, text: str) -> str:
     """
     is_spelled = _SPELLED.get(scheme)
     return text if is_spelled and is_spelled(text) else _respell(scheme, text)
+
+
+def are_normal(scheme: str, texts: Iterable[Any]) -> bool:
+    """Tell quickly that these need no `normalise`. Some rare spellings get a needless no."""
+    try:
+        return scheme in _SPELLED and all(map(_SPELLED[scheme], texts))
+    except TypeError:
+        return False
 
 
 @lru_cache(maxsize=_CACHE_SIZE)

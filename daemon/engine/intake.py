@@ -11,7 +11,6 @@ from daemon.engine.arrivals import Arrival
 from daemon.engine.classifier import Classifier
 from daemon.engine.history import History
 from daemon.engine.packing import pack
-from daemon.engine.payloads import Decoded
 from daemon.engine.predictor import Answer, Asked, Predictor
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode
@@ -46,7 +45,7 @@ class Intake:
         self._live = live
         self._queue = queue
         self._messages = messages or queue
-        self._unanswered: list[tuple[int, Asked, Terms | None]] = []
+        self._unanswered: dict[int, Asked] = {}
         self._questions = 0
         self._unseen: set[str] = set()
 
@@ -102,24 +101,24 @@ class Intake:
         event = self._journal.append(
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
-        self._unanswered.append((event.seq, asked, terms))
+        self._unanswered[event.seq] = asked
         self._questions += len(asked.questions)
-        self._classifier.payloads.keep(event.seq, Decoded((), terms))
+        self._classifier.payloads.keep(event.seq, terms, len(asked.questions))
         self._classifier.apply(event, history)
 
     def _answer(self) -> list[bytes]:
         """Store the rankings before the ledger, in settling, looks for them."""
         self._classifier.agenda.run()
         packed, predictions = [], []
-        answered = self._predictor.answers([asked for _, asked, _ in self._unanswered])
-        for (seq, asked, terms), answers in zip(self._unanswered, answered, strict=True):
-            rankings = [*map(self._predictor.to_store, answers)]
+        answered = self._predictor.answers([*self._unanswered.values()])
+        for (seq, asked), answers in zip(self._unanswered.items(), answered, strict=True):
+            rankings = [self._predictor.to_store(answer) for answer in answers]
             packed.append((seq, pack(rankings)))
-            self._classifier.payloads.keep(seq, Decoded(rankings, terms))
+            self._classifier.payloads.add_rankings(seq, rankings)
             if self._messages:
                 predictions.append(self._announce(asked, answers, seq))
         self._journal.add_rankings(packed)
-        self._unanswered, self._questions = [], 0
+        self._unanswered, self._questions = {}, 0
         self._classifier.settle()
         return predictions
 

@@ -16,6 +16,7 @@ _BYTES_PER_RANKING, _BYTES_PER_TERM = 2000, 6
 class Decoded:
     rankings: Sequence[StoredRanking]
     terms: Terms | None
+    size: int
 
 
 class Payloads:
@@ -28,26 +29,26 @@ class Payloads:
 
     def get(self, seq: int) -> Decoded:
         if (decoded := self._kept.get(seq)) is None:
-            rankings, terms = self._journal.rankings(seq), self._journal.payload(seq).terms
-            decoded = Decoded(
-                unpack(rankings) if rankings else (), Terms.from_bytes(terms) if terms else None
-            )
-            self.keep(seq, decoded)
+            packed, terms = self._journal.rankings(seq), self._journal.payload(seq).terms
+            rankings = unpack(packed) if packed else ()
+            decoded = self.keep(seq, Terms.from_bytes(terms) if terms else None, len(rankings))
+            decoded.rankings = rankings
         return decoded
 
-    def keep(self, seq: int, decoded: Decoded) -> None:
-        if replaced := self._kept.get(seq):
-            self._bytes -= _size(replaced)
-        self._kept[seq] = decoded
-        self._bytes += _size(decoded)
+    def keep(self, seq: int, terms: Terms | None, ranking_count: int) -> Decoded:
+        """Keep a patent's terms, with room for the rankings that follow."""
+        size = _BYTES_PER_RANKING * (1 + ranking_count)
+        size += 0 if terms is None else _BYTES_PER_TERM * len(terms.ids)
+        decoded = self._kept[seq] = Decoded((), terms, size)
+        self._bytes += size
         while self._bytes > _CACHE_BYTES:
-            self._bytes -= _size(self._kept.popitem(last=False)[1])
+            self._bytes -= self._kept.popitem(last=False)[1].size
+        return decoded
+
+    def add_rankings(self, seq: int, rankings: Sequence[StoredRanking]) -> None:
+        if decoded := self._kept.get(seq):
+            decoded.rankings = rankings
 
     def forget(self) -> None:
         self._kept.clear()
         self._bytes = 0
-
-
-def _size(decoded: Decoded) -> int:
-    terms = 0 if decoded.terms is None else len(decoded.terms.ids)
-    return _BYTES_PER_RANKING * (1 + len(decoded.rankings)) + _BYTES_PER_TERM * terms

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from math import floor
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from learners.rankings import Rankings
 from learners.steps import Question
 
 _MOST_CITATIONS = 1000
+_STEPS = float(PROBABILITY_STEPS)
 
 
 @dataclass(slots=True)
@@ -50,6 +52,7 @@ class Answer:
     serving: _Serving
     route: Route
     probabilities: list[int]
+    stored: StoredRanking | None = None
 
 
 class Predictor:
@@ -67,9 +70,9 @@ class Predictor:
         classifier, lang = self._classifier, patent.lang or ""
         questions = {}
         if terms is not None:
-            document = classifier.idf[lang].preview(terms)
+            document, tasks = classifier.idf[lang].preview(terms), classifier.settings.tasks
             for scope in classifier.rules.scopes_to_rank(lang, patent.themes or ()):
-                selection = classifier.settings.tasks[scope.task].selection
+                selection = tasks[scope.task].selection
                 cited = self._cited_labels(patent, scope) if selection.citation_weight else ()
                 question = questions[scope] = Question(document, selection, cited)
                 classifier.agenda.ask(scope, question)
@@ -79,16 +82,22 @@ class Predictor:
         """Read each patent's rankings, once the agenda has run."""
         output, serving_of = self._classifier.settings.output, cache(self._serving)
         top, audit_share, answered = output.top, output.audit_share, []
+        latest: dict[Scope, Answer] = {}
         for asked in patents:
             answers = []
             for scope, question in asked.questions.items():
-                serving, rankings = serving_of(scope.task), question.rankings
-                route: Route = "review"
-                if rankings.confident[serving.row]:
-                    route = "audit" if _fraction(asked.patent.id) < audit_share else "auto"
-                shown = rankings.probability[serving.row, :top].tolist()
-                steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
-                answers.append(Answer(scope, rankings, question.names, serving, route, steps))
+                answer, rankings = latest.get(scope), question.rankings
+                # A model without labels gives every patent the same empty rankings.
+                if answer is None or answer.rankings is not rankings:
+                    serving = serving_of(scope.task)
+                    route: Route = "review"
+                    if rankings.confident[serving.row]:
+                        route = "audit" if _fraction(asked.patent.id) < audit_share else "auto"
+                    shown = rankings.probability[serving.row, :top].tolist()
+                    steps = [floor(probability * _STEPS + 0.5) for probability in shown]
+                    answer = Answer(scope, rankings, question.names, serving, route, steps)
+                    latest[scope] = answer
+                answers.append(answer)
             answered.append(answers)
         return answered
 
@@ -111,8 +120,10 @@ class Predictor:
         return {"id": patent.id, "shard": shard, "seq": seq, "tasks": tasks}
 
     def to_store(self, answer: Answer) -> StoredRanking:
-        task = answer.serving
-        table = self._classifier.catalogue.symbols(answer.scope)
+        if answer.stored:
+            return answer.stored
+        task, scope = answer.serving, answer.scope
+        table = self._classifier.catalogue.symbols(scope)
         order = table.renumbered(answer.labels, answer.rankings.order)
         selected = answer.rankings.selected
         if task.learners != LEARNERS:
@@ -121,7 +132,8 @@ class Predictor:
             order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
             selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
         summary = Summary(
-            *answer.scope,
+            scope.task,
+            scope.theme,
             task.scheme,
             task.level,
             task.slot,
@@ -131,7 +143,8 @@ class Predictor:
             selected,
             answer.probabilities[:10],
         )
-        return StoredRanking(summary, order)
+        answer.stored = StoredRanking(summary, order)
+        return answer.stored
 
     def _serving(self, name: str) -> _Serving:
         task, served = self._classifier.settings.tasks[name], self.served(name)
