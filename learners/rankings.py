@@ -6,19 +6,18 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from learners.lanes import LANES, WORDS_PER_LINE, bit_count, greater, sort_32, sort_128
-from learners.numerics import Floats, Ints, Longs, i32, i64, kernel, leaf, u64
+from learners.numerics import Floats, Ints, Longs, f32, i32, i64, kernel, leaf, u64
 
 DEPTH = 100
 _LOWEST = -(2**31)
 _FEW = 4
-_BLOCK = 2048
-"""Scores are read this many at a time, so that their keys stay in the first-level cache."""
+_HEAD = 2048
+"""The best of this many scores set a bound that few of the rest pass."""
 _SHORT, _LONG = 32, 128
 """The lengths that can be sorted; `DEPTH` must be under the longer."""
 _LABEL_BITS, _KEY_OFFSET = 28, 2**32
 """An entry packs a key and a label so that, read as a float, it is a normal positive number."""
 _LABEL_MASK = 2**_LABEL_BITS - 1
-_NO_CEILING = 2**62
 
 
 class Rankings(NamedTuple):
@@ -52,10 +51,32 @@ def _count_greater(keys: Ints, bound: int) -> int:
 
 
 @leaf
+def lanes_over(scores: Floats, first: int, limit: f32) -> int:
+    """Return a bit for each of the lanes from `first` on that is over the limit."""
+    if len(scores) >= LANES:
+        start = min(first, len(scores) - LANES)
+        return greater(scores, start, limit) >> (first - start)
+    over = 0
+    for label in range(len(scores)):
+        over |= int(scores[label] > limit) << label
+    return over
+
+
+@leaf
+def _key(bits: int) -> int:
+    """Turn the bits of a float into an integer that sorts as it does."""
+    return max(i32(bits ^ i32(bits >> 31) & 0x7FFFFFFF), i32(_LOWEST + 1))
+
+
+@leaf
+def _entry(key: int, label: int) -> int:
+    return key + _KEY_OFFSET << _LABEL_BITS | ~label & _LABEL_MASK
+
+
+@leaf
 def _make_keys(bits: Ints, keys: Ints) -> None:
-    """Turn the bits of floats into integers that sort as they do, and pad with the lowest."""
     for at in range(len(bits)):
-        keys[at] = max(i32(bits[at] ^ i32(bits[at] >> 31) & 0x7FFFFFFF), i32(_LOWEST + 1))
+        keys[at] = _key(bits[at])
     for at in range(u64(len(bits)), u64(len(keys))):
         keys[at] = _LOWEST
 
@@ -99,56 +120,68 @@ def _sort(entries: Longs, filled: int) -> None:
 
 
 @leaf
-def _take_sorted(bits: Ints, order: Ints, ceiling: int, room: Ints, entries: Longs) -> int:
-    """Fill `order` from the entries under a ceiling, and return the last that was taken.
-
-    Collects the keys over a bound, and keeps only the best whenever the entries are full.
-    """
-    count, filled, bound = len(order), 0, _LOWEST
-    for start in range(0, len(bits), _BLOCK):
-        block = bits[start : start + _BLOCK]
-        keys = room[: _padded(len(block))]
-        _make_keys(block, keys)
-        if not start and ceiling == _NO_CEILING and len(keys) > len(entries):
-            maxima = room[len(keys) :][: _padded(3 * count)][: len(keys)]
-            bound = _lower_bound(keys, maxima, count, (len(entries) - count) // 3)
-        for first in range(0, len(keys), LANES):
-            mask = greater(keys, first, bound)
-            while mask:
-                if filled == len(entries):
-                    _sort(entries, filled)
-                    filled, bound = count, (entries[count - 1] >> _LABEL_BITS) - _KEY_OFFSET
-                at = first + bit_count(~mask & (mask - 1))
-                entry = keys[u64(at)] + _KEY_OFFSET << _LABEL_BITS | ~(start + at) & _LABEL_MASK
-                entries[u64(filled)] = entry
-                filled, mask = filled + (entry < ceiling), mask & (mask - 1)
+def _sort_best(keys: Ints, count: int, maxima: Ints, entries: Longs) -> None:
+    """Collect the keys over a bound, and keep only the best whenever the entries are full."""
+    filled, bound = 0, _LOWEST
+    if len(keys) > len(entries):
+        groups = (3 * count // LANES + 1) * LANES
+        bound = _lower_bound(keys, maxima[:groups], count, (len(entries) - count) // 3)
+    for first in range(0, len(keys), LANES):
+        mask = greater(keys, first, bound)
+        while mask:
+            if filled == len(entries):
+                _sort(entries, filled)
+                filled, bound = count, (entries[count - 1] >> _LABEL_BITS) - _KEY_OFFSET
+            label = first + bit_count(~mask & (mask - 1))
+            entries[u64(filled)] = _entry(keys[u64(label)], label)
+            filled, mask = filled + 1, mask & (mask - 1)
     _sort(entries, filled)
-    for rank in range(count):
-        order[rank] = ~entries[rank] & _LABEL_MASK
-    return i64(entries[count - 1])
+
+
+@leaf
+def _admit_rest(scores: Floats, count: int, entries: Longs) -> None:
+    """Let the scores past the head displace its best. Most are only read, and get no key."""
+    bits, filled, bound = scores.view(np.int32), count, scores[~entries[count - 1] & _LABEL_MASK]
+    for first in range(_HEAD, len(scores), LANES):
+        mask = lanes_over(scores, first, bound)
+        while mask:
+            if filled == len(entries):
+                _sort(entries, filled)
+                filled, bound = count, scores[~entries[count - 1] & _LABEL_MASK]
+            label = first + bit_count(~mask & (mask - 1))
+            entries[u64(filled)] = _entry(_key(bits[u64(label)]), label)
+            filled, mask = filled + 1, mask & (mask - 1)
+    _sort(entries, filled)
 
 
 @leaf
 def write_best(scores: Floats, order: Ints, room: Ints) -> None:
     """Fill `order` with the indices of the highest scores, best first; ties go to the earlier."""
+    head = scores[:_HEAD] if len(order) <= DEPTH else scores
     # Lanes load fastest from the start of a cache line.
-    bits, room = scores.view(np.int32), room[-i64(room.ctypes.data) // 4 % WORDS_PER_LINE :]
-    if len(order) <= _FEW and len(bits) <= _BLOCK:
-        keys = room[: _padded(len(bits))]
-        _make_keys(bits, keys)
+    size, room = _padded(len(head)), room[-i64(room.ctypes.data) // 4 % WORDS_PER_LINE :]
+    keys, maxima = room[:size], room[size : 2 * size]
+    _make_keys(head.view(np.int32), keys)
+    if len(order) <= _FEW and len(head) == len(scores):
         _take_maxima(keys, order)
         return
     length = _SHORT if 3 * len(order) <= 2 * _SHORT else _LONG
-    entries, ceiling = room[: 2 * length].view(np.int64), _NO_CEILING
+    entries = room[2 * size :][: 2 * length].view(np.int64)
     for first in range(0, len(order), DEPTH):
-        ranks = order[first : first + DEPTH]
-        ceiling = _take_sorted(bits, ranks, ceiling, room[2 * _LONG :], entries)
+        for rank in range(max(first - DEPTH, 0), first):
+            keys[order[rank]] = _LOWEST
+        count = min(DEPTH, len(order) - first)
+        _sort_best(keys, count, maxima, entries)
+        if len(head) < len(scores):
+            _admit_rest(scores, count, entries)
+        for rank in range(count):
+            order[u64(first + rank)] = ~entries[rank] & _LABEL_MASK
 
 
 @kernel
 def room_to_rank(length: int) -> Ints:
     """Return the working memory that `write_best` needs for up to this many scores."""
-    return np.empty(WORDS_PER_LINE + 2 * _LONG + 2 * _padded(min(length, _BLOCK)), np.int32)
+    return np.empty(WORDS_PER_LINE + 2 * _padded(length) + 2 * _LONG, np.int32)
 
 
 @kernel

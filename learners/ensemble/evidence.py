@@ -4,6 +4,7 @@ import numpy as np
 
 from learners.batch import Example
 from learners.ensemble.neighbours import CLOSEST, SHARES
+from learners.lanes import LANES, add_product, load, spread, store
 from learners.numerics import Floats, Ids, Ints, exp, f32, kernel, leaf, log
 from learners.rankings import best_labels
 from learners.store.cells import Shortage, gather, scatter
@@ -19,27 +20,30 @@ OTHER_INPUTS = 12
 _VOTE_WEIGHT = 0.5
 LEADERS = 5
 _LARGEST_SCORE = 6
-_BLOCK = 2048
-"""The blend is summed for this many labels at a time, which stay in the first-level cache."""
 
 
 @kernel
 def choose_candidates(scores: Floats, trust: Floats, votes: Floats, signals: Floats) -> Ints:
     """Fill in the blend of learners and votes, and return its best labels."""
-    for first in range(0, scores.shape[1], _BLOCK):
-        block = slice(first, first + _BLOCK)
-        _blend(scores, trust, votes[SHARES][block], block, signals[BLEND][block])
+    _blend(scores, trust, votes[SHARES], signals[BLEND])
     return best_labels(signals[BLEND], CANDIDATES)
 
 
 @leaf
-def _blend(scores: Floats, trust: Floats, shares: Floats, block: slice, blend: Floats) -> None:
-    for label in range(len(blend)):
+def _blend(scores: Floats, trust: Floats, shares: Floats, blend: Floats) -> None:
+    """Across all learners at once, so that the sum stays in registers."""
+    width, whole = len(blend), len(blend) // LANES * LANES
+    for label in range(0, whole, LANES):
+        lanes = add_product(spread(0), load(shares, label), spread(_VOTE_WEIGHT))
+        for row in range(len(trust)):
+            if trust[row]:
+                lanes = add_product(lanes, load(scores, row * width + label), spread(trust[row]))
+        store(blend, label, lanes)
+    for label in range(whole, width):
         blend[label] = f32(_VOTE_WEIGHT) * shares[label]
-    for row in range(len(trust)):
-        weight, own = trust[row], scores[row][block]
-        for label in range(len(blend) if weight else 0):
-            blend[label] += weight * own[label]
+        for row in range(len(trust)):
+            if trust[row]:
+                blend[label] += trust[row] * scores[row, label]
 
 
 @kernel

@@ -7,8 +7,9 @@ import numpy as np
 
 from learners.batch import Batch
 from learners.features.document import Document
-from learners.lanes import LANES, bit_count, greater
+from learners.lanes import LANES, bit_count
 from learners.numerics import Floats, Ints, f32, leaf, u64
+from learners.rankings import lanes_over
 from learners.state import Stateful
 from learners.store.scratch import Scratch
 from learners.store.weights import WeightStore
@@ -61,7 +62,7 @@ def violators(
         count += scores[label] < positive
     positives, limit = count, f32(negative)
     for first in range(0, len(scores), LANES):
-        over = _over(scores, first, limit)
+        over = lanes_over(scores, first, limit)
         while over:
             label, over = first + bit_count(~over & (over - 1)), over & (over - 1)
             if count < positives + MOST_NEGATIVES:
@@ -77,18 +78,6 @@ def violators(
     for at in range(count):
         scratch.moves[at] = (positive if at < positives else negative) - scores[labels[at]]
     return count
-
-
-@leaf
-def _over(scores: Floats, first: int, limit: f32) -> int:
-    """Return a bit for each of the lanes from `first` on that is over the limit."""
-    if len(scores) >= LANES:
-        start = min(first, len(scores) - LANES)
-        return greater(scores, start, limit) >> (first - start)
-    over = 0
-    for label in range(len(scores)):
-        over |= int(scores[label] > limit) << label
-    return over
 
 
 @leaf
