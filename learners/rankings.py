@@ -70,7 +70,7 @@ def _key(bits: int) -> int:
 
 @leaf
 def _entry(key: int, label: int) -> int:
-    return key + _KEY_OFFSET << _LABEL_BITS | ~label & _LABEL_MASK
+    return i64((key + _KEY_OFFSET) << _LABEL_BITS | ~label & _LABEL_MASK)
 
 
 @leaf

@@ -81,7 +81,8 @@ class Ledger:
             if note.after or note.before:
                 self._add_meetings(note, by_task)
         for task, meetings in by_task.items():
-            self._score(task, meetings)
+            if meetings:
+                self._score(task, meetings)
 
     def states(self) -> dict[str, State]:
         counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
@@ -133,11 +134,11 @@ class Ledger:
                 ranked.add((task, theme))
                 if note.is_patent and patent is not event:
                     continue
-                taken_back = old and self._case(note, patent, ranking, old)
+                meetings, taken_back = by_task[task], old and self._case(note, patent, ranking, old)
                 if taken_back:
-                    by_task[task].append(_Meeting(event, patent, ranking, taken_back, -1, False))
+                    meetings.append(_Meeting(event, patent, ranking, taken_back, -1, False))
                 if new and (case := self._case(note, patent, ranking, new)):
-                    by_task[task].append(_Meeting(event, patent, ranking, case, 1, bool(taken_back)))
+                    meetings.append(_Meeting(event, patent, ranking, case, 1, bool(taken_back)))
 
     def _case(
         self, note: Note, patent: Event, ranking: StoredRanking, confirmed: Confirmed
@@ -145,7 +146,8 @@ class Ledger:
         (summary, order), rules = ranking, self._rules
         # Both sides are read in the scheme that held when they met.
         task, ranked_at, met_at = summary.task, patent.seq, max(patent.seq, confirmed.seq)
-        scope, symbols = summary.scope, rules.current(task, confirmed.symbols, confirmed.seq, met_at)
+        scope, symbols = summary.scope, rules.current(task, *confirmed, met_at)
+        # The history has already cut these, unless a revision came between.
         if (taught := note.taught.get(scope)) and taught.symbols is symbols:
             true = taught.labels
         else:

@@ -10,7 +10,7 @@ import pytest
 
 from daemon.config import load_settings
 from daemon.demo import EXAMPLES
-from daemon.engine import report, shelf
+from daemon.engine import payloads, report, shelf
 from daemon.engine.arrivals import batched, from_files
 from daemon.engine.engine import Engine
 from daemon.engine.rebuild import replayed_outcome
@@ -61,6 +61,14 @@ def test_batches_snapshots_and_restarts_change_nothing(tmp_path, seed):
     assert whole[0]["labels"] > 40 and whole[0]["dead_letters"]
     assert outcome(tmp_path / "single", arrivals, 1) == whole
     assert outcome(tmp_path / "restarted", arrivals, 13, restart_every=4) == whole
+
+
+@pytest.mark.parametrize("room", [0, 20_000])
+def test_forgetting_decoded_patents_changes_nothing(tmp_path, monkeypatch, room):
+    arrivals = disorderly(1)
+    roomy = outcome(tmp_path / "roomy", arrivals, 50)
+    monkeypatch.setattr(payloads, "_CACHE_BYTES", room)
+    assert outcome(tmp_path / "tight", arrivals, 50) == roomy
 
 
 def test_a_patent_is_known_in_a_later_batch_whatever_its_id(tmp_path):
