@@ -35,7 +35,7 @@ output:
   top: 10                         # length of a published ranking, up to 100
   audit_share: 0.02               # share of confident patents sent to review all the same
 
-workers: 0                        # processes that featurize; worth it for full text
+workers: 0                        # processes that featurize; worth it for Japanese full text
 memory:
   ceiling_mb: 1200                # 450 or more; past it, weak weights go and idle themes wait on disk
 snapshots:

@@ -25,6 +25,7 @@ _LANGUAGES = {
 _LANGUAGE_CODE = re.compile(r"\W*([^\W_]*)")
 _JAPANESE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
 _LATIN = re.compile("[A-Za-z]")
+_JSON_KINDS = {type(None): "null", bool: "true or false", list: "a list", dict: "an object"}
 _SCRIPT_SAMPLE = 500
 _REPORTED_PROBLEMS = 5
 
@@ -136,7 +137,7 @@ def parse_label(record: dict[str, Any]) -> Parsed:
         if good or not symbols:
             sets[scheme] = good
     if not sets and not bad:
-        detail = f"labels: names none of the schemes {', '.join(SCHEMES)}"
+        detail = f"labels: has a list for none of the schemes {', '.join(SCHEMES)}"
         return Parsed(rejections=(Rejected("invalid_label", detail),))
     if sets != label.labels:
         label.labels = sets
@@ -191,7 +192,8 @@ def _good_symbols(scheme: str, symbols: list[Any], bad: list[str]) -> list[str]:
     for symbol in symbols:
         try:
             if not isinstance(symbol, str):
-                raise SymbolError(f"expected a string, found {type(symbol).__name__}")
+                kind = _JSON_KINDS.get(type(symbol), "a number")
+                raise SymbolError(f"expected a string, found {kind}")
             good[normalise_theme(symbol) if scheme == "theme" else normalise(scheme, symbol)] = None
         except SymbolError as error:
             bad.append(f"{scheme}: {error}")

@@ -80,8 +80,8 @@ def explain(
         print("\nConfirmed:" if record["confirmed"] else "\nNo label is confirmed.")
         for each in record["confirmed"]:
             source = f", from {each['source']}" if each["source"] else ""
-            symbols = " ".join(each["symbols"])
-            print(printable(f"{each['scheme']}  {symbols}  ({each['received_at']}{source})"))
+            symbols, at = " ".join(each["symbols"]), each["received_at"]
+            print(printable(f"{each['scheme']}  {symbols}  (received {at}{source})"))
     if found["today"]:
         learned = record and record["confirmed"]
         print(f"\nBy today's model{', which has seen this label' if learned else ''}:")
