@@ -31,7 +31,7 @@ def arrive(value, role="patent"):
         ("label", {"id": "x", "labels": {"uspc": ["1"]}}, "invalid_label", "schemes"),
         ("label", {"id": "x", "labels": {"cpc": "H01L"}}, "invalid_label", "list"),
         ("label", {"id": "x", "labels": {"cpc": ["H01L"] * 2001}}, "invalid_label", "2000"),
-        ("label", {"id": "x", "labels": {"cpc": [7]}}, "invalid_symbol", "found a number"),
+        ("label", {"id": "x", "labels": {"cpc": [7]}}, "invalid_symbol", "string, found a number"),
         ("label", {"id": "x", "labels": {"cpc": [None]}}, "invalid_symbol", "found null"),
         ("label", {"id": "x", "labels": {"cpc": None}}, "invalid_label", "a list for none"),
         (

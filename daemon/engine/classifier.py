@@ -151,12 +151,12 @@ class Classifier:
         sets, taught = history.sets, history.taught
         history.add(event)
         self._cache(event.id, history)
-        is_patent, patents = event.kind == Kind.PATENT, tuple(history.patents)
-        if is_patent and len(patents) == 1 and event.head["lang"] in self.idf:
+        is_new_patent = event.kind == Kind.PATENT and len(history.patents) == 1
+        if is_new_patent and event.head["lang"] in self.idf:
             terms = self.stored_terms(event)
             if terms is not None:
                 self.idf[event.head["lang"]].observe(terms)
-        self._notes.append(Note(event, is_patent, patents, sets, history.sets, history.taught))
+        self._notes.append(Note(event, tuple(history.patents), sets, history.sets))
         if self.paused_at is None and history.taught is not taught:
             self._teach(history, _lessons(history.taught, taught))
 

@@ -132,9 +132,6 @@ class History:
         return sets, times
 
     def _update_taught(self) -> None:
-        if not self.taught and self._settled is None:
-            self.taught = self.due()
-            return
         settled = self._settled if self.last_seq <= self._rules.rebuilt_at else None
         taught = dict(self.taught)
         for scope, due in self.due().items():

@@ -1,18 +1,18 @@
 """The counts and measures, kept from the journal's events and its stored rankings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from daemon.engine.catalogue import Catalogue
-from daemon.engine.history import Confirmed, Sets, Taught
+from daemon.engine.history import Confirmed, Sets
 from daemon.engine.packing import LEARNERS, StoredRanking
 from daemon.engine.payloads import Payloads
-from daemon.engine.rules import Rules, Scope
-from daemon.store.journal import Event
+from daemon.engine.rules import Rules
+from daemon.store.journal import Event, Kind
 from daemon.store.parts import State
 from learners.measures import ONE, P_AT_1, RELAXED_AP, Case, Judgement, judge
 from learners.near_misses import relaxed_average_precision
@@ -26,11 +26,9 @@ class Note:
     """A patent or label event, with its history as it stood then."""
 
     event: Event
-    is_patent: bool
     patents: Sequence[Event]
     before: Sets
     after: Sets
-    taught: Mapping[Scope, Taught]
 
 
 @dataclass(slots=True)
@@ -73,16 +71,17 @@ class Ledger:
         self.boards = {name: Scoreboard(len(LEARNERS)) for name in rules.tasks}
         self.listener: Callable[[Scored], None] | None = None
 
-    def note(self, notes: Sequence[Note]) -> None:
-        self._count_patents([note for note in notes if note.is_patent])
-        self._count_labels([note for note in notes if not note.is_patent])
-        by_task: defaultdict[str, list[_Meeting]] = defaultdict(list)
+    def note(self, notes: Iterable[Note]) -> None:
+        by_task = defaultdict(list)
         for note in notes:
-            if note.after or note.before:
-                self._add_meetings(note, by_task)
+            if note.event.kind == Kind.PATENT:
+                self._note_patent(note)
+            else:
+                self._note_label(note)
+            for meeting in self._meetings(note) if note.after or note.before else ():
+                by_task[meeting.ranking.summary.task].append(meeting)
         for task, meetings in by_task.items():
-            if meetings:
-                self._score(task, meetings)
+            self._score(task, meetings)
 
     def states(self) -> dict[str, State]:
         counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
@@ -97,64 +96,61 @@ class Ledger:
         for name, board in self.boards.items():
             board.restore(read(f"measures.{name}"))
 
-    def _count_patents(self, notes: Sequence[Note]) -> None:
-        if labelled := [bool(note.after) for note in notes if len(note.patents) == 1]:
-            self.counts["patents"] += len(labelled)
-            self.counts["awaiting_labels"] += labelled.count(False)
-            self.counts["awaiting_patents"] -= labelled.count(True)
-        self.routes.update(
-            f"{summary.task}/{summary.route}"
-            for note in notes
-            for summary, _ in self._payloads.get(note.event.seq).rankings
-        )
+    def _note_patent(self, note: Note) -> None:
+        event, patents, sets = note.event, note.patents, note.after
+        if len(patents) == 1:
+            self.counts["patents"] += 1
+            self.counts["awaiting_labels"] += not sets
+            self.counts["awaiting_patents"] -= bool(sets)
+        for ranking in self._payloads.get(event.seq).rankings:
+            summary = ranking.summary
+            self.routes[f"{summary.task}/{summary.route}"] += 1
 
-    def _count_labels(self, notes: Sequence[Note]) -> None:
+    def _note_label(self, note: Note) -> None:
+        event, patents, before, after = note.event, note.patents, note.before, note.after
         # Decided on arrival, so that this counter never falls when a rebuild leaves labels out.
-        if changes := [note.event for note in notes if note.event.head["changed"]]:
-            self.counts["labels"] += len(changes)
-            self.last_label_at = changes[-1].at
-        for note in notes:
-            gained = bool(note.after) - bool(note.before)
-            if note.patents:
-                self.counts["awaiting_labels"] -= gained
-            else:
-                self.counts["awaiting_patents"] += gained
+        if event.head["changed"]:
+            self.counts["labels"] += 1
+            self.last_label_at = event.at
+        gained = bool(after) - bool(before)
+        if patents:
+            self.counts["awaiting_labels"] -= gained
+        else:
+            self.counts["awaiting_patents"] += gained
 
-    def _add_meetings(self, note: Note, by_task: Mapping[str, list[_Meeting]]) -> None:
-        """Only a model's first ranking of a patent meets its sets."""
-        event, before, after, ranked = note.event, note.before, note.after, set()
-        for patent in note.patents:
+    def _meetings(self, note: Note) -> list[_Meeting]:
+        event, before, after = note.event, note.before, note.after
+        meetings, is_patent = [], event.kind == Kind.PATENT
+        for patent, ranking in self._first_rankings(note.patents):
+            key = ranking.summary.scheme, ranking.summary.theme
+            old, new = None if is_patent else before.get(key), after.get(key)
+            if old == new or (is_patent and patent is not event):
+                continue
+            taken_back = old and self._case(patent, ranking, old)
+            if taken_back:
+                meetings.append(_Meeting(event, patent, ranking, taken_back, -1, False))
+            if new and (case := self._case(patent, ranking, new)):
+                meetings.append(_Meeting(event, patent, ranking, case, 1, bool(taken_back)))
+        return meetings
+
+    def _first_rankings(self, patents: Sequence[Event]) -> Iterable[tuple[Event, StoredRanking]]:
+        first: dict[tuple[str, str], tuple[Event, StoredRanking]] = {}
+        for patent in patents:
             for ranking in self._payloads.get(patent.seq).rankings:
-                task, theme, scheme, level = ranking.summary[:4]
-                old = None if note.is_patent else before.get((scheme, theme))
-                new = after.get((scheme, theme))
+                summary = ranking.summary
                 # A rebuild may have dropped the task, or cut it to another level.
-                if old == new or self._cuts.get(task) != (scheme, level) or (task, theme) in ranked:
-                    continue
-                ranked.add((task, theme))
-                if note.is_patent and patent is not event:
-                    continue
-                meetings, taken_back = by_task[task], old and self._case(note, patent, ranking, old)
-                if taken_back:
-                    meetings.append(_Meeting(event, patent, ranking, taken_back, -1, False))
-                if new and (case := self._case(note, patent, ranking, new)):
-                    meetings.append(_Meeting(event, patent, ranking, case, 1, bool(taken_back)))
+                if self._cuts.get(summary.task) == (summary.scheme, summary.level):
+                    first.setdefault((summary.task, summary.theme), (patent, ranking))
+        return first.values()
 
-    def _case(
-        self, note: Note, patent: Event, ranking: StoredRanking, confirmed: Confirmed
-    ) -> Case | None:
+    def _case(self, patent: Event, ranking: StoredRanking, confirmed: Confirmed) -> Case | None:
         (summary, order), rules = ranking, self._rules
         # Both sides are read in the scheme that held when they met.
         task, ranked_at, met_at = summary.task, patent.seq, max(patent.seq, confirmed.seq)
-        scope, symbols = summary.scope, rules.current(task, *confirmed, met_at)
-        # The history has already cut these, unless a revision came between.
-        if (taught := note.taught.get(scope)) and taught.symbols is symbols:
-            true = taught.labels
-        else:
-            true = rules.at_level(task, symbols)
+        true = rules.at_level(task, rules.current(task, *confirmed, met_at))
         if not true:
             return None
-        table = self._catalogue.symbols(scope)
+        table = self._catalogue.symbols(summary.scope)
         if summary.known_symbols > len(table.names):
             table.refresh()
         names, numbers, revisions = table.names, table.numbers, rules.revisions[task]

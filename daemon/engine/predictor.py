@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import floor
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from learners.rankings import Rankings
 from learners.steps import Question
 
 _MOST_CITATIONS = 1000
-_STEPS = float(PROBABILITY_STEPS)
 
 
 @dataclass(slots=True)
@@ -94,7 +92,7 @@ class Predictor:
                     if rankings.confident[serving.row]:
                         route = "audit" if _fraction(asked.patent.id) < audit_share else "auto"
                     shown = rankings.probability[serving.row, :top].tolist()
-                    steps = [floor(probability * _STEPS + 0.5) for probability in shown]
+                    steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
                     answer = Answer(scope, rankings, question.names, serving, route, steps)
                     latest[scope] = answer
                 answers.append(answer)
