@@ -78,7 +78,7 @@ def mean_average_precision(
 
 def replayed_map(corpus: Path, folder: Path, level: str, *settings: str) -> tuple[float, Cost]:
     """Return the served learner's MAP on the measured patents, from its prediction messages."""
-    from daemon.symbols import cut
+    from daemon.schemes.spelling import cut
 
     out = folder / "predictions.jsonl"
     options = [

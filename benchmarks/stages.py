@@ -14,7 +14,7 @@ _STAGES = {
     "importlib._bootstrap": "start-up",
     "numba.core.dispatcher": "start-up",
     "daemon.readers": "read and validate",
-    "daemon.engine.arrivals": "read and validate",
+    "daemon.arrivals": "read and validate",
     "daemon.text": "featurize",
     "learners.features.idf": "idf",
     "learners.rules": "five learners",

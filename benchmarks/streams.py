@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import psutil
 
 from benchmarks.common import LABEL_DELAY, records
+from daemon.arrivals import from_files
 from daemon.cli.opening import kept_or_temporary
 from daemon.config import load_settings
 from daemon.engine import backfile
-from daemon.engine.arrivals import from_files
 from daemon.engine.engine import Engine
 from daemon.readers import Record
 

@@ -9,7 +9,7 @@ import orjson
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
 
 from daemon.errors import Rejected
-from daemon.symbols import SCHEMES, SymbolError, are_normal, normalise, normalise_theme
+from daemon.schemes.spelling import SCHEMES, SymbolError, are_normal, normalise, normalise_theme
 
 MAX_RECORD_BYTES = 16 * 2**20
 MAX_ID_LENGTH = 256

@@ -2,7 +2,7 @@ import orjson
 import pytest
 
 from daemon import messages
-from daemon.engine.arrivals import Origin, from_bytes
+from daemon.arrivals import Origin, from_bytes
 
 SECRET = "xylophonic"
 

@@ -8,11 +8,11 @@ from typing import Annotated
 import orjson
 import typer
 
+from daemon.arrivals import Origin
 from daemon.cli.opening import Problems, settings_from
 from daemon.cli.options import ConfigOption, JsonOption, SetOption, StateOption
 from daemon.cli.terminal import print_json, print_table
 from daemon.control import operator
-from daemon.engine.arrivals import Origin
 from daemon.errors import SettingsError
 from daemon.messages import MAX_RECORD_BYTES, decode
 from daemon.store.dead_letters import DeadLetter, letter_fields

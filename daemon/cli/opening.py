@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from daemon.arrivals import Arrival, from_files
 from daemon.cli.terminal import progress, say
 from daemon.config import Settings, load_settings
 from daemon.control import operator
-from daemon.engine.arrivals import Arrival, from_files
 from daemon.logs import configure_logs
 from daemon.readers import ReadOptions, read, total_bytes
 from daemon.store.folder import Store

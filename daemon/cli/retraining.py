@@ -13,9 +13,9 @@ from daemon.cli.terminal import print_table, progress, say
 from daemon.config import Settings
 from daemon.control import operator
 from daemon.errors import PatentdError, SettingsError
+from daemon.schemes.spelling import SCHEMES
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
-from daemon.symbols import SCHEMES
 
 if TYPE_CHECKING:
     from daemon.engine.epoch import Epoch
@@ -94,10 +94,10 @@ def reclassify(
     overrides: SetOption = None,
 ) -> None:
     """Apply a scheme revision, and list the patents of split classes for review."""
-    from daemon.concordance import read_concordance
     from daemon.engine.engine import stored_epoch, stored_settings
     from daemon.engine.impact import impact
-    from daemon.engine.revisions import Revision
+    from daemon.schemes.concordance import read_concordance
+    from daemon.schemes.revisions import Revision
 
     if scheme not in SCHEMES or undo == (table is not None):
         raise SettingsError(f"give one of {', '.join(SCHEMES)}, then either a TABLE or --undo")

@@ -9,11 +9,11 @@ from typing import Annotated
 
 import typer
 
+from daemon.arrivals import from_files
 from daemon.cli.inputs import read_options
 from daemon.cli.opening import Problems, kept_or_temporary, settings_from
 from daemon.cli.options import ConfigOption, SetOption, StateOption
 from daemon.cli.terminal import say
-from daemon.engine.arrivals import from_files
 from daemon.readers import read
 from daemon.service.signals import stop_on_signal
 from daemon.store.folder import Store

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from daemon.arrivals import Arrival
 from daemon.config import Settings
 from daemon.engine import backfile
-from daemon.engine.arrivals import Arrival
 from daemon.engine.engine import Engine
 from daemon.engine.ledger import Scored
 from daemon.store.folder import Store

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterator
 
+from daemon.arrivals import Arrival
 from daemon.engine import report
-from daemon.engine.arrivals import Arrival
 from daemon.service.vitals import Vitals
 
 _MOST_PATENTS_PER_BATCH = 500

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Iterable, Iterator
 
+from daemon.arrivals import Arrival, batched
 from daemon.config.model import Snapshots
-from daemon.engine.arrivals import Arrival, batched
 from daemon.engine.engine import Engine
 from daemon.store.journal import Kind
 

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from daemon.definitions import Definition
 from daemon.engine.epoch import Epoch
 from daemon.engine.rules import THEME_LENGTH, Rules, Scope
+from daemon.schemes.definitions import Definition
 from daemon.store.database import Database
 from daemon.store.symbol_table import SymbolTable
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from daemon.arrivals import Arrival
 from daemon.config import Settings
-from daemon.engine.arrivals import Arrival
 from daemon.engine.classifier import Classifier
 from daemon.engine.epoch import Epoch, require_fit, stored_form
 from daemon.engine.intake import Intake

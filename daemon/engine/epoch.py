@@ -10,9 +10,9 @@ import orjson
 from pydantic import BaseModel, Field
 
 from daemon.config import Settings
-from daemon.definitions import Definition, load_definitions
-from daemon.engine.revisions import Revision
 from daemon.errors import SettingsError
+from daemon.schemes.definitions import Definition, load_definitions
+from daemon.schemes.revisions import Revision
 from daemon.store.journal import Event
 
 _STORED = {"features", "parser_model", "tasks", "shard", "memory", "output"}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from daemon.engine.epoch import Epoch
 from daemon.engine.history import History
-from daemon.engine.revisions import Revision, revise
 from daemon.engine.rules import Rules
+from daemon.schemes.revisions import Revision, revise
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
 

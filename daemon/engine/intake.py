@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 import xxhash
 
-from daemon.engine.arrivals import Arrival
+from daemon.arrivals import Arrival
 from daemon.engine.classifier import Classifier
 from daemon.engine.history import History
 from daemon.engine.packing import pack

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from daemon.engine import arrivals, erasure, explain, rebuild, report
+from daemon import arrivals
+from daemon.engine import erasure, explain, rebuild, report
 from daemon.engine.engine import Engine
 from daemon.engine.epoch import Epoch
 from daemon.engine.packing import SLOTS

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from daemon.config import Settings
 from daemon.engine.epoch import Epoch
-from daemon.engine.revisions import revise
+from daemon.schemes.revisions import revise
+from daemon.schemes.spelling import CUTS
 from daemon.store.journal import Event
-from daemon.symbols import CUTS
 
 THEME_LENGTH = 5
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import orjson
 
+from daemon.arrivals import Arrival, Origin, from_bytes
 from daemon.config import Settings
-from daemon.engine.arrivals import Arrival, Origin, from_bytes
 from daemon.kafka import clients, link
 from daemon.kafka.merge import Fetched
 from daemon.kafka.positions import MustStop, Positions, stored_offset

@@ -8,8 +8,8 @@ from typing import Any
 from kafka.admin import ConfigResource
 from kafka.errors import MessageSizeTooLargeError, TopicAuthorizationFailedError
 
+from daemon.arrivals import Arrival
 from daemon.config.model import Kafka
-from daemon.engine.arrivals import Arrival
 from daemon.errors import Rejected
 from daemon.kafka import clients
 from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode

@@ -9,8 +9,8 @@ from typing import Any
 from kafka import OffsetAndMetadata
 from kafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 
+from daemon.arrivals import Origin, from_bytes
 from daemon.config import Settings
-from daemon.engine.arrivals import Origin, from_bytes
 from daemon.engine.epoch import all_definitions
 from daemon.kafka import clients
 from daemon.kafka.positions import MustStop

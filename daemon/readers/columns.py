@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daemon.errors import Rejected
 from daemon.messages import TEXT_FIELDS
-from daemon.symbols import SCHEMES
+from daemon.schemes.spelling import SCHEMES
 
 # A field's own name comes first, then the headers of J-PlatPat, Lens, Google Patents and the like.
 _HEADERS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from daemon.messages import TEXT_FIELDS
-from daemon.symbols import SymbolError, normalise
+from daemon.schemes.spelling import SymbolError, normalise
 
 
 @dataclass

@@ -13,7 +13,7 @@ from daemon.readers.columns import Column, find_columns, header_key, no_header, 
 from daemon.readers.dates import iso_date, iso_moment
 from daemon.readers.records import Problem, Record
 from daemon.readers.symbol_rows import join_symbol_rows, without_kind
-from daemon.symbols import SCHEMES
+from daemon.schemes.spelling import SCHEMES
 
 log = logging.getLogger(__name__)
 

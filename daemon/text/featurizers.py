@@ -10,8 +10,8 @@ import xxhash
 
 from daemon.config import Settings
 from daemon.config.model import Features
-from daemon.definitions import Definition
 from daemon.messages import TEXT_FIELDS, Patent
+from daemon.schemes.definitions import Definition
 from learners.features.featurizer import Featurizer
 from learners.features.terms import Terms
 

@@ -8,10 +8,10 @@ from contextlib import closing
 import orjson
 import pytest
 
+from daemon.arrivals import batched, from_files
 from daemon.config import load_settings
 from daemon.demo import EXAMPLES
 from daemon.engine import payloads, report, shelf
-from daemon.engine.arrivals import batched, from_files
 from daemon.engine.engine import Engine
 from daemon.engine.rebuild import replayed_outcome
 from daemon.readers import Record

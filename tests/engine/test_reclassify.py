@@ -2,8 +2,8 @@
 
 import pytest
 
-from daemon.concordance import read_concordance
 from daemon.errors import SettingsError
+from daemon.schemes.concordance import read_concordance
 from scripts.synthetic import corpus
 from tests.office import BATTERY, IMAGE, PUMP, label, patent
 

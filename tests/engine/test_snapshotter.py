@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from daemon.arrivals import from_files
 from daemon.config import load_settings
 from daemon.config.model import Snapshots
-from daemon.engine.arrivals import from_files
 from daemon.engine.engine import Engine
 from daemon.readers import Record
 from daemon.store import parts

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from numba.core.dispatcher import Dispatcher
 
+from daemon.arrivals import from_files
 from daemon.config import load_settings
 from daemon.demo import EXAMPLES
 from daemon.engine import report
-from daemon.engine.arrivals import from_files
 from daemon.engine.engine import Engine
 from daemon.engine.warm_up import warm_up
 from daemon.readers import Record, read

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
-from daemon.symbols import cut
+from daemon.schemes.spelling import cut
 
 _LEVELS = ("subgroup", "group", "subclass")
 _GROUP_END = re.compile("[/:]")

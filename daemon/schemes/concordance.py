@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from daemon.errors import SettingsError
-from daemon.symbols import SymbolError, normalise
+from daemon.schemes.spelling import SymbolError, normalise
 
 
 def read_concordance(path: Path, scheme: str) -> dict[str, tuple[str, ...]]:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daemon.symbols import SCHEMES, SymbolError, cut, normalise, normalise_theme
+from daemon.schemes.spelling import SCHEMES, SymbolError, cut, normalise, normalise_theme
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

@@ -9,7 +9,7 @@ import orjson
 
 from daemon.config import Task
 from daemon.errors import SettingsError
-from daemon.symbols import SymbolError, cut, normalise
+from daemon.schemes.spelling import SymbolError, cut, normalise
 
 _ABOVE_SUBCLASS = re.compile(r"[A-HY](\d\d)?")
 _PARENTHESES = re.compile(r"\s*\([^()]*\)")

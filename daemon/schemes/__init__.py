@@ -1,0 +1,1 @@
+"""Classification schemes: spelling, levels, tree, titles and revisions."""
