@@ -1,19 +1,35 @@
 import re
 import socket
 import sys
+from itertools import pairwise
 from os import environ
 
 import pytest
 
 from daemon.config import load_settings
 from scripts.harness import Daemon
+from tests.conftest import ROOT
 from tests.deploy.programs import DEPLOY, run
 
 UNIT = DEPLOY / "systemd/patentd.service"
 
 
 def values(key):
-    return re.findall(rf"^{key}=(.*)$", UNIT.read_text(), re.M)
+    return re.findall(rf"^{key}=(.*)$", UNIT.read_text().replace("\\\n", ""), re.M)
+
+
+def arguments(folder):
+    """Return those of ExecStart, with each of its folders moved to this one."""
+    command = values("ExecStart")[0].replace("/var/lib/patentd", str(folder / "state"))
+    for name in ("/etc/patentd", "${CREDENTIALS_DIRECTORY}"):
+        command = command.replace(name, str(folder))
+    return command.split()[1:]
+
+
+def test_the_unit_has_no_specifier_newer_than_the_documented_systemd():
+    assert set(re.findall("%.", UNIT.read_text())) <= {"%C"}
+    for path in (UNIT, ROOT / "docs/deploy.md"):
+        assert "systemd 247 or newer" in path.read_text()
 
 
 @pytest.mark.parametrize(("key", "ok"), [("WatchdogSec", True), ("WatchdogSek", False)])
@@ -30,19 +46,15 @@ def test_exposure_is_at_most_2():
 
 def test_wrong_settings_end_with_the_status_that_is_not_restarted(cli, tmp_path):
     (tmp_path / "config.yaml").write_text("kafak: {}")
-    command = values("ExecStart")[0].replace("/etc/patentd", str(tmp_path))
-    arguments = command.replace("/var/lib/patentd", str(tmp_path / "state")).split()[1:]
-    result = cli(*arguments, status=int(values("RestartPreventExitStatus")[0]))
+    result = cli(*arguments(tmp_path), status=int(values("RestartPreventExitStatus")[0]))
     assert "kafak" in result.err
 
 
-def test_credentials_reach_the_settings_and_default_to_none(tmp_path, monkeypatch):
-    for assignment in values("Environment"):
-        if assignment.startswith("PATENTD_"):
-            monkeypatch.setenv(*assignment.replace("%d", str(tmp_path)).split("="))
+def test_credentials_reach_the_settings_and_default_to_none(tmp_path):
+    overrides = [value for flag, value in pairwise(arguments(tmp_path)) if flag == "--set"]
     for name, default in (each.split(":") for each in values("SetCredential")):
         (tmp_path / name).write_text(default.encode().decode("unicode_escape"))
-    settings = load_settings()
+    settings = load_settings(None, overrides)
     assert (settings.http.read_token(), settings.kafka.sasl.read_password()) == (None, None)
 
     for name, _ in (each.split(":") for each in values("LoadCredential")):
