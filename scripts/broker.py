@@ -1,4 +1,4 @@
-"""A real single-node Apache Kafka on 127.0.0.1, from Apache's jars on Maven Central."""
+"""Real Apache Kafka brokers on 127.0.0.1, from Apache's jars on Maven Central."""
 
 import argparse
 import fcntl
@@ -10,13 +10,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
 _POM = Path(__file__).with_name("kafka-pom.xml")
 _TOOLS = _POM.parent.parent / ".tools"
-_START_SECONDS = 120
+_START_SECONDS = 240
 _MESSAGE_BYTES = 20 * 2**20
 _LOGGING = """
 rootLogger.level = WARN
@@ -54,7 +56,10 @@ def jars() -> Path:
 
 
 class Broker:
-    """Starts empty. `listeners` maps further security protocols to their ports."""
+    """Starts empty. `listeners` maps further security protocols to their ports.
+
+    It stands alone, or is number `node` of a cluster whose controllers have the ports in `quorum`.
+    """
 
     def __init__(
         self,
@@ -62,27 +67,23 @@ class Broker:
         listeners: Mapping[str, int] | None = None,
         properties: Mapping[str, object] | None = None,
         format_options: Sequence[str] = (),
+        node: int = 1,
+        quorum: Sequence[int] = (),
     ) -> None:
+        self.node = node
+        self.process: subprocess.Popen[bytes] | None = None
         self._port = port or free_port()
         self.address = f"127.0.0.1:{self._port}"
         self._classpath = f"{jars()}/*"
         self._folder = Path(tempfile.mkdtemp(prefix="patentd-kafka-"))
         self._log = self._folder / "broker.log"
         self._config = self._folder / "server.properties"
+        self._format_options = format_options
         ports = {"PLAINTEXT": self._port, **(listeners or {})}
-        settings = _properties(ports, self._folder / "data") | dict(properties or {})
+        settings = _properties(ports, self._folder / "data", node, quorum or [free_port()])
+        settings |= properties or {}
         self._config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
         (self._folder / "log4j2.properties").write_text(_LOGGING)
-        arguments = (
-            "format",
-            "--standalone",
-            "-t",
-            "patentd-development-AA",
-            "-c",
-            str(self._config),
-        )
-        command = self._java("kafka.tools.StorageTool", *arguments, *format_options)
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     def __enter__(self) -> Self:
         try:
@@ -97,6 +98,10 @@ class Broker:
         shutil.rmtree(self._folder)
 
     def start(self) -> None:
+        if not (self._folder / "data").exists():
+            arguments = "format", "-t", "patentd-development-AA", "-c", str(self._config)
+            command = self._java("kafka.tools.StorageTool", *arguments, *self._format_options)
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         with self._log.open("w") as log:
             command = self._java("kafka.Kafka", str(self._config))
             self.process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT)
@@ -107,32 +112,60 @@ class Broker:
             time.sleep(0.1)
 
     def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        if self.process:
+            self.process.kill()
+            self.process.wait()
 
     def _java(self, *arguments: str) -> list[str]:
         logging = f"-Dlog4j2.configurationFile={self._folder / 'log4j2.properties'}"
         # The optimising compiler would take a core from the daemon for minutes.
-        light = "-Xmx1G", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
+        light = "-Xmx512M", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"
         return ["java", *light, logging, "-cp", self._classpath, *arguments]
+
+
+@contextmanager
+def cluster(size: int = 3) -> Iterator[list[Broker]]:
+    """Brokers that each hold a copy of every partition, and soon notice when one of them dies."""
+    quorum = [free_port() for _ in range(size)]
+    properties = {
+        "default.replication.factor": size,
+        "offsets.topic.replication.factor": size,
+        "transaction.state.log.replication.factor": size,
+        "min.insync.replicas": size - 1,
+        "transaction.state.log.min.isr": size - 1,
+        "broker.heartbeat.interval.ms": 500,
+        "broker.session.timeout.ms": 4000,
+    }
+    brokers = [Broker(properties=properties, node=n + 1, quorum=quorum) for n in range(size)]
+    with ExitStack() as stack:
+        for broker in brokers:
+            stack.push(broker)
+        # None is up until most of them are.
+        with ThreadPoolExecutor(size) as pool:
+            list(pool.map(Broker.start, brokers))
+        yield brokers
 
 
 def _jar_folder() -> Path:
     return _TOOLS / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
 
 
-def _properties(ports: Mapping[str, int], data: Path) -> dict[str, object]:
-    controller = f"127.0.0.1:{free_port()}"
+def _properties(
+    ports: Mapping[str, int], data: Path, node: int, quorum: Sequence[int]
+) -> dict[str, object]:
+    controller = f"127.0.0.1:{quorum[node - 1]}"
+    voters = ",".join(f"{number}@127.0.0.1:{port}" for number, port in enumerate(quorum, 1))
     listeners = ",".join(f"{protocol}://127.0.0.1:{port}" for protocol, port in ports.items())
     return {
         "process.roles": "broker,controller",
-        "node.id": 1,
+        "node.id": node,
         "log.dirs": data,
         "listeners": f"{listeners},CONTROLLER://{controller}",
         "listener.security.protocol.map": "".join(f"{p}:{p}," for p in ports)
         + "CONTROLLER:PLAINTEXT",
         "controller.listener.names": "CONTROLLER",
-        "controller.quorum.bootstrap.servers": controller,
+        "controller.quorum.voters": voters,
+        "log.cleaner.dedupe.buffer.size": 8 * 2**20,
         "message.max.bytes": _MESSAGE_BYTES,
         "group.initial.rebalance.delay.ms": 0,
         "offsets.topic.num.partitions": 2,
@@ -160,7 +193,7 @@ def main() -> None:
         signal.signal(number, lambda *_: sys.exit(0))
     with Broker(port) as broker:
         print(f"Kafka is up on {broker.address}, empty. Ctrl-C stops it.", flush=True)
-        sys.exit(broker.process.wait())
+        sys.exit(broker.process and broker.process.wait())
 
 
 if __name__ == "__main__":

@@ -133,11 +133,21 @@ class Topics:
         return closing(KafkaAdminClient(bootstrap_servers=self.address))
 
     def create(
-        self, roles: Iterable[str], partitions: int = 1, limit: int = _LARGEST_MESSAGE
+        self,
+        roles: Iterable[str],
+        partitions: int = 1,
+        limit: int = _LARGEST_MESSAGE,
+        configs: Mapping[str, str] | None = None,
     ) -> None:
-        spec = {"num_partitions": partitions, "configs": {"max.message.bytes": str(limit)}}
+        configs = {"max.message.bytes": str(limit), **(configs or {})}
+        spec = {"num_partitions": partitions, "configs": configs}
         with self.admin() as admin:
             admin.create_topics({self.names[role]: spec for role in roles}, wait_for_metadata=True)
+
+    def replace(self, role: str, **options: Any) -> None:
+        """Give a role a new topic, made with these options of `create`."""
+        self.names[role] += "-2"
+        self.create([role], **options)
 
     def producer(self, **options: Any) -> Any:
         return closing(
