@@ -72,28 +72,28 @@ def are_normal(scheme: str, texts: Iterable[Any]) -> bool:
 def _respell(scheme: str, text: str) -> str:
     _check_length(text)
     if scheme not in SCHEMES:
-        raise SymbolError(f"{_quote(scheme)} is none of the schemes {', '.join(SCHEMES)}")
+        raise SymbolError(f"{quote(scheme)} is none of the schemes {', '.join(SCHEMES)}")
     folded = _fold(text)
     if scheme == "fterm":
         term = folded.replace(" ", "")
         if not _TERM.fullmatch(term):
-            raise SymbolError(f"{_quote(text)} is not an F-term like 5B057AA01")
+            raise SymbolError(f"{quote(text)} is not an F-term like 5B057AA01")
         return term
     deep = _FILE_INDEX if scheme == "fi" else _INTERNATIONAL
     match = deep.fullmatch(folded) or _PADDED.fullmatch(folded) or _SHALLOW.fullmatch(folded)
     if not match:
-        raise SymbolError(f"{_quote(text)} is not a symbol like {_EXAMPLES[scheme]}")
+        raise SymbolError(f"{quote(text)} is not a symbol like {_EXAMPLES[scheme]}")
     parts = match.groupdict()
     symbol = match["subclass"].replace(" ", "")
     if symbol[0] == "Y" and scheme != "cpc":
-        raise SymbolError(f"{_quote(text)} is in section Y, which only the CPC has")
+        raise SymbolError(f"{quote(text)} is in section Y, which only the CPC has")
     # Groups start at 1; the USPTO writes 000/00 where it assigned a subclass alone.
     if not (group := (parts["group"] or "").lstrip("0")):
         return symbol
     if not (subgroup := parts.get("subgroup")):
         return symbol + group
     if len(subgroup) == 1:
-        raise SymbolError(f"{_quote(text)} is cut short: a subgroup has two digits or more")
+        raise SymbolError(f"{quote(text)} is cut short: a subgroup has two digits or more")
     if match.re is _PADDED:
         subgroup = subgroup.rstrip("0").ljust(2, "0")
     # Before 2006 the IPC wrote a group used for indexing with a colon; it is the same group.
@@ -110,7 +110,7 @@ def normalise_theme(text: str) -> str:
     _check_length(text)
     theme = _fold(text).replace(" ", "")
     if not _THEME.fullmatch(theme):
-        raise SymbolError(f"{_quote(text)} is not a theme code like 5B057")
+        raise SymbolError(f"{quote(text)} is not a theme code like 5B057")
     return theme
 
 
@@ -149,8 +149,8 @@ def _fold(text: str) -> str:
 
 def _check_length(text: str) -> None:
     if len(text) > MAX_SYMBOL_LENGTH:
-        raise SymbolError(f"{_quote(text)} has {len(text):,} characters, too many for one symbol")
+        raise SymbolError(f"{quote(text)} has {len(text):,} characters, too many for one symbol")
 
 
-def _quote(text: str) -> str:
+def quote(text: str) -> str:
     return repr(text[:_QUOTED_LENGTH]) + ("…" if len(text) > _QUOTED_LENGTH else "")

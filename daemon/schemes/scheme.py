@@ -1,0 +1,132 @@
+"""The `Scheme` type: all that is known of labels apart from their examples."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from daemon.schemes.edition import NO_EDITION, Edition
+from daemon.schemes.revisions import Revision, revise
+
+BORROWED = " [IPC title]"
+
+
+@dataclass(frozen=True)
+class Scheme(ABC):
+    """A scheme under one edition and one list of revisions.
+
+    A subclass says how labels are spelled, and what the spelling alone tells of their place. The
+    edition adds titles and the rest of the tree. Every method also takes labels that it lacks.
+    """
+
+    name: str
+    edition: Edition = NO_EDITION
+    revisions: tuple[Revision, ...] = ()
+
+    levels: ClassVar[tuple[str, ...]]
+    """What a task's `level` may be, from the top down."""
+    by_theme: ClassVar[bool] = False
+    """Whether each theme has a model, and a confirmed set, of its own."""
+    is_own: ClassVar[bool] = False
+
+    # Spelling
+
+    @property
+    def spelling_key(self) -> tuple[str, ...]:
+        """All that decides how the scheme reads a file."""
+        return (self.name,)
+
+    @abstractmethod
+    def normalise(self, text: str) -> str:
+        """Return the one spelling of a label, or raise `SymbolError`."""
+
+    def are_normal(self, texts: Iterable[Any]) -> bool:
+        """Tell quickly that these need no `normalise`. A needless no only costs time."""
+        return False
+
+    def node(self, text: str) -> str:
+        """Like `normalise`, for any place in the tree, even one that no patent can bear."""
+        return self.normalise(text)
+
+    # Levels
+
+    @abstractmethod
+    def cut(self, label: str, level: str) -> str | None:
+        """Return what a label counts as at `level`; None if it does not reach that far."""
+
+    def at_level(self, labels: Iterable[str], level: str) -> tuple[str, ...]:
+        return tuple({cut: None for label in labels if (cut := self.cut(label, level))})
+
+    def levels_to(self, level: str) -> tuple[str, ...]:
+        """Return the levels at which a hierarchical task answers, its own last."""
+        return self.levels[: self.levels.index(level) + 1]
+
+    # Tree
+
+    @abstractmethod
+    def spelled_parent(self, label: str) -> str | None:
+        """Return the nearest ancestor that the label's spelling shows."""
+
+    def parent(self, label: str) -> str | None:
+        number = self.edition.number(label)
+        if number is None:
+            return self.spelled_parent(label)
+        parent = self.edition.parents[number]
+        return self.edition.labels[parent] if parent >= 0 else None
+
+    def ancestors(self, label: str) -> list[str]:
+        """From the root down to the label's parent."""
+        found = []
+        while parent := self.parent(label):
+            found.append(label := parent)
+        return found[::-1]
+
+    def path(self, label: str) -> list[str]:
+        """From the top level down to the label. It holds the label's cut at each level."""
+        return [*self.ancestors(label), label]
+
+    def children(self, label: str | None) -> list[str]:
+        """In the files' order. The children of None are the roots."""
+        number = -1 if label is None else self.number(label)
+        if number is None:
+            return []
+        return [self.edition.labels[child] for child in self.edition.children(number)]
+
+    def labels(self, level: str) -> Iterator[str]:
+        """Yield every label of the edition that a task at `level` can suggest."""
+        listed = map(self.edition.labels.__getitem__, range(len(self.edition)))
+        return (label for label in listed if self.cut(label, level) == label)
+
+    def number(self, label: str) -> int | None:
+        """Return the label's place in the edition."""
+        return self.edition.number(label)
+
+    def lacks(self, label: str) -> bool:
+        """Without titles of its own, a scheme has no list that could lack a label."""
+        return self.edition.has_own_titles and self.number(label) is None
+
+    # Titles
+
+    def title(self, label: str) -> str | None:
+        """Return the title as it is shown."""
+        number = self.number(label)
+        if number is None or not (title := self.edition.titles[number]):
+            return None
+        return title + BORROWED if self.edition.borrowed[number] else title
+
+    def text(self, label: str) -> str:
+        """Return the words that a learner may match: the bare title and the description."""
+        if (number := self.number(label)) is None:
+            return ""
+        return f"{self.edition.titles[number]} {self.edition.descriptions[number]}".strip()
+
+    # Revisions
+
+    def current(
+        self, labels: Sequence[str], written_at: int, until: int | None = None
+    ) -> Sequence[str]:
+        """Return labels as the revisions, or those before `until`, have left them."""
+        if not self.revisions:
+            return labels
+        revisions = [each for each in self.revisions if until is None or each.seq < until]
+        return [new for label in labels if (new := revise(label, written_at, revisions))]

@@ -1,0 +1,150 @@
+"""Scheme files and unit tables, sound and malformed."""
+
+import io
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from daemon.errors import SettingsError
+from daemon.schemes import OFFICIAL, OwnScheme
+from daemon.schemes.files import read_edition, source
+from daemon.schemes.units import read_units
+from tests.schemes.samples import CPC_TITLES, CPC_XML, IPC_TITLES, IPC_XML, with_files, written
+
+CPC, IPC, TECH = OFFICIAL["cpc"], OFFICIAL["ipc"], OwnScheme("tech")
+TABLE = 'label,title,parent\nsolid,"Dry, solid",電池\n電池,Cells,\nwet,,電池\n'
+
+
+def zipped(**members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name.replace("_", "."), text)
+    return packed.getvalue()
+
+
+def test_titles_lose_their_references_and_keep_other_parentheses(tmp_path):
+    archive = zipped(H_txt=CPC_TITLES.replace("\n", "\r\n"), notes_pdf="%PDF")
+    cpc = with_files(CPC, tmp_path, archive)
+    titles = map(cpc.title, ("H01M", "H01M4/02", "H01M10/052", "H01M10/06"))
+    assert list(titles) == ["BATTERIES", '"Active" ones', "Lithium(I) cells", "by winding"]
+
+
+@pytest.mark.parametrize(("scheme", "text"), [(CPC, CPC_XML), (IPC, IPC_XML)], ids=["cpc", "ipc"])
+def test_scheme_xml_skips_headings_and_references(tmp_path, scheme, text):
+    scheme = with_files(scheme, tmp_path, text)
+    assert [(each, scheme.title(each)) for each in scheme.path("H01M10/06")] == [
+        ("H01M", "BATTERIES"),
+        ("H01M10", "Rechargeable cells"),
+        ("H01M10/05", "Dry; with CO2"),
+        ("H01M10/06", None),
+    ]
+    assert scheme.children("H01M") == ["H01M10", "H01M12"]
+
+
+def test_ipc_titles_are_named_as_such_where_they_stand_in(tmp_path):
+    assert with_files(IPC, tmp_path, IPC_TITLES).title("H01M") == "ACCUMULATORS"
+    alone = with_files(CPC, tmp_path, IPC_TITLES)
+    assert alone.title("H01M") == "ACCUMULATORS [IPC title]"
+    assert not alone.lacks("H01M10/052")
+    for files in (CPC_TITLES, IPC_TITLES), (IPC_TITLES, CPC_TITLES):
+        both = with_files(CPC, tmp_path, *files)
+        assert both.title("H01M10/05") == "with dry electrolyte"
+        assert both.title("H01M10/52") == "Removing gas [IPC title]"
+
+
+def test_an_fterm_tree(tmp_path):
+    tree = (
+        '{"code": "5B057AA00", "label": "甲", "parent": null}\n'
+        '{"code": "5B057AA01", "label": "乙", "description": "丙", "parent": "5B057AA00"}\n'
+    )
+    fterm = with_files(OFFICIAL["fterm"], tmp_path, tree)
+    assert fterm.path("5B057AA01Q") == ["5B057AA00", "5B057AA01", "5B057AA01Q"]
+    assert (fterm.title("5B057AA01Q"), fterm.text("5B057AA01")) == ("乙", "乙 丙")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        TABLE,
+        TABLE.partition("\n")[2].replace("電池,Cells,", "電池,Cells"),
+        "\ufeffParent;Label;Title\r\n電池;solid;Dry, solid\r\n;電池;Cells\r\n;;\r\n電池;wet;\r\n",
+        'label\ttitle\tparent\rsolid\t"Dry, solid"\t電池\r電池\tCells\rwet\t\t電池',
+    ],
+)
+def test_a_plain_table_reads_the_same_as_a_spreadsheet_saves_it(tmp_path, saved):
+    tech = with_files(TECH, tmp_path, saved)
+    assert (tech.children(None), tech.children("電池")) == (["電池"], ["solid", "wet"])
+    assert (tech.title("solid"), tech.cut("solid", "1")) == ("Dry, solid", "電池")
+
+
+def test_a_separator_implies_the_parents_that_a_file_leaves_out(tmp_path):
+    tech = with_files(OwnScheme("tech", separator=">"), tmp_path, "a > b > c,Deep\n")
+    assert (tech.children("a"), tech.children("a > b")) == (["a > b"], ["a > b > c"])
+
+
+@pytest.mark.parametrize(
+    ("scheme", "content", "message"),
+    [
+        (TECH, TABLE + "gel,,paste\n", "line 5: 'gel': its parent 'paste' is not listed"),
+        (TECH, TABLE + "z,,x\nx,,y\ny,,x\n", "line 6: 'x': its parents form a cycle: x → y → x"),
+        (TECH, "a,,a\n", "line 1: .* cycle"),
+        (OwnScheme("t", separator="/"), "a/b,,\na,,a/b\n", "line 2: .* cycle"),
+        (TECH, TABLE + "wet,,solid\n", "line 5: 'wet' is listed twice"),
+        (TECH, TABLE + "gel,Soft, wet,電池\n", "line 5: more cells"),
+        (TECH, TABLE + 'gel,"Soft\nink,,\n', "line 5: .* quotation marks"),
+        (TECH, TABLE + ",Soft,\n", "line 5: a label is blank"),
+        (TECH, TABLE.encode("cp932"), "line 2: not UTF-8"),
+        (TECH, "id,title,parent\n", "line 1: the header has no column named label"),
+        (TECH, "0\n" + "".join(f"{n + 1},,{n}\n" for n in range(200)), "line 101: .* levels deep"),
+        (TECH, "", "lists no label of tech"),
+        (CPC, CPC_TITLES + "F04D29/14\t3\tLips\n", "line 16: F04D29/14 has 3 dots, but no parent"),
+        (CPC, CPC_TITLES + "F04D29/14\tLips\n", "line 16: expected a symbol, a number of dots"),
+        (CPC, zipped(F_txt=CPC_TITLES + "pumps\t1\tLips\n"), "F.txt, line 16: 'pumps' is not"),
+        (CPC, zipped(F_txt=CPC_TITLES)[:-30], "the zip is damaged"),
+        (CPC, CPC_XML[:-30], "line 17: not well-formed XML"),
+        (CPC, CPC_XML.replace("H01M10/06", "soon"), "line 14: 'soon' is not a symbol"),
+        (CPC, "<html/>", "line 1: <html> is neither"),
+        (IPC, IPC_TITLES + "H01M0012000000\n", "line 6: expected a symbol, a tab and a title"),
+        (OFFICIAL["fterm"], '{"code": "5B057AA00"}', "line 1: expected a JSON object"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_a_malformed_file_is_refused_with_its_name_and_line(tmp_path, scheme, content, message):
+    with pytest.raises(SettingsError, match=f"file-0.txt.*{message}"):
+        with_files(scheme, tmp_path, content)
+
+
+def test_a_zip_past_the_limit_is_refused_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_FILE_BYTES", 2**20)
+    with pytest.raises(SettingsError, match="more than 1 MiB"):
+        with_files(CPC, tmp_path, zipped(H_txt="\n" * 2**21))
+
+
+def test_the_nearest_listed_ancestor_names_the_unit(tmp_path):
+    cpc = with_files(CPC, tmp_path, CPC_TITLES)
+    table = "Symbol,Unit\nH,Power\nH01M 10/00,Cells\nH01M10/058,組立\n"
+    units = read_units(cpc, written(tmp_path, table))
+    labels = "H01M10/06", "H01M10/065", "H01M10/00", "H02J7/00", "F04D29/12"
+    assert [units.of(cpc, each) for each in labels] == ["組立", "Cells", "Cells", "Power", None]
+
+
+@pytest.mark.parametrize("row", ["F04D", "F04D,", "pumps,Pumps", "H01M,Other", "F04D,Big, small"])
+def test_a_malformed_unit_table_is_refused_with_its_name_and_line(tmp_path, row):
+    with pytest.raises(SettingsError, match=r"units\.csv, line 2"):
+        read_units(CPC, written(tmp_path, f"H01M,Cells\n{row}\n", "units.csv"))
+
+
+def test_the_real_title_list_and_scheme_xml_agree(shared, tmp_path):
+    folder = shared / "data/schemes"
+    with zipfile.ZipFile(folder / "cpc-titles.zip") as archive:
+        listed = with_files(CPC, tmp_path, archive.read("cpc-section-A_20250501.txt"))
+    nested = replace(CPC, edition=read_edition(CPC, [folder / "cpc-scheme-A01L.xml"]))
+    labels = ["A01L", *nested.labels("subgroup")]
+    assert len(labels) == 19
+    for label in labels:
+        assert (nested.path(label), nested.title(label)) == (
+            listed.path(label),
+            listed.title(label),
+        )
