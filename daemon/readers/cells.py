@@ -72,7 +72,8 @@ def names_in(cell: object, header: str) -> list[str]:
 
 
 def citations_in(cell: object) -> list[str]:
-    return _distinct([spell_id(one) for item in _items(cell) for one in _NEXT_CITATION.split(item)])
+    cited = _distinct([one for item in _items(cell) for one in _NEXT_CITATION.split(item)])
+    return _distinct([spell_id(one) for one in cited])
 
 
 def themes_in(cell: object) -> list[str]:

@@ -10,8 +10,9 @@ from itertools import islice
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES
 from daemon.readers.columns import find_columns, no_header
+from daemon.readers.limits import check_parts, check_text
 from daemon.readers.records import Problem, ReadOptions, Record, undecodable
-from daemon.readers.streams import CHUNK_BYTES, Stream, stream_of
+from daemon.readers.streams import CHUNK_BYTES, Meter, Stream, stream_of
 from daemon.readers.tables import MAX_ROWS_ABOVE_HEADER, Row, read_table
 
 _DELIMITERS = ",\t;|"
@@ -19,7 +20,9 @@ _HEAD_BYTES = 2**16
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
-def read_delimited(stream: Stream, name: str, options: ReadOptions) -> Iterator[Record | Problem]:
+def read_delimited(
+    stream: Stream, name: str, options: ReadOptions, meter: Meter
+) -> Iterator[Record | Problem]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     head = stream.read(_HEAD_BYTES)
     sample = head.decode("utf-8-sig", "surrogateescape")
@@ -33,7 +36,8 @@ def read_delimited(stream: Stream, name: str, options: ReadOptions) -> Iterator[
             raise UnicodeError from None
         raise
     text = io.TextIOWrapper(stream_of(stream.read1, head), "utf-8-sig", "surrogateescape")
-    yield from read_table(_rows(_Lines(text), delimiter, width, name, options), options.columns)
+    rows = _rows(_Lines(text, delimiter, meter), delimiter, width, name, options)
+    yield from read_table(rows, options.columns, meter)
 
 
 def _layout(sample: str, options: ReadOptions) -> tuple[str, int]:
@@ -55,10 +59,12 @@ def _layout(sample: str, options: ReadOptions) -> tuple[str, int]:
 class _Lines:
     """The lines of a file, able to go back to the second line of a broken row."""
 
-    def __init__(self, text: io.TextIOWrapper) -> None:
+    def __init__(self, text: io.TextIOWrapper, delimiter: str, meter: Meter) -> None:
         self._text = text
+        self._delimiter = delimiter
+        self._meter = meter
         self._again: deque[str] = deque()
-        self._size = 0
+        self._size = self._parts = 0
         self.row: list[str] = []
         self.number = 1
 
@@ -74,12 +80,16 @@ class _Lines:
         if self._size > MAX_RECORD_BYTES:
             while len(self.row[-1]) > MAX_RECORD_BYTES and line and not line.endswith("\n"):
                 line = self._text.readline(CHUNK_BYTES)
-            raise Rejected("too_large", f"the row is over {MAX_RECORD_BYTES:,} characters")
+        check_text(self._size, "row")
+        parts = 1 + self.row[-1].count(self._delimiter)
+        self._parts += parts
+        check_parts(self._parts, "row", "separators or lines")
+        self._meter.count(parts=parts)
         return line
 
     def next_row(self) -> None:
         self.number += len(self.row)
-        self.row, self._size = [], 0
+        self.row, self._size, self._parts = [], 0, 0
 
     def give_back_all_but_first(self) -> None:
         self._again.extendleft(reversed(self.row[1:]))
@@ -98,6 +108,8 @@ def _rows(
         except StopIteration:
             return
         except Rejected as rejection:
+            if rejection.reason != "too_large":
+                raise
             lines.give_back_all_but_first()
             yield Problem(where, rejection.reason, rejection.detail)
             continue

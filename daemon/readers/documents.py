@@ -61,7 +61,7 @@ class Document:
 def spell_symbols(scheme: str, symbols: Iterable[str]) -> list[str]:
     """Return distinct symbols in their one spelling; a bad one stays, for validation to report."""
     spelled: dict[str, None] = {}
-    for symbol in filter(None, symbols):
+    for symbol in filter(None, dict.fromkeys(symbols)):
         try:
             spelled[normalise(scheme, symbol)] = None
         except SymbolError:

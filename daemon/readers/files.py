@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import shutil
 import sys
 import tempfile
 import zipfile
@@ -13,19 +12,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
 from daemon.errors import Rejected
+from daemon.readers import limits
 from daemon.readers.delimited import read_delimited
 from daemon.readers.formats import Format, format_of, look_into, refusal, utf16_of_xml
 from daemon.readers.json_files import read_json_lines, read_json_values
 from daemon.readers.records import Problem, ReadOptions, undecodable, unsupported
-from daemon.readers.streams import (
-    CHUNK_BYTES,
-    Meter,
-    MeteredFile,
-    Stream,
-    as_utf8,
-    check_expansion,
-    stream_of,
-)
+from daemon.readers.streams import CHUNK_BYTES, Meter, MeteredFile, Stream, as_utf8, stream_of
 from daemon.readers.versions import Item
 
 STDIN = Path("-")
@@ -39,6 +31,7 @@ _COMPANION_SUFFIXES = (
 _SYSTEM_PREFIXES = (".", "~$", "__macosx", "thumbs.db", "desktop.ini")
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile)
 _ENCRYPTED = 0x1
+_ZIP_MEMBER_MARK = b"PK\x01\x02"
 
 
 def files_in(path: Path) -> Iterator[Path | Problem]:
@@ -133,23 +126,26 @@ def _read(
         with gzip.GzipFile(fileobj=stream) as unpacked:
             yield from _read(meter.expanding(unpacked), name, options, meter, depth + 1)
     elif found is Format.ZIP:
-        with _seekable(stream) as file:
+        with _seekable(stream, meter) as file:
             yield from _read_zip(file, name, options, meter, depth)
     elif found is Format.PARQUET:
         from daemon.readers.parquet import read_parquet
 
-        with _seekable(stream) as file:
-            yield from read_parquet(file, name, options)
+        with _seekable(stream, meter) as file:
+            yield from read_parquet(file, name, options, meter)
     elif found is Format.XML:
         from daemon.readers.xml_files import read_xml
 
         utf16 = utf16_of_xml(head)
-        yield from read_xml(as_utf8(stream, utf16) if utf16 else stream, name, options, bool(utf16))
+        stream = as_utf8(stream, utf16) if utf16 else stream
+        yield from read_xml(stream, name, options, meter, transcoded=bool(utf16))
     else:
-        yield from _read_text(stream, head, name, options)
+        yield from _read_text(stream, head, name, options, meter)
 
 
-def _read_text(stream: Stream, head: bytes, name: str, options: ReadOptions) -> Iterator[Item]:
+def _read_text(
+    stream: Stream, head: bytes, name: str, options: ReadOptions, meter: Meter
+) -> Iterator[Item]:
     if options.encoding:
         head, stream = look_into(as_utf8(stream, options.encoding))
     found = format_of(head, name)
@@ -157,11 +153,11 @@ def _read_text(stream: Stream, head: bytes, name: str, options: ReadOptions) -> 
     if head.count(0) > len(head) // 16 and head.strip(b"\0"):
         yield undecodable(name, options.encoding)
     elif found is Format.JSON_LINES:
-        yield from read_json_lines(stream, name, options)
+        yield from read_json_lines(stream, name, options, meter)
     elif found is Format.JSON_VALUES:
-        yield from read_json_values(stream, name, options)
+        yield from read_json_values(stream, name, options, meter)
     else:
-        yield from read_delimited(stream, name, options)
+        yield from read_delimited(stream, name, options, meter)
 
 
 def _read_zip(
@@ -177,8 +173,8 @@ def _read_zip(
             from daemon.readers.workbooks import read_workbook
 
             members = archive.infolist()
-            check_expansion(file.seek(0, os.SEEK_END), sum(each.file_size for each in members))
-            yield from read_workbook(file, name, options)
+            limits.BYTES.check(file.seek(0, os.SEEK_END), sum(each.file_size for each in members))
+            yield from read_workbook(archive, name, options, meter)
             return
         if "[Content_Types].xml" in names or "META-INF/manifest.xml" in names:
             yield unsupported(name, "a Word, .xlsb or OpenDocument file", "use .xlsx or CSV")
@@ -211,7 +207,7 @@ def _read_member(
     elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         yield unsupported(name, "zip compression other than Deflate", "unpack it first")
     else:
-        check_expansion(member.compress_size, member.file_size)
+        limits.BYTES.check(member.compress_size, member.file_size)
         try:
             unpacked = archive.open(member)
         except (NotImplementedError, ValueError):
@@ -221,12 +217,15 @@ def _read_member(
 
 
 @contextmanager
-def _seekable(stream: Stream) -> Iterator[IO[bytes]]:
+def _seekable(stream: Stream, meter: Meter) -> Iterator[IO[bytes]]:
     """Zip and Parquet keep their index at the end, so a pipe goes through a temporary file."""
     if stream.seekable():
         yield stream
         return
     with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy)
+        while chunk := stream.read(CHUNK_BYTES):
+            # zipfile loads the whole list of members before any can be counted.
+            meter.count(records=chunk.count(_ZIP_MEMBER_MARK))
+            copy.write(chunk)
         copy.seek(0)
         yield copy

@@ -7,8 +7,9 @@ from typing import Any
 
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES, TEXT_FIELDS, decode
+from daemon.readers.limits import check_parts, count_marks
 from daemon.readers.records import Problem, ReadOptions, Record, undecodable
-from daemon.readers.streams import CHUNK_BYTES, Stream
+from daemon.readers.streams import CHUNK_BYTES, Meter, Stream
 
 _TOO_LARGE = (
     f"the object is over the limit of {MAX_RECORD_BYTES:,} bytes; "
@@ -16,27 +17,35 @@ _TOO_LARGE = (
 )
 _CONTENT_KEYS = (*TEXT_FIELDS, "labels")
 _DEEPEST_WRAPPER = 3
+_PARTS_PER_BRACE = 4
 _PLAIN_KEY = re.compile("[A-Za-z_][A-Za-z0-9_]{0,39}")
 _LINE_LIMIT = MAX_RECORD_BYTES + len(b"\r\n")
 _END_OF_FILE_MARK = b"\x1a"
 # A string ends with its line at the latest, so that one lost quote spoils one record.
-_TOKEN = re.compile(rb'"(?:[^"\\\n]++|\\.)*+(?P<closed>")?|[{}]')
+_STRING = rb'"(?:[^"\\\n]++|\\.)*+'
+# All up to the next brace or unclosed string, in one step.
+_TOKEN = re.compile(rb'(?:[^"{}]++|%s")*+(?:(?P<brace>[{}])|(?P<open>%s))?' % (_STRING, _STRING))
 _BETWEEN_OBJECTS = b" \t\r\n,[]" + codecs.BOM_UTF8 + _END_OF_FILE_MARK
 
 
-def read_json_lines(stream: Stream, name: str, options: ReadOptions) -> Iterator[Record | Problem]:
+def read_json_lines(
+    stream: Stream, name: str, options: ReadOptions, meter: Meter
+) -> Iterator[Record | Problem]:
     number = 0
     while line := stream.readline(_LINE_LIMIT):
         number += 1
+        meter.count(records=1)
         if len(line) == _LINE_LIMIT and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
                 line = stream.readline(CHUNK_BYTES)
             yield Problem(f"{name}:{number}", "too_large", _TOO_LARGE)
         elif line[0] == ord("{") or line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\x1a"):
-            yield _decoded(line.rstrip(b"\r\n\x1a"), f"{name}:{number}", options)
+            yield _decoded(line.rstrip(b"\r\n\x1a"), f"{name}:{number}", options, meter)
 
 
-def read_json_values(stream: Stream, name: str, options: ReadOptions) -> Iterator[Record | Problem]:
+def read_json_values(
+    stream: Stream, name: str, options: ReadOptions, meter: Meter
+) -> Iterator[Record | Problem]:
     """Read the objects of an array, or objects laid out over several lines.
 
     Objects are cut out by their braces and decoded one by one. A streaming parser would stop
@@ -47,6 +56,8 @@ def read_json_values(stream: Stream, name: str, options: ReadOptions) -> Iterato
     line = first_line = 1
     stray = False
     for text, brace in _stretches(stream):
+        # A brace costs about as much here as several values do in the parser.
+        meter.count(records=not depth, parts=_PARTS_PER_BRACE)
         if depth:
             size += len(text) + len(brace)
             if size <= MAX_RECORD_BYTES:
@@ -70,7 +81,7 @@ def read_json_values(stream: Stream, name: str, options: ReadOptions) -> Iterato
                 if size > MAX_RECORD_BYTES:
                     yield Problem(where, "too_large", _TOO_LARGE)
                 else:
-                    yield _decoded(b"".join(parts), where, options)
+                    yield _decoded(b"".join(parts), where, options, meter)
     if depth:
         detail = "the object is never closed, so nothing from here on was read"
         yield Problem(f"{name}:{first_line} (item {count})", "invalid_json", detail)
@@ -85,15 +96,21 @@ def _stretches(stream: Stream) -> Iterator[tuple[bytes, bytes]]:
     while chunk := stream.read1(CHUNK_BYTES):
         data, start, resume = resume + chunk, len(resume), b""
         for token in _TOKEN.finditer(data):
-            if data[token.start()] != ord('"'):
-                yield data[start : token.start()], token[0]
+            if token["brace"]:
+                yield data[start : token.end() - 1], token["brace"]
                 start = token.end()
-            elif not token["closed"] and data[token.end() : token.end() + 2] in (b"", b"\\"):
+            elif token["open"] and data[token.end() : token.end() + 2] in (b"", b"\\"):
                 resume = b'"' + data[token.end() :]
         yield data[start:], b""
 
 
-def _decoded(raw: bytes, where: str, options: ReadOptions) -> Record | Problem:
+def _decoded(raw: bytes, where: str, options: ReadOptions, meter: Meter) -> Record | Problem:
+    values = count_marks(raw, b",[{")
+    try:
+        check_parts(values, "record", "values or commas")
+    except Rejected as rejection:
+        return Problem(where, rejection.reason, rejection.detail)
+    meter.count(parts=values)
     try:
         fields = decode(raw)
     except Rejected as rejection:

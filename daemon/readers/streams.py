@@ -6,24 +6,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
-from daemon.errors import Rejected
+from daemon.readers import limits
 
 CHUNK_BYTES = 2**18
-# Patent text shrinks 3 to 15 times. Small files may do what they like.
-MAX_EXPANSION_RATIO = 200
-FREE_EXPANSION_BYTES = 64 * 2**20
 
 Stream = io.BufferedReader
 
 
 class Meter:
-    """Counts one file's bytes, as read from disk and as unpacked."""
+    """Counts what one file takes on disk and what it unpacks to, and stops it at the limits."""
 
     def __init__(self, advance: Callable[[int], None], size: int | None) -> None:
         self._advance = advance
         self._size = size
         self._consumed = 0
-        self._expanded = 0
+        self._expanded = self._records = self._parts = 0
 
     def consume(self, count: int) -> None:
         if self._size is not None:
@@ -36,14 +33,25 @@ class Meter:
     def finish(self) -> None:
         self.consume(self._size or 0)
 
+    def count(self, size: int = 0, records: int = 0, parts: int = 0) -> None:
+        """Add what was unpacked, and raise if it is too much for the bytes consumed so far."""
+        if size:
+            self._expanded += size
+            limits.BYTES.check(self._consumed, self._expanded)
+        if records:
+            self._records += records
+            limits.RECORDS.check(self._consumed, self._records)
+        if parts:
+            self._parts += parts
+            limits.PARTS.check(self._consumed, self._parts)
+
     def expanding(self, stream: IO[bytes] | io.BufferedIOBase) -> Stream:
         """Return `stream`, made to fail once the file has unpacked to too much."""
 
         def read(size: int) -> bytes:
             # read1 hands over what precedes a damaged part before it raises.
             data: bytes = stream.read1(size)  # type: ignore[union-attr]
-            self._expanded += len(data)
-            check_expansion(self._consumed, self._expanded)
+            self.count(size=len(data))
             return data
 
         return stream_of(read)
@@ -60,12 +68,6 @@ class MeteredFile(io.FileIO):
         count = super().readinto(buffer) or 0
         self._meter.consume(count)
         return count
-
-
-def check_expansion(packed: int, unpacked: int) -> None:
-    if unpacked > FREE_EXPANSION_BYTES + MAX_EXPANSION_RATIO * packed:
-        detail = f"unpacks to over {MAX_EXPANSION_RATIO} times its size; unpack it first if trusted"
-        raise Rejected("expansion_limit", detail)
 
 
 def stream_of(read: Callable[[int], bytes], first: bytes = b"") -> Stream:

@@ -12,12 +12,14 @@ from daemon.readers import cells
 from daemon.readers.columns import Column, find_columns, header_key, no_header, overlooked
 from daemon.readers.dates import iso_date, iso_moment
 from daemon.readers.records import Problem, Record
+from daemon.readers.streams import Meter
 from daemon.readers.symbol_rows import join_symbol_rows, without_kind
 from daemon.schemes.spelling import SCHEMES
 
 log = logging.getLogger(__name__)
 
 MAX_ROWS_ABOVE_HEADER = 30
+MAX_LIST_CHARACTERS = 2**20
 
 _THREE_DATES = header_key("出願日 公知日 登録日")
 _ROUNDED_NUMBER = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+", re.IGNORECASE)
@@ -33,9 +35,10 @@ class Row(NamedTuple):
 
 
 def read_table(
-    rows: Iterator[Row | Problem], mapping: Mapping[str, str]
+    rows: Iterator[Row | Problem], mapping: Mapping[str, str], meter: Meter
 ) -> Iterator[Record | Problem]:
     """Find the header among the first rows, and read the rows under it."""
+    rows = _counted(rows, meter)
     above = []
     for row in islice(rows, MAX_ROWS_ABOVE_HEADER + 1):
         if isinstance(row, Problem):
@@ -44,7 +47,7 @@ def read_table(
             for field, header in overlooked(row.cells, columns):
                 advice = "%r: the column %r is not read; if it holds %s, add --column %s=HEADER"
                 log.warning(advice, row.where, header, field, field)
-            records = _records(rows, columns, len(row.cells))
+            records = _records(rows, columns, len(row.cells), meter)
             has_symbols = columns.keys() & set(SCHEMES)
             yield from join_symbol_rows(records) if has_symbols else map(without_kind, records)
             return
@@ -52,8 +55,14 @@ def read_table(
     raise no_header(above, mapping)
 
 
+def _counted(rows: Iterator[Row | Problem], meter: Meter) -> Iterator[Row | Problem]:
+    for row in rows:
+        meter.count(records=1, parts=len(row.cells) if isinstance(row, Row) else 0)
+        yield row
+
+
 def _records(
-    rows: Iterator[Row | Problem], columns: dict[str, Column], width: int
+    rows: Iterator[Row | Problem], columns: dict[str, Column], width: int, meter: Meter
 ) -> Iterator[Record | Problem]:
     for row in rows:
         if isinstance(row, Problem):
@@ -64,6 +73,12 @@ def _records(
             for field, column in columns.items()
             if column.position < len(row.cells)
         }
+        lists = "".join(cells.text_in(found[field]) for field in found if field not in TEXT_FIELDS)
+        if len(lists) > MAX_LIST_CHARACTERS:
+            detail = f"the row's names and symbols are over {MAX_LIST_CHARACTERS:,} characters"
+            yield Problem(row.where, "too_large", detail)
+            continue
+        meter.count(parts=sum(map(lists.count, ";|,\n ")))
         id = cells.text_in(found.get("id"))
         # Joined exports repeat their header, and Google's its first line too.
         if header_key(id) in (columns["id"].header, "searchurl"):

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from daemon.errors import Rejected
 from daemon.readers.documents import Document
+from daemon.readers.limits import MAX_PARTS
 from daemon.readers.offices import epo, jpo, marec, uspto
 from daemon.readers.offices.elements import Element
 from daemon.readers.records import Problem, ReadOptions, Record, undecodable, unsupported
-from daemon.readers.streams import CHUNK_BYTES, Stream
+from daemon.readers.streams import CHUNK_BYTES, Meter, Stream
 from daemon.readers.versions import Item, Version
-from daemon.readers.xml_parsing import parse
+from daemon.readers.xml_parsing import count_nodes, parse
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 
@@ -51,11 +52,14 @@ class _Piece(NamedTuple):
     whole: bool
 
 
-def read_xml(stream: Stream, name: str, options: ReadOptions, transcoded: bool) -> Iterator[Item]:
+def read_xml(
+    stream: Stream, name: str, options: ReadOptions, meter: Meter, transcoded: bool
+) -> Iterator[Item]:
     """Read one document or many in a row. If `transcoded`, they are UTF-8 whatever they declare."""
     encoding = "utf-8" if transcoded else options.encoding or "utf-8"
     refused = None
     for piece in _pieces(stream):
+        meter.count(records=1)
         data = piece.data.lstrip(_LEADING)
         line = piece.line + piece.data.count(b"\n", 0, len(piece.data) - len(data))
         where = f"{name}:{line}"
@@ -77,7 +81,11 @@ def read_xml(stream: Stream, name: str, options: ReadOptions, transcoded: bool) 
         elif not piece.whole:
             detail = f"the document is over the limit of {MAX_DOCUMENT_BYTES:,} bytes"
             yield Problem(where, "too_large", detail)
+        elif (nodes := count_nodes(data)) > MAX_PARTS:
+            detail = f"the document's tags, attributes and text count as over {MAX_PARTS:,} parts"
+            yield Problem(where, "too_large", detail)
         else:
+            meter.count(parts=nodes)
             yield _read_document(data, root, encoding, line, where, options)
 
 
@@ -107,7 +115,7 @@ def _pieces(stream: Stream) -> Iterator[_Piece]:
     def cut(end: int) -> _Piece:
         nonlocal line, searched, dropped_lines, head
         whole = head is None and end <= MAX_DOCUMENT_BYTES
-        piece = _Piece(head or bytes(buffer[:end]), line, whole)
+        piece = _Piece(head or bytes(memoryview(buffer)[:end]), line, whole)
         line += dropped_lines + buffer.count(b"\n", 0, end)
         del buffer[:end]
         searched, dropped_lines, head = 1, 0, None

@@ -6,12 +6,18 @@ import re
 from lxml import etree
 
 from daemon.errors import Rejected
+from daemon.readers.limits import count_marks
 from daemon.readers.offices.elements import Element
+
+# libxml2 lets entities expand a document five times over, to tags as well as to text.
+MAX_DECLARING_BYTES = 2**20
+BYTES_PER_NODE = 100
 
 # Files that declare these use the vendors' extra characters too, such as circled digits.
 _SUPERSETS = {"shift_jis": "cp932", "euc_jp": "euc_jis_2004"}
 _ALIASES = {"windows-31j": "cp932", "x-sjis": "cp932", "x-euc-jp": "euc_jp"}
 _INTERNAL_ENTITY = re.compile(rb"""<!ENTITY\s+[^\s%]+\s+["']""")
+_MULTIPLYING = re.compile(rb"""<!ENTITY\s++(?:%\s++)?[^\s%<]++\s++["']|<!ELEMENT|<!ATTLIST""")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?[\w.-]{1,40};)", re.DOTALL)
 
 
@@ -22,14 +28,30 @@ class _NothingOutside(etree.Resolver):
         return self.resolve_string("", context, base_url=None)
 
 
+def count_nodes(data: bytes) -> int:
+    """Bound a document's tags, attributes and entities without parsing it. Text takes room too."""
+    return count_marks(data, b"<=&") + len(data) // BYTES_PER_NODE
+
+
 def parse(data: bytes, encoding: str, first_line: int) -> Element:
     """Return the root, with namespaces removed. `first_line` is its line in the file."""
     data = _to_utf8(data, encoding)
+    _check_declarations(data)
     try:
         return _parse(data, first_line)
     except Rejected:
         # Some copies of office files have a bare & in a name, which can mean only one thing.
         return _parse(_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data), first_line)
+
+
+def _check_declarations(data: bytes) -> None:
+    """Refuse a DOCTYPE in a large document that could multiply what `count_nodes` saw."""
+    if len(data) > MAX_DECLARING_BYTES and _MULTIPLYING.search(data):
+        detail = (
+            f"a document that defines its own entities or attributes is limited to "
+            f"{MAX_DECLARING_BYTES:,} bytes"
+        )
+        raise Rejected("too_large", detail)
 
 
 def _to_utf8(data: bytes, encoding: str) -> bytes:
@@ -38,6 +60,9 @@ def _to_utf8(data: bytes, encoding: str) -> bytes:
         if codec.startswith(("utf-16", "utf-32")):
             # Its tags were legible as single bytes, so an editor has saved it as something else.
             raise UnicodeError
+        if codec in ("utf-7", "unicode-escape", "raw-unicode-escape", "idna", "punycode"):
+            # These can spell tags that `count_nodes` does not see.
+            raise LookupError
         return data.decode(_SUPERSETS.get(codec, codec)).encode()
     except LookupError:
         raise Rejected("invalid_encoding", f"declares the unknown encoding {encoding}") from None

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from daemon.errors import SettingsError
-from daemon.readers import ReadOptions, read, streams, total_bytes
+from daemon.readers import ReadOptions, limits, read, streams, total_bytes
 from tests.readers.documents import uspto
 
 
@@ -62,7 +62,7 @@ def test_an_unsupported_format_is_refused_by_name_and_the_rest_is_read(data, nam
 def test_archives_are_bounded_and_checked(pack, read_data, monkeypatch):
     assert read_data(pack(line("a"))[:-10]).reasons == ["damaged_file"]
     assert read_data(pack(pack(pack(pack(pack(line("a"))))))).reasons == ["expansion_limit"]
-    monkeypatch.setattr(streams, "FREE_EXPANSION_BYTES", 1000)
+    monkeypatch.setattr(limits, "BYTES", limits.BYTES._replace(free=1000))
     assert read_data(pack(line("a") + b" " * 2**21)).reasons == ["expansion_limit"]
 
 

@@ -1,9 +1,10 @@
 """Plain text from marked-up patent XML."""
 
-import re
 from html.entities import html5
 
 from lxml import etree
+
+from daemon.readers.limits import check_text
 
 Element = etree._Element
 
@@ -16,7 +17,6 @@ _CELLS = frozenset({"entry", "td", "th"})
 # Formula markup, and what ST.96 says about an image or a claim's number, is not prose.
 _NOT_PROSE = frozenset({"math", "image", "claimnumber", "document-id"})
 _BREAK = "\0"  # XML cannot hold it
-_SPACES = re.compile(r"[ \t\r\n\xa0]{2,}|[\t\r\n\xa0]")
 
 
 def text_of(element: Element | None) -> str:
@@ -25,7 +25,14 @@ def text_of(element: Element | None) -> str:
         return ""
     parts: list[str] = []
     _gather(element, parts)
-    lines = _SPACES.sub(" ", "".join(parts)).split(_BREAK)
+    check_text(sum(map(len, parts)), "text of a section")
+    # Unlike a regular expression, `replace` needs no memory for each match.
+    text = "".join(parts)
+    for space in "\t\r\n\xa0":
+        text = text.replace(space, " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    lines = text.split(_BREAK)
     return "\n".join(filter(None, map(str.strip, lines)))
 
 
