@@ -43,6 +43,8 @@ snapshots:
   every_seconds: 600
 retention:
   text_days: null                 # drop a labelled patent's text after this; null keeps it
+  wait_for: []                    # schemes, such as [ipc, cpc]: keep the text until it has them all,
+  wait_days: null                 # but no longer than this after its last label
   dead_letter_days: 90
 log:
   format: text                    # or json

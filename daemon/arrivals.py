@@ -1,10 +1,15 @@
 """Input records on their way into the engine, from Kafka or from files."""
 
 import logging
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
+
+import orjson
+import xxhash
 
 from daemon import messages
 from daemon.errors import Rejected
@@ -13,6 +18,9 @@ from daemon.readers import Problem, Record
 
 log = logging.getLogger(__name__)
 
+_POSITION = re.compile(r":\d+[^:/]*$")
+
+Item = Record | Problem
 Role = Literal["patent", "label", "either"]
 
 
@@ -27,6 +35,13 @@ class Origin(NamedTuple):
         return self.topic if self.offset is None else f"{self.topic}/{self.partition}/{self.offset}"
 
 
+class Place(NamedTuple):
+    """Which record this is, counting from 1, of the file whose records have this digest."""
+
+    digest: str
+    number: int
+
+
 @dataclass(slots=True)
 class Arrival:
     parsed: Parsed
@@ -37,6 +52,11 @@ class Arrival:
     id: str | None = None
     features: tuple[str, bytes] | None = None
     """A featurizer's fingerprint and terms."""
+    place: Place | None = None
+
+    def original_bytes(self) -> bytes | None:
+        raw = _as_json(self.original) if isinstance(self.original, dict) else self.original
+        return raw if raw is not None and len(raw) <= messages.MAX_RECORD_BYTES else None
 
 
 def from_bytes(
@@ -46,32 +66,38 @@ def from_bytes(
     key: bytes | None = None,
     features: tuple[str, bytes] | None = None,
 ) -> Arrival:
+    keyed_as = key[: messages.MAX_ID_LENGTH].decode(errors="replace") if key else None
     try:
         record = messages.decode(raw)
     except Rejected as rejection:
-        patent_id = key[: messages.MAX_ID_LENGTH].decode(errors="replace") if key else None
-        return Arrival(Parsed(rejections=(rejection,)), origin, role, raw, patent_id)
-    return Arrival(_parse(record, role), origin, role, raw, _id_of(record), features)
+        return Arrival(Parsed(rejections=(rejection,)), origin, role, raw, keyed_as)
+    return Arrival(_parse(record, role), origin, role, raw, _id_of(record) or keyed_as, features)
 
 
-def from_files(items: Iterable[Record | Problem], label_delay: int = 0) -> Iterator[Arrival]:
-    """Hold each label back until `label_delay` more patents have passed, or the input ends."""
+def from_files(
+    items: Iterable[Item], label_delay: int = 0, *, first_reading: Iterable[Item] | None = None
+) -> Iterator[Arrival]:
+    """Hold each label back until `label_delay` more patents have passed, or the input ends.
+
+    With a `first_reading` of the same input, each arrival knows its `Place`.
+    """
     held: deque[tuple[int, Arrival]] = deque()
     patents = 0
-    for item in items:
+    placed = ((i, None) for i in items) if first_reading is None else _placed(items, first_reading)
+    for item, place in placed:
         origin = Origin(item.where)
         if isinstance(item, Problem):
-            rejection = Rejected(item.reason, item.detail)
-            yield Arrival(Parsed(rejections=(rejection,)), origin, "either", item.raw)
+            parsed = Parsed(rejections=(Rejected(item.reason, item.detail),))
+            yield Arrival(parsed, origin, "either", item.raw, place=place)
             continue
         patent, label, rejections = _parse(item.fields, "either")
         patent_id = _id_of(item.fields)
         if patent or rejections:
             patents += patent is not None
-            original = item.fields if rejections else None
-            yield Arrival(Parsed(patent, None, rejections), origin, "either", original, patent_id)
+            parsed, original = Parsed(patent, None, rejections), item.fields if rejections else None
+            yield Arrival(parsed, origin, "either", original, patent_id, place=place)
         if label:
-            waiting = Arrival(Parsed(label=label), origin, "label", None, patent_id)
+            waiting = Arrival(Parsed(label=label), origin, "label", None, patent_id, place=place)
             held.append((patents + label_delay, waiting))
         while held and held[0][0] <= patents:
             yield held.popleft()[1]
@@ -93,6 +119,35 @@ def batched(arrivals: Iterable[Arrival], size: int = 1000) -> Iterator[list[Arri
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _placed(
+    items: Iterable[Item], first_reading: Iterable[Item]
+) -> Iterator[tuple[Item, Place | None]]:
+    """The digest is of the records, so a file's name, encoding and compression do not count."""
+    files_ahead = groupby(first_reading, _file_of)
+    for name, own in groupby(items, _file_of):
+        name_ahead, ahead = next(files_ahead, (None, iter(())))
+        content, count = xxhash.xxh3_128(), 0
+        for item in ahead:
+            raw = _as_json(item.fields) if isinstance(item, Record) else item.raw
+            content.update(raw or item.where.encode())
+            count += 1
+        digest = content.hexdigest()
+        for number, item in enumerate(own, 1):
+            # The input may have changed between the two readings.
+            yield item, Place(digest, number) if name == name_ahead and number <= count else None
+
+
+def _file_of(item: Item) -> str:
+    return _POSITION.sub("", item.where)
+
+
+def _as_json(fields: dict[str, Any]) -> bytes | None:
+    try:
+        return orjson.dumps(fields, default=str)
+    except orjson.JSONEncodeError:
+        return None
 
 
 def _parse(record: dict[str, Any], role: Role) -> Parsed:

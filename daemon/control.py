@@ -1,21 +1,36 @@
 """Reach a state's one writer through a Unix socket in its folder, or stand in for it."""
 
+import logging
+import os
 import socket
 import sqlite3
+import struct
 import time
 from collections.abc import Iterator
-from contextlib import chdir, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import orjson
 
+from daemon.config import Settings
 from daemon.errors import PatentdError, SettingsError, StateError
 from daemon.store.folder import StateInUse, Store
 
+if TYPE_CHECKING:
+    from daemon.engine.engine import Engine
+
+log = logging.getLogger(__name__)
+
+# The engine's methods that may be asked for. Their arguments and results are JSON.
+_QUESTIONS = ("status", "compare_with_served", "explain", "explain_text")
+_ACTIONS = ("pause", "resume", "promote", "retry", "erase", "adopt_rebuild")
+
 _SOCKET = "control.sock"
-_REQUEST_SECONDS = 5
+_CLIENT_SECONDS = 5
+_MOST_REQUEST_BYTES = 2**28
 _WRITER_WAIT_SECONDS = 10
 
 
@@ -30,28 +45,21 @@ class ControlSocket:
         self._path = folder / _SOCKET
         self._path.unlink(missing_ok=True)
         self.socket = socket.socket(socket.AF_UNIX)
-        # A socket's path may be only about 100 bytes long.
-        with chdir(folder):
-            self.socket.bind(_SOCKET)
+        with _address(folder) as address:
+            self.socket.bind(address)
         self._path.chmod(0o600)
         self.socket.listen(64)
         self.socket.setblocking(False)
 
-    def serve(self, ask: Ask) -> None:
-        try:
+    def serve(self, engine: "Engine") -> None:
+        """Answer one request, if there is any. No request and no client can stop the daemon."""
+        with suppress(EOFError, OSError):
             client, _ = self.socket.accept()
-        except BlockingIOError:
-            return
-        client.setblocking(True)
-        with Connection(client.detach()) as connection:
-            try:
-                request = connection.recv_bytes() if connection.poll(_REQUEST_SECONDS) else None
-            except (EOFError, OSError):
-                return
-            if request:
-                reply = _reply(ask, orjson.loads(request))
-                with suppress(OSError):
-                    connection.send_bytes(orjson.dumps(reply))
+            client.setblocking(True)
+            for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                client.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _CLIENT_SECONDS, 0))
+            with Connection(client.detach()) as connection:
+                connection.send_bytes(_reply(engine, connection.recv_bytes(_MOST_REQUEST_BYTES)))
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -72,36 +80,71 @@ def operator(folder: Path, *, writes: bool) -> Iterator[Ask]:
                 raise
             time.sleep(0.2)
             continue
-        with store, _local(store) as ask:
+        with store, local(store) as ask:
             yield ask
         return
-    yield lambda operation, **arguments: _remote(folder, operation, arguments)
+    yield partial(_remote, folder)
 
 
 @contextmanager
-def _local(store: Store) -> Iterator[Ask]:
+def local(store: Store, settings: Settings | None = None) -> Iterator[Ask]:
+    """Run operations on an engine of this process, under the state's own settings or these."""
     from daemon.engine.engine import Engine
-    from daemon.engine.operations import OPERATIONS
 
     # A state that has met Kafka owes it the prediction of a retried patent.
-    queue = store.database.get("positions") is not None
+    queue = bool(store.metadata.positions)
     with closing(Engine(store, live=queue, queue=queue)) as engine:
-        engine.recover()
-        yield lambda operation, **arguments: OPERATIONS[operation](engine, **arguments)
+        if settings:
+            engine.start(settings)
+        yield lambda operation, **arguments: _perform(engine, _request(operation, arguments))
 
 
-def _reply(ask: Ask, request: dict[str, Any]) -> dict[str, Any]:
+def _request(operation: str, arguments: dict[str, Any]) -> bytes:
     try:
-        return {"result": ask(request["operation"], **request["arguments"])}
+        return orjson.dumps({"operation": operation, "arguments": arguments})
+    except orjson.JSONEncodeError as error:
+        raise SettingsError(f"an argument cannot be used: {error}") from None
+
+
+def _perform(engine: "Engine", request: bytes) -> Any:
+    asked = orjson.loads(request)
+    if (operation := asked["operation"]) not in (*_QUESTIONS, *_ACTIONS):
+        raise PatentdError(f"the running daemon has no operation {operation!r}")
+    with engine.lock:
+        if not engine.sound and operation != "adopt_rebuild":
+            engine.recover()
+        return getattr(engine, operation)(**asked["arguments"])
+
+
+def _reply(engine: "Engine", request: bytes) -> bytes:
+    try:
+        reply = orjson.dumps({"result": _perform(engine, request)})
+        if (operation := orjson.loads(request)["operation"]) in _ACTIONS:
+            log.info("applied an operator's request: %s", operation)
+        return reply
     except PatentdError as error:
-        return {"error": str(error), "usage": isinstance(error, SettingsError)}
+        cause, usage = str(error), isinstance(error, SettingsError)
     except (OSError, sqlite3.OperationalError) as error:
-        return {"error": f"the daemon could not write its state: {error}", "usage": False}
+        cause, usage = f"the daemon could not write its state: {error}", False
+    except Exception as error:
+        log.exception("an operator's request failed")
+        cause, usage = f"the request failed with {type(error).__name__}; see the log", False
+    return orjson.dumps({"error": cause.encode(errors="replace").decode(), "usage": usage})
+
+
+@contextmanager
+def _address(folder: Path) -> Iterator[str]:
+    """A socket's path may be only about 100 bytes long, so it goes through an open folder."""
+    descriptor = os.open(folder, os.O_PATH)
+    try:
+        yield f"/proc/self/fd/{descriptor}/{_SOCKET}"
+    finally:
+        os.close(descriptor)
 
 
 def _connect(folder: Path) -> Connection:
-    with socket.socket(socket.AF_UNIX) as client, chdir(folder):
-        client.connect(_SOCKET)
+    with socket.socket(socket.AF_UNIX) as client, _address(folder) as address:
+        client.connect(address)
         return Connection(client.detach())
 
 
@@ -115,10 +158,11 @@ def _is_served(folder: Path) -> bool:
     return True
 
 
-def _remote(folder: Path, operation: str, arguments: dict[str, Any]) -> Any:
+def _remote(folder: Path, /, operation: str, **arguments: Any) -> Any:
+    request = _request(operation, arguments)
     try:
         with _connect(folder) as connection:
-            connection.send_bytes(orjson.dumps({"operation": operation, "arguments": arguments}))
+            connection.send_bytes(request)
             reply = orjson.loads(connection.recv_bytes())
     except (EOFError, OSError):
         raise PatentdError("the daemon stopped before it answered; run this again") from None

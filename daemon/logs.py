@@ -7,6 +7,7 @@ import traceback
 import orjson
 
 from daemon.config.model import Log
+from daemon.printable import printable
 
 
 class _Formatter(logging.Formatter):
@@ -15,11 +16,12 @@ class _Formatter(logging.Formatter):
         self._as_json = as_json
 
     def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
         fields = {
             "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(record.created)),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": message if self._as_json else printable(message),
         }
         if record.exc_info and record.exc_info[0]:
             # An exception's own message may quote a patent, so only its type and place are kept.

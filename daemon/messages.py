@@ -1,6 +1,7 @@
 """The patent and label messages, their limits, and the step from bytes to a valid message."""
 
 import re
+import time
 import unicodedata
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -16,6 +17,8 @@ MAX_ID_LENGTH = 256
 MAX_SYMBOLS_PER_SCHEME = 2_000
 MAX_THEMES = 100
 MAX_LIST_LENGTH = 50_000
+CLOCK_SKEW_SECONDS = 86_400
+"""Enough for a local time that was sent without its zone."""
 TEXT_FIELDS = ("title", "abstract", "claims", "description")
 
 _LANGUAGES = {
@@ -36,8 +39,12 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _as_utc(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+def _past_time(moment: datetime) -> datetime:
+    """A time in the future would outrank every later correction."""
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if moment.timestamp() > time.time() + CLOCK_SKEW_SECONDS:
+        raise ValueError("is more than a day in the future")
+    return moment
 
 
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), AfterValidator(_not_blank)]
@@ -68,7 +75,7 @@ class Label(BaseModel):
     id: Id
     labels: dict[str, Annotated[list[Any], Field(max_length=MAX_SYMBOLS_PER_SCHEME)] | None]
     source: Short | None = None
-    confirmed_at: Annotated[datetime, AfterValidator(_as_utc)] | None = None
+    confirmed_at: Annotated[datetime, AfterValidator(_past_time)] | None = None
 
 
 Message = TypeVar("Message", Patent, Label)
@@ -93,7 +100,7 @@ def decode(raw: bytes | None) -> dict[str, Any]:
     except orjson.JSONDecodeError as error:
         raise Rejected("invalid_json", f"{error.msg} at character {error.pos}") from None
     if not isinstance(record, dict):
-        raise Rejected("invalid_json", f"expected an object, found {type(record).__name__}")
+        raise Rejected("invalid_json", f"expected an object, found {_json_kind(record)}")
     return record
 
 
@@ -162,6 +169,10 @@ def _validate(model: type[Message], record: dict[str, Any], reason: str) -> Mess
         raise Rejected(reason, detail) from None
 
 
+def _json_kind(value: Any) -> str:
+    return "a string" if isinstance(value, str) else _JSON_KINDS.get(type(value), "a number")
+
+
 def _has_text(record: dict[str, Any]) -> bool:
     for field in TEXT_FIELDS:
         text = record.get(field)
@@ -192,8 +203,7 @@ def _good_symbols(scheme: str, symbols: list[Any], bad: list[str]) -> list[str]:
     for symbol in symbols:
         try:
             if not isinstance(symbol, str):
-                kind = _JSON_KINDS.get(type(symbol), "a number")
-                raise SymbolError(f"expected a string, found {kind}")
+                raise SymbolError(f"expected a string, found {_json_kind(symbol)}")
             good[normalise_theme(symbol) if scheme == "theme" else normalise(scheme, symbol)] = None
         except SymbolError as error:
             bad.append(f"{scheme}: {error}")

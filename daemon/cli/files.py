@@ -1,20 +1,27 @@
 """`publish`, `replay` and `classify`: files into Kafka, through the engine, or past a model."""
 
 import gzip
+import os
 import sys
-from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
-from daemon.cli.opening import Problems, arriving, kept_or_temporary, settings_from, state_folder
+from daemon.cli.opening import Problems, arriving, kept_or_temporary, reading_state, settings_from
 from daemon.cli.options import ConfigOption, JsonOption, LabelDelayOption, SetOption, StateOption
-from daemon.cli.terminal import print_counts, print_json, print_measures, progress, say
+from daemon.cli.terminal import (
+    print_counts,
+    print_json,
+    print_measures,
+    print_pruning,
+    progress,
+    say,
+)
 from daemon.errors import SettingsError
 from daemon.messages import Label, Patent
-from daemon.store.folder import Store
 
 
 def publish(
@@ -68,44 +75,42 @@ def replay(
     overrides: SetOption = None,
 ) -> None:
     """Run files through the engine and print the measures."""
-    from daemon.engine import backfile, report
     from daemon.engine.engine import Engine
 
     settings, problems = settings_from(config, overrides), Problems()
-    if (
-        predictions
-        and predictions.resolve() in map(Path.resolve, files)
-        and str(predictions) != "-"
-    ):
+    to_stdout = predictions is not None and _is_stdout(predictions)
+    if predictions and not to_stdout and predictions.resolve() in map(Path.resolve, files):
         raise SettingsError(f"--predictions {predictions} is one of the input files")
     with ExitStack() as stack:
-        options = read_options(settings, encoding, column)
-        with arriving("Replaying", files, options, label_delay) as arrivals:
+        options, known, erased = read_options(settings, encoding, column), 0, 0
+        with arriving("Replaying", files, options, label_delay, placed=bool(state)) as arrivals:
             store = stack.enter_context(kept_or_temporary(state))
             engine = Engine(store, messages=bool(predictions), workers=settings.workers)
             stack.enter_context(closing(engine))
             engine.start(settings)
-            started_at, out = engine.classifier.seq, stack.enter_context(_output(predictions))
-            erased_before = engine.classifier.ledger.dead_letters["erased"]
+            started_at = store.journal.head()
+            out = sys.stdout.buffer if to_stdout else stack.enter_context(_output(predictions))
             schedule = settings.snapshots if state else None
-            for messages in backfile.ingest(engine, problems.watch(arrivals), schedule):
-                if out and messages:
-                    out.write(b"\n".join(messages) + b"\n")
+            for batch in engine.ingest_all(problems.watch(arrivals), schedule):
+                known, erased = known + batch.known, erased + batch.erased
+                if batch.predictions:
+                    out.write(b"\n".join(batch.predictions) + b"\n")
         with progress("Further passes") as show:
             for done in range(1, passes):
                 show(done - 1, passes - 1)
-                backfile.learn_again(engine, started_at)
-        if refused := engine.classifier.ledger.dead_letters["erased"] - erased_before:
-            problems.report("erased", f"{refused:,} patents were erased before, and stay out")
+                engine.learn_again(started_at)
+        if known:
+            say(f"Skipped {known:,} messages of files that the state had taken before.")
+        if erased:
+            problems.report("erased", f"{erased:,} patents were erased before, and stay out")
         if state:
-            engine.snapshotter.save(engine.classifier)
-        if str(predictions) == "-":
-            pass
-        elif as_json:
-            print_json(report.status(engine))
-        else:
-            print_counts(report.counts(engine.classifier))
-            print_measures(report.measures(engine.classifier))
+            engine.snapshotter.save()
+        if as_json and not to_stdout:
+            print_json(engine.status())
+        elif not to_stdout:
+            print_counts(engine.counts())
+            print_pruning(engine.task_reports())
+            print_measures(engine.measures())
     problems.fail_if_any()
 
 
@@ -118,27 +123,32 @@ def classify(
     overrides: SetOption = None,
 ) -> None:
     """Print prediction messages from a state, changing nothing."""
-    from daemon.engine.engine import Engine, stored_settings
+    from daemon.engine.engine import Engine
 
     problems, answered = Problems(), 0
     with (
-        Store(state_folder(config, overrides, state), writable=False) as store,
+        reading_state(config, overrides, state) as (store, settings),
         closing(Engine(store)) as engine,
+        arriving("Classifying", files, read_options(settings, encoding, column)) as arrivals,
     ):
-        settings = settings_from(config, overrides, state, stored_settings(store))
-        with arriving("Classifying", files, read_options(settings, encoding, column)) as arrivals:
-            engine.start(settings)
-            for arrival in problems.watch(arrivals):
-                if arrival.parsed.patent:
-                    print_json(engine.classify(arrival.parsed.patent))
-                    sys.stdout.buffer.flush()
-                    answered += 1
+        engine.start(settings)
+        for arrival in problems.watch(arrivals):
+            if arrival.parsed.patent:
+                print_json(engine.classify(arrival.parsed.patent))
+                sys.stdout.buffer.flush()
+                answered += 1
     if not answered:
         say("The input holds no patent with text.")
     problems.fail_if_any()
 
 
+def _is_stdout(path: Path) -> bool:
+    with suppress(OSError):
+        return str(path) == "-" or os.path.samestat(path.stat(), os.fstat(1))
+    return False
+
+
 def _output(path: Path | None) -> AbstractContextManager[Any]:
-    if path is None or str(path) == "-":
-        return nullcontext(path and sys.stdout.buffer)
+    if path is None:
+        return nullcontext()
     return gzip.open(path, "wb", compresslevel=1) if path.suffix == ".gz" else path.open("wb")

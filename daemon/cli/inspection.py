@@ -1,24 +1,35 @@
 """`status`, `explain` and `verify`: questions about a state."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from daemon.cli.opening import asking, settings_from
+from daemon.cli.opening import asking, reading_state, settings_from
 from daemon.cli.options import ConfigOption, JsonOption, SetOption, StateOption
 from daemon.cli.terminal import (
     print_counts,
     print_json,
     print_measures,
+    print_pruning,
     print_table,
-    printable,
     progress,
+    say,
 )
-from daemon.control import operator
+from daemon.config import Settings
+from daemon.config.stored import stored_form
+from daemon.control import Ask, local, operator
 from daemon.errors import PatentdError
+from daemon.printable import printable
 from daemon.store.folder import Store
+from daemon.store.integrity import count_events_without_checksum, find_damage
 
 _EXPLAINED_LABELS = 5
+_RESTORE = "`patentd restore` brings back a sound backup"
+_REBUILD = "`patentd rebuild` retrains it from the journal"
 
 
 def status(
@@ -34,6 +45,7 @@ def status(
         print_json(found)
         return
     print_counts(found)
+    print_pruning(found["tasks"])
     paused = ", learning is paused" if found["paused"] else ""
     print(f"seq {found['seq']:,}, model digest {found['model_digest']}{paused}\n")
     print_measures(found["measures"], ("all", "live", "recent"))
@@ -67,7 +79,7 @@ def explain(
     overrides: SetOption = None,
 ) -> None:
     """Show what was suggested for a patent, what was confirmed, and the words behind it today."""
-    with asking(config, overrides, state, writes=False) as ask:
+    with _explaining(config, overrides, state) as ask:
         found = ask("explain_text", text=patent) if text else ask("explain", patent_id=patent)
     if as_json:
         print_json(found)
@@ -94,23 +106,49 @@ def verify(
     state: StateOption = None, config: ConfigOption = None, overrides: SetOption = None
 ) -> None:
     """Check that the counts, measures and model equal those of a clean replay of the journal."""
-    from daemon.engine.rebuild import replayed_outcome
+    from daemon.engine.engine import compare_with_replay
 
     folder = settings_from(config, overrides, state).state
-    with operator(folder, writes=False) as ask:
-        found = ask("status")
     with Store(folder, writable=False) as store, progress("Verifying") as show:
-        basis = store.database.get("epoch"), store.database.get("base")
-        expected = replayed_outcome(store, found["seq"], show)
-        differing = [name for name, value in expected.items() if found[name] != value]
-        if differing and basis != (store.database.get("epoch"), store.database.get("base")):
-            raise PatentdError("a rebuild or an erasure overtook the check; run it again")
-    if differing:
-        raise PatentdError(
-            f"at seq {found['seq']:,} a replay of the journal gives other {', '.join(differing)}; "
-            "`patentd rebuild` retrains from the journal"
+        if damage := find_damage(store.database):
+            say(f"patentd: {damage}")
+        try:
+            with operator(folder, writes=False) as ask:
+                found = ask("status")
+            differing, model_compared = compare_with_replay(store, found, show)
+            if differing:
+                raise PatentdError(
+                    f"at seq {found['seq']:,} a replay of the journal gives other "
+                    f"{', '.join(differing)}; {_RESTORE if damage else _REBUILD}"
+                )
+        except (ValueError, LookupError, TypeError, sqlite3.DatabaseError):
+            # A damaged event may be beyond replaying.
+            if not damage:
+                raise
+        if damage:
+            raise PatentdError(_RESTORE)
+        unchecked = count_events_without_checksum(store.database)
+    if model_compared:
+        print(f"At seq {found['seq']:,} the state equals a replay: {found['model_digest']}")
+    else:
+        print(f"At seq {found['seq']:,} the counts and measures equal those of a replay.")
+        print(f"Not compared: the model, which an earlier release began. {_REBUILD}.")
+    if unchecked:
+        print(
+            f"{unchecked:,} events of an earlier release have no checksum but that of their text."
         )
-    print(f"At seq {found['seq']:,} the state equals a replay: {found['model_digest']}")
+
+
+@contextmanager
+def _explaining(
+    config: Path | None, overrides: list[str] | None, state: Path | None
+) -> Iterator[Ask]:
+    """A running daemon answers under its own settings, so other ones need an engine here."""
+    with reading_state(config, overrides, state) as (store, settings):
+        own = Settings.model_validate(store.metadata.current_settings())
+        unchanged = stored_form(settings) == stored_form(own)
+        with operator(store.folder, writes=False) if unchanged else local(store, settings) as ask:
+            yield ask
 
 
 def _print_rankings(tasks: dict[str, Any], *, with_words: bool) -> None:

@@ -6,7 +6,8 @@ import typer
 
 from daemon.cli.opening import asking
 from daemon.cli.options import ConfigOption, DryRunOption, SetOption, StateOption
-from daemon.cli.terminal import print_measures, printable
+from daemon.cli.terminal import print_measures
+from daemon.printable import printable
 
 
 def pause(

@@ -24,6 +24,7 @@ from daemon.cli import (
 )
 from daemon.cli.terminal import say
 from daemon.errors import PatentdError
+from daemon.printable import printable
 
 # A batch holds thousands of short-lived objects, which frequent collections would only rescan.
 COLLECT_AFTER = 100_000, 10, 10
@@ -73,11 +74,13 @@ def main() -> None:
     except PatentdError as error:
         _fail(str(error), error.exit_status)
     except OSError as error:
-        _fail(": ".join(map(str, filter(None, (error.filename, error.strerror or error)))), 1)
+        parts = filter(None, (error.filename, error.strerror or error))
+        _fail(printable(": ".join(map(str, parts))), 1)
     except sqlite3.DatabaseError as error:
         _fail(f"the journal: {error}", 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    say(f"patentd: {message}")
+    for line in f"patentd: {message}".split("\n"):
+        say(line)
     sys.exit(status)

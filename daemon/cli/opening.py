@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from daemon.arrivals import Arrival, from_files
+from daemon.arrivals import Arrival, Item, from_files
 from daemon.cli.terminal import progress, say
 from daemon.config import Settings, load_settings
 from daemon.control import operator
@@ -42,6 +42,15 @@ def asking(
 ) -> Iterator["Ask"]:
     with operator(settings_from(config, overrides, state).state, writes=writes) as ask:
         yield ask
+
+
+@contextmanager
+def reading_state(
+    config: Path | None, overrides: Sequence[str] | None, state: Path | None
+) -> Iterator[tuple[Store, Settings]]:
+    """Open a state to read, with the given settings laid over its own."""
+    with Store(state_folder(config, overrides, state), writable=False) as store:
+        yield store, settings_from(config, overrides, state, store.metadata.current_settings())
 
 
 @contextmanager
@@ -81,7 +90,12 @@ class Problems:
 
 @contextmanager
 def arriving(
-    title: str, files: Sequence[Path], options: ReadOptions, label_delay: int = 0
+    title: str,
+    files: Sequence[Path],
+    options: ReadOptions,
+    label_delay: int = 0,
+    *,
+    placed: bool = False,
 ) -> Iterator[Iterator[Arrival]]:
     """Yield the files' records, under a progress bar. A missing file raises at once."""
     done = 0
@@ -93,4 +107,9 @@ def arriving(
 
     items, total = read(files, options, advance), total_bytes(files)
     with progress(title) as show:
-        yield from_files(items, label_delay)
+        yield from_files(items, label_delay, first_reading=read_ahead(files, options, placed))
+
+
+def read_ahead(files: Sequence[Path], options: ReadOptions, wanted: bool) -> Iterator[Item] | None:
+    """A state recognises a file by its records, so it is read twice. A pipe cannot be."""
+    return read(files, options) if wanted and total_bytes(files) is not None else None

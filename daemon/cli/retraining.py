@@ -3,7 +3,7 @@
 import math
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -11,14 +11,14 @@ from daemon.cli.opening import settings_from, state_folder
 from daemon.cli.options import ConfigOption, DryRunOption, SetOption, StateOption
 from daemon.cli.terminal import print_table, progress, say
 from daemon.config import Settings
+from daemon.config.stored import model_changes, stored_form
 from daemon.control import operator
 from daemon.errors import PatentdError, SettingsError
 from daemon.schemes.spelling import SCHEMES
+from daemon.store.epoch import Epoch, Exclusion, all_definitions
 from daemon.store.folder import Store
+from daemon.store.integrity import require_sound
 from daemon.store.journal import Kind
-
-if TYPE_CHECKING:
-    from daemon.engine.epoch import Epoch
 
 _PERIOD = "FROM..UNTIL"
 
@@ -42,19 +42,17 @@ def rebuild(
     overrides: SetOption = None,
 ) -> None:
     """Retrain from the journal: with new settings, or without some labels."""
-    from daemon.engine.engine import stored_epoch, stored_settings
-    from daemon.engine.epoch import Exclusion, all_definitions, model_changes, stored_form
-
     conditions: dict[str, Any] = {
         "source": without_source,
         "received": _period(without_received),
         "confirmed": _period(without_confirmed),
     }
     with Store(state_folder(config, overrides, state), writable=False) as store:
-        old, head = stored_epoch(store), store.journal.head()
+        require_sound(store.database)
+        old, head = store.metadata.current_epoch(), store.journal.head()
         # A settings file is the whole truth, as it is for `run`; --set alone edits the state's own.
         settings = settings_from(
-            config, overrides, state, None if config else stored_settings(store)
+            config, overrides, state, None if config else store.metadata.current_settings()
         )
         if changed := model_changes(Settings.model_validate(old.settings), settings):
             print(f"Settings that change: {', '.join(changed)}")
@@ -94,22 +92,22 @@ def reclassify(
     overrides: SetOption = None,
 ) -> None:
     """Apply a scheme revision, and list the patents of split classes for review."""
-    from daemon.engine.engine import stored_epoch, stored_settings
-    from daemon.engine.impact import impact
+    from daemon.engine.engine import preview_revision
     from daemon.schemes.concordance import read_concordance
     from daemon.schemes.revisions import Revision
 
     if scheme not in SCHEMES or undo == (table is not None):
         raise SettingsError(f"give one of {', '.join(SCHEMES)}, then either a TABLE or --undo")
     with Store(settings_from(config, overrides, state).state, writable=False) as store:
-        old, head = stored_epoch(store), store.journal.head()
+        require_sound(store.database)
+        old, head = store.metadata.current_epoch(), store.journal.head()
         own = [each for each in old.revisions if each.scheme == scheme]
         if table:
             revision = Revision(scheme=scheme, seq=head, moves=read_concordance(table, scheme))
             if own and own[-1].moves == revision.moves:
                 raise PatentdError(f"{table} is the revision that was applied last")
             revisions = [*old.revisions, revision]
-            found = impact(store, old, revision)
+            found = preview_revision(store, old, revision)
             print_table(["change", "old", "new", "patents"], found.changes)
             if found.to_review:
                 print("\nTo review, as their class was split:")
@@ -120,23 +118,24 @@ def reclassify(
         else:
             raise PatentdError(f"no revision of {scheme} has been applied")
         if not dry_run:
-            epoch = old.successor(head, settings=stored_settings(store), revisions=revisions)
+            epoch = old.successor(
+                head, settings=store.metadata.current_settings(), revisions=revisions
+            )
             _switch(store, old, epoch)
 
 
-def _switch(store: Store, old: "Epoch", new: "Epoch") -> None:
-    from daemon.engine.engine import stored_settings
-    from daemon.engine.rebuild import retrain
+def _switch(store: Store, old: Epoch, new: Epoch) -> None:
+    from daemon.engine.engine import retrain
 
-    settings_before = stored_settings(store)
-    if store.database.get("retention_removed"):
+    settings_before = store.metadata.current_settings()
+    if store.metadata.retention_removed:
         say("Retention has removed the text of older patents; the new model cannot learn those.")
     with progress("Retraining") as show:
         snapshot = str(retrain(store, new, show).resolve())
     with operator(store.folder, writes=True) as ask:
         ask("adopt_rebuild", snapshot=snapshot, epoch=new.model_dump(mode="json"), replaces=old.id)
     print("The retrained model now serves.")
-    if new.settings != settings_before:
+    if Settings.model_validate(new.settings) != Settings.model_validate(settings_before):
         say("From now on, start the daemon with these settings; it refuses unfit ones.")
 
 

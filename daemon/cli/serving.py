@@ -2,7 +2,6 @@
 
 import threading
 from concurrent.futures import Future, wait
-from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,7 @@ import typer
 
 from daemon.arrivals import from_files
 from daemon.cli.inputs import read_options
-from daemon.cli.opening import Problems, kept_or_temporary, settings_from
+from daemon.cli.opening import Problems, kept_or_temporary, read_ahead, settings_from
 from daemon.cli.options import ConfigOption, SetOption, StateOption
 from daemon.cli.terminal import say
 from daemon.readers import read
@@ -66,9 +65,13 @@ def demo(
     settings = settings_from(config, overrides)
     if examples:
         files, rate = [EXAMPLES], min(rate, 20)
-    items = read(files or [corpus.fetched(say)], read_options(settings, None, None))
+    files, options = files or [corpus.fetched(say)], read_options(settings, None, None)
+    items, ahead = read(files, options), read_ahead(files, options, bool(state))
     delay = label_delay if label_delay is not None else 2 if examples else 1000
-    arrivals, stop = Problems().watch(from_files(items, delay)), stop_on_signal()
+    arrivals, stop = (
+        Problems().watch(from_files(items, delay, first_reading=ahead)),
+        stop_on_signal(),
+    )
     with kept_or_temporary(state) as store:
         from daemon.demo.feed import DemoFeed
         from daemon.engine.engine import Engine
@@ -107,12 +110,12 @@ def seek(
     overrides: SetOption = None,
 ) -> None:
     """With the daemon stopped, replace Kafka positions that are missing or no longer valid."""
-    from daemon.engine.engine import Engine
+    from daemon.engine.engine import claim
     from daemon.kafka.seek import seek as move
 
     settings = settings_from(config, overrides, state)
-    with Store(settings.state, writable=True) as store, closing(Engine(store)) as engine:
-        engine.claim(settings)
+    with Store(settings.state, writable=True) as store:
+        claim(store, settings)
         moved = move(store, settings, target.value)
     for partition, offset in moved.items():
         print(f"{partition} goes on from offset {offset}")

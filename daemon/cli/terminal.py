@@ -11,15 +11,12 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import Progress
 
+from daemon.printable import printable
+
 _SECONDS_BETWEEN_LINES = 10
 _SHOWN_MEASURES = ("map", "r_precision", "p_at_1", "top_3", "f1_micro", "f1_macro")
 
 Measures = Mapping[str, Mapping[str, Mapping[str, Mapping[str, float]]]]
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, with which an id or title could drive the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\u3000" else ascii(c)[1:-1] for c in text)
 
 
 def say(message: str) -> None:
@@ -68,7 +65,15 @@ def print_counts(counts: Mapping[str, Any]) -> None:
         "patents_awaiting_labels",
         "labels_awaiting_patents",
     )
-    print(", ".join(f"{name.replace('_', ' ')} {counts[name]:,}" for name in names))
+    line = ", ".join(f"{name.replace('_', ' ')} {counts[name]:,}" for name in names)
+    late = counts.get("labels_too_late")
+    print(f"{line}, labels too late to teach {late:,}" if late else line)
+
+
+def print_pruning(tasks: Mapping[str, Mapping[str, Any]]) -> None:
+    for name, task in tasks.items():
+        if times := task.get("pruned"):
+            print(f"{name} was pruned to fit memory.ceiling_mb; times: {times:,}")
 
 
 @contextmanager
@@ -102,4 +107,4 @@ def _distinct(learners: Mapping[str, Mapping[str, Any]], windows: Sequence[str])
 def _cell(value: Any) -> str:
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
-    return printable("" if value is None else str(value)).replace("\n", " ")
+    return printable("" if value is None else str(value))

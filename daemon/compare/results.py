@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from daemon.compare.trial import Trial
-from daemon.engine.packing import SLOTS
 from daemon.errors import PatentdError
+from daemon.store.rankings import SLOTS
 from learners.measures import AP, F1, ONE, Sums, summarise
 from learners.paired import paired_difference
 

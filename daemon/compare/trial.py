@@ -9,9 +9,7 @@ import numpy as np
 
 from daemon.arrivals import Arrival
 from daemon.config import Settings
-from daemon.engine import backfile
-from daemon.engine.engine import Engine
-from daemon.engine.ledger import Scored
+from daemon.engine.engine import Engine, Scored
 from daemon.store.folder import Store
 from learners.measures import Sums
 
@@ -65,10 +63,10 @@ def run_trial(
     with closing(Engine(store, messages=False, workers=settings.workers)) as engine:
         engine.on_scored = note
         engine.start(settings)
-        for _ in backfile.ingest(engine, before_the_measured()):
+        for _ in engine.ingest_all(before_the_measured()):
             pass
         for _ in range(1, passes):
-            backfile.learn_again(engine, 0)
-        for _ in backfile.ingest(engine, itertools.chain(first_measured, arrivals)):
+            engine.learn_again(0)
+        for _ in engine.ingest_all(itertools.chain(first_measured, arrivals)):
             pass
     return Trial(list(found), np.array(list(found.values())))

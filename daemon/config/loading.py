@@ -84,7 +84,8 @@ def describe_invalid(error: ValidationError) -> str:
         cause = "unknown setting" if problem["type"] == "extra_forbidden" else problem["msg"]
         if problem["type"] == "missing" and problem["loc"][0] == "tasks":
             cause = f"missing; no task {problem['loc'][1]!r} exists yet, and a new one needs it"
-        lines.append(f"{'.'.join(map(str, problem['loc']))}: {cause.removeprefix('Value error, ')}")
+        key = ".".join(map(str, problem["loc"]))
+        lines.append(f"{key}{key and ': '}{cause.removeprefix('Value error, ')}")
     return "\n".join(lines)
 
 

@@ -1,7 +1,8 @@
 """Every setting, with its default and bounds. config.yaml says what each is for."""
 
+import math
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -144,7 +145,17 @@ class Snapshots(Section):
 
 class Retention(Section):
     text_days: Days | None = None
+    wait_for: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    wait_days: Days | None = None
     dead_letter_days: Days | None = 90
+
+    @model_validator(mode="after")
+    def _waiting_has_a_limit(self) -> Self:
+        if bool(self.wait_for) != bool(self.wait_days):
+            raise ValueError("wait_for and its limit, wait_days, go together")
+        if self.wait_days and self.wait_days <= (self.text_days or math.inf):
+            raise ValueError("wait_days must be more than text_days, which must be set")
+        return self
 
 
 class Log(Section):
@@ -210,6 +221,13 @@ class Settings(Section):
         if not isinstance(tasks, dict):
             return tasks
         return {name: task for name, task in tasks.items() if task is not None}
+
+    @model_validator(mode="after")
+    def _waits_for_known_schemes(self) -> Self:
+        for name in self.retention.wait_for:
+            if name not in get_args(Scheme):
+                raise ValueError(f"retention.wait_for: there is no scheme {name!r}")
+        return self
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 
 from daemon.arrivals import Arrival
-from daemon.engine import report
 from daemon.service.vitals import Vitals
 
 _MOST_PATENTS_PER_BATCH = 500
@@ -60,9 +59,9 @@ class DemoFeed:
             self._due -= arrival.parsed.patent is not None
 
     def _print_measures(self) -> None:
-        counts = report.counts(self._engine.classifier)
+        counts = self._engine.counts()
         line = f"patents {counts['patents']:>7,}  labels {counts['labels']:>7,}"
-        for task, learners in report.measures(self._engine.classifier).items():
-            if recent := learners.get(self._engine.predictor.served(task), {}).get("recent"):
+        for task, learners in self._engine.measures().items():
+            if recent := learners.get(self._engine.classifier.served(task), {}).get("recent"):
                 line += f"  |  {task}: MAP {recent['map']:.3f}  F1 {recent['f1_micro']:.3f}"
         print(line, flush=True)

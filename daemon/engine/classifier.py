@@ -1,101 +1,98 @@
-"""The state that the journal determines: running idf, models and ledger."""
+"""The state that the journal determines: running idf, models, counts and measures."""
 
 import shutil
 import tempfile
 import time
-from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import xxhash
 
 from daemon.config import Settings
-from daemon.engine.agenda import Agenda
-from daemon.engine.catalogue import Catalogue
-from daemon.engine.epoch import Epoch
-from daemon.engine.history import History, Taught, fold
-from daemon.engine.ledger import Ledger, Note
-from daemon.engine.payloads import Payloads
-from daemon.engine.rules import Rules, Scope
-from daemon.engine.shelf import Shelf
+from daemon.config.stored import stored_form
+from daemon.engine.evaluation.evaluator import Evaluator
+from daemon.engine.state.history import History, Taught
+from daemon.engine.state.history_cache import HistoryCache
+from daemon.engine.state.labels import Labels
+from daemon.engine.state.model_cache import ModelCache
+from daemon.engine.state.payload_cache import PayloadCache
+from daemon.engine.state.tasks import Tasks
 from daemon.messages import Patent
 from daemon.store import parts
+from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Event, Kind
 from daemon.store.parts import State
+from daemon.store.position import Position
+from daemon.store.rankings import Scope
 from daemon.store.snapshots import Snapshot
 from daemon.text.featurizers import Featurizers, TextRecipe
 from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
 from learners.model import Model
-from learners.steps import Lesson, Teaching
-
-_CACHED_HISTORIES = 2048
+from learners.steps import Lesson
 
 
 class Classifier:
-    """`apply` is the only way that it changes, whether an event is new or replayed.
-
-    The models and the ledger lag behind it until `settle`, as they work faster on many at once.
-    """
+    """`apply` is the only way that it changes, whether an event is new or replayed."""
 
     def __init__(self, store: Store, epoch: Epoch) -> None:
         self.epoch = epoch
         self.seq = 0
-        self.paused_at: int | None = None
         self.active_at = time.monotonic()
         """When work last moved, which tells a long event from a stuck one."""
-        self._journal = store.journal
+        self.journal = store.journal
+        self.promoted = store.metadata.promoted
+        self.tasks = Tasks(epoch)
+        self.labels = Labels(store.database, epoch, self.tasks)
+        self.payloads = PayloadCache(store.journal)
+        self._histories = HistoryCache(store.journal, self.tasks)
+        self.evaluator = Evaluator(self.tasks, self.labels, self.payloads)
         self._folder = Path(tempfile.mkdtemp(prefix="themes-", dir=store.scratch))
-        self._awaiting: OrderedDict[str, History] = OrderedDict()
-        self.payloads = Payloads(store.journal)
-        self.rules = Rules(epoch)
-        self.catalogue = Catalogue(store.database, epoch, self.rules)
-        self.ledger = Ledger(self.rules, self.catalogue, self.payloads)
-        self.shelf = Shelf(self.rules, self._folder, self._define)
-        self.agenda = Agenda(self.shelf)
-        self._notes: list[Note] = []
+        self.models = ModelCache(self.tasks, self._folder, self._define)
         self.configure(epoch.settings)
         self.featurizers = Featurizers(TextRecipe.of(self.settings, epoch.definitions))
-        self.idf = {lang: RunningIdf() for lang in sorted(self.rules.languages)}
+        self.idf = {lang: RunningIdf() for lang in sorted(self.tasks.languages)}
+
+    @property
+    def paused(self) -> bool:
+        return len(self._histories.pauses) % 2 == 1
 
     def configure(self, stored: Mapping[str, object]) -> None:
         self.settings = Settings.model_validate(stored)
-        self.shelf.set_ceiling(self.settings.memory.ceiling_mb)
+        self.models.set_ceiling(self.settings.memory.ceiling_mb)
 
-    def history(self, patent_id: str, until: int | None = None) -> History:
-        if until is None and patent_id in self._awaiting:
-            return self._awaiting[patent_id]
-        until = self.seq if until is None else until
-        events = self._journal.history(patent_id, max(until, self.rules.rebuilt_at))
-        return fold(self.rules, events, until)
+    def served(self, task: str) -> str:
+        settings, promoted = self.settings.tasks[task], self.promoted.get(task)
+        return promoted if promoted and promoted in settings.learners else settings.served
 
-    def apply(self, event: Event, history: History | None = None) -> None:
-        """Take in the next event. A caller that has its history saves a read."""
+    def history(self, patent_id: str) -> History:
+        return self._histories.get(patent_id, self.seq)
+
+    def apply(self, event: Event) -> None:
+        """Take in the journal's next event."""
         self.active_at = time.monotonic()
         match event.kind:
-            case Kind.PATENT | Kind.LABEL:
-                self._take_in(event, history or self.history(event.id))
+            case Kind.PATENT:
+                self._apply_patent(event)
+            case Kind.LABEL:
+                self._apply_label(event)
             case Kind.REJECTED:
-                self.ledger.dead_letters[event.head["reason"]] += 1
+                self.evaluator.dead_letters[event.head["reason"]] += 1
             case Kind.SETTINGS if event.seq > self.epoch.since:
-                self.agenda.run()
                 self.configure(event.head)
             case Kind.PAUSE:
-                self.paused_at = event.seq
+                self._histories.note_pause_or_resume(event.seq)
             case Kind.RESUME:
-                self._learn_what_was_held()
+                self._learn_what_was_held(event)
+                self._histories.note_pause_or_resume(event.seq)
             case Kind.ERASE:
-                self.payloads.forget()
-                self._awaiting.clear()
-            case Kind.PASS:
+                self.payloads.clear()
+                if event.id:
+                    self.history(event.id).add(event)
+            case Kind.PASS if not self.paused:
                 self._learn_again(event.head["after"])
         self.seq = event.seq
-
-    def settle(self) -> None:
-        self.agenda.run()
-        self.ledger.note(self._notes)
-        self._notes.clear()
 
     def stored_terms(self, patent: Event) -> Terms | None:
         """Return a journalled patent's terms under today's features; None if it was erased."""
@@ -107,21 +104,25 @@ class Classifier:
         return self.featurizers.terms(text) if text else None
 
     def stored_patent(self, patent: Event) -> Patent | None:
-        body = self._journal.payload(patent.seq, with_body=True).body
+        body = self.journal.payload(patent.seq, with_body=True).body
         return Patent.model_validate_json(body) if body else None
 
+    def terms_of(self, patent: Patent) -> Terms | None:
+        return self.featurizers.terms(patent) if patent.lang in self.idf else None
+
     def unsaved_parts(self) -> dict[str, State]:
-        position = {
-            "paused_at": self.paused_at,
-            "lessons": self.agenda.lessons,
-            "settings": self.settings.model_dump(mode="json", include=set(self.epoch.settings)),
-        }
-        return {"position": position, **self.ledger.states(), **self._learned_parts()}
+        position = Position(
+            settings=stored_form(self.settings),
+            pauses=self._histories.pauses,
+            updates=self.models.updates,
+            prunings=self.models.prunings,
+        )
+        return {"position": position.model_dump(), **self.evaluator.states(), **self._learned()}
 
     def digest(self) -> str:
         """Hash every weight and document frequency, and nothing about journal positions."""
-        sums = {name: parts.checksum(state) for name, state in self._learned_parts().items()}
-        sums |= {path.name: checksum for path, checksum in self.shelf.saved().items()}
+        sums = {name: parts.checksum(state) for name, state in self._learned().items()}
+        sums |= {path.name: checksum for path, checksum in self.models.saved().items()}
         return parts.checksum(sums)
 
     def load(self, snapshot: Snapshot) -> None:
@@ -130,81 +131,86 @@ class Classifier:
         def read(name: str) -> State:
             return parts.read(snapshot.path / name, checksums[name])
 
-        position = read("position")
-        self.seq, self.paused_at = snapshot.seq, position["paused_at"]
-        self.agenda.lessons = position["lessons"]
-        self.configure(position["settings"])
-        self.ledger.restore(read)
+        position = Position.model_validate(read("position"))
+        self.seq, self._histories.pauses = snapshot.seq, position.pauses
+        self.models.updates = position.updates
+        self.models.prunings.update(position.prunings)
+        self.configure(position.settings)
+        self.evaluator.restore(read)
         for lang, idf in self.idf.items():
             idf.restore(read(f"idf.{lang}"))
-        self.shelf.load(snapshot.path, checksums)
+        self.models.load(snapshot.path, checksums)
 
     def close(self) -> None:
         # Callbacks tie these in a cycle, and their memory is needed before the next collection.
-        del self.agenda, self.shelf, self.idf, self.ledger
+        del self.models, self.idf, self.evaluator
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _learned_parts(self) -> dict[str, State]:
-        return {f"idf.{lang}": idf.state() for lang, idf in self.idf.items()} | self.shelf.unsaved()
+    def _learned(self) -> dict[str, State]:
+        return {
+            f"idf.{lang}": idf.state() for lang, idf in self.idf.items()
+        } | self.models.unsaved()
 
-    def _take_in(self, event: Event, history: History) -> None:
-        sets, taught = history.sets, history.taught
+    def _apply_patent(self, event: Event) -> None:
+        history, lang = self.history(event.id), event.head["lang"]
+        taught = history.taught
         history.add(event)
-        self._cache(event.id, history)
-        is_new_patent = event.kind == Kind.PATENT and len(history.patents) == 1
-        if is_new_patent and event.head["lang"] in self.idf:
+        if len(history.patents) == 1 and lang in self.idf:
             terms = self.stored_terms(event)
             if terms is not None:
-                self.idf[event.head["lang"]].observe(terms)
-        self._notes.append(Note(event, tuple(history.patents), sets, history.sets))
-        if self.paused_at is None and history.taught is not taught:
-            self._teach(history, _lessons(history.taught, taught))
+                self.idf[lang].observe(terms)
+        self.evaluator.note_patent(event, history)
+        self._learn(history, _updates(taught, history.taught))
 
-    def _cache(self, patent_id: str, history: History) -> None:
-        if history.sets:
-            self._awaiting.pop(patent_id, None)
-            return
-        self._awaiting[patent_id] = history
-        if len(self._awaiting) > _CACHED_HISTORIES:
-            self._awaiting.popitem(last=False)
+    def _apply_label(self, event: Event) -> None:
+        history = self.history(event.id)
+        sets, taught = history.sets, history.taught
+        # 1. Fold it into the patent's confirmed sets.
+        history.add(event)
+        # 2. Test: judge the ranking that was stored when the patent arrived.
+        self.evaluator.note_label(event, history, sets)
+        # 3. Train: update each model whose set is new or has changed.
+        self._learn(history, _updates(taught, history.taught))
 
-    def _learn_what_was_held(self) -> None:
-        paused_at, self.paused_at = self.paused_at or self.seq, None
-        for event in self._journal.events(paused_at, self.seq):
-            self.active_at = time.monotonic()
-            if event.id and (history := self.history(event.id)).last_seq == event.seq:
-                before = self.history(event.id, until=paused_at)
-                self._teach(history, _lessons(history.taught, before.taught))
+    def _learn_what_was_held(self, resume: Event) -> None:
+        for event, history in self._events_since(self._histories.pauses[-1]):
+            if history.last_seq == event.seq:
+                taught = history.taught
+                history.add(resume)
+                self._learn(history, _updates(taught, history.taught))
 
     def _learn_again(self, after: int) -> None:
-        for event in self._journal.events(after, self.seq):
-            self.active_at = time.monotonic()
-            history = self.history(event.id) if event.kind == Kind.PATENT else None
-            if history and history.sets and history.patents[0].seq == event.seq:
-                self._teach(history, dict.fromkeys(history.taught, Lesson.REPEAT))
+        for event, history in self._events_since(after):
+            if history.patents and history.patents[0].seq == event.seq:
+                standing = (scope for scope in history.due() if scope in history.taught)
+                self._learn(history, dict.fromkeys(standing, Lesson.REPEAT))
 
-    def _teach(self, history: History, lessons: Mapping[Scope, Lesson]) -> None:
-        if not lessons:
+    def _events_since(self, seq: int) -> Iterator[tuple[Event, History]]:
+        for event in self.journal.events(seq, self.seq):
+            self.active_at = time.monotonic()
+            if event.id:
+                yield event, self.history(event.id)
+
+    def _learn(self, history: History, updates: Mapping[Scope, Lesson]) -> None:
+        if not updates:
             return
         patent = history.patents[-1]
-        lang = patent.head["lang"]
-        terms = self.stored_terms(patent) if lang in self.idf else None
+        terms = self.stored_terms(patent)
         if terms is None:
             return
-        document = self.idf[lang].weigh(terms)
+        document = self.idf[patent.head["lang"]].weigh(terms)
         key = xxhash.xxh3_64_intdigest(patent.id.encode()) >> 1
-        for scope, lesson in lessons.items():
-            if self.rules.tasks[scope.task].lang != lang:
-                continue
+        for scope, kind in updates.items():
             labels = history.taught[scope].labels
-            self.agenda.teach(scope, Teaching(document, labels, key, lesson))
-            self.ledger.learned[scope.task] += lesson is Lesson.FIRST
+            self.models.get(scope).learn(document, labels, key=key, lesson=kind)
+            self.models.changed(scope)
+            self.evaluator.learned[scope.task] += kind is Lesson.FIRST
 
     def _define(self, scope: Scope, model: Model) -> None:
-        definitions = self.catalogue.definitions.get(scope)
+        definitions = self.labels.definitions.get(scope)
         if not definitions:
             return
-        featurizer = self.featurizers.of(self.rules.tasks[scope.task].lang)
+        featurizer = self.featurizers.of(self.tasks[scope.task].lang)
         terms = [
             featurizer.terms({"title": d.title, "abstract": d.description}) for d in definitions
         ]
@@ -216,9 +222,9 @@ class Classifier:
             model.define(definition.label, idf.weigh(each), definition.parent)
 
 
-def _lessons(now: Mapping[Scope, Taught], before: Mapping[Scope, Taught]) -> dict[Scope, Lesson]:
+def _updates(before: Mapping[Scope, Taught], now: Mapping[Scope, Taught]) -> dict[Scope, Lesson]:
     return {
         scope: Lesson.CORRECTION if scope in before else Lesson.FIRST
         for scope, taught in now.items()
-        if scope not in before or set(before[scope].labels) != set(taught.labels)
+        if taught is not before.get(scope)
     }

@@ -1,33 +1,55 @@
-"""The engine: one classifier on one store, and the transactions that move both forward."""
+"""The engine's only public face. docs/architecture.md follows a patent and a label through it."""
 
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from daemon.arrivals import Arrival
+from daemon.arrivals import Arrival, Origin, batched, from_bytes
 from daemon.config import Settings
-from daemon.engine.classifier import Classifier
-from daemon.engine.epoch import Epoch, require_fit, stored_form
-from daemon.engine.intake import Intake
-from daemon.engine.ledger import Scored
-from daemon.engine.predictor import Predictor
-from daemon.engine.recovery import Progress, catch_up, first_sound, usable_snapshots
-from daemon.engine.snapshotter import Snapshotter
-from daemon.errors import StateError
+from daemon.config.model import Retention, Snapshots
+from daemon.engine.admin import erasure, explain, learning, retention, status
+from daemon.engine.admin.revision_preview import preview_revision
+from daemon.engine.admin.status import Measures
+from daemon.engine.admin.verify import compare_with_replay
+from daemon.engine.durability import rebuild
+from daemon.engine.durability.open_state import OpenState
+from daemon.engine.durability.rebuild import retrain
+from daemon.engine.durability.recovery import Progress
+from daemon.engine.durability.settings_fit import claim, take_settings
+from daemon.engine.durability.warm_up import warm_up
+from daemon.engine.evaluation.evaluator import Scored
+from daemon.engine.ingest import predictor
+from daemon.engine.ingest.featurizing import Featurizing
+from daemon.engine.ingest.intake import ERASED, Intake, Modes
+from daemon.engine.ingest.known_files import sort_out_known
+from daemon.errors import PatentdError
 from daemon.messages import Patent
+from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
-from daemon.store.journal import Event, Kind
-from daemon.text.workers import Workers
-from learners.features.terms import Terms
+from daemon.store.journal import Kind
+
+__all__ = [
+    "Engine",
+    "Ingested",
+    "Scored",
+    "claim",
+    "compare_with_replay",
+    "preview_revision",
+    "retrain",
+]
 
 
-class Engine:
-    """One thread writes; any other goes through `reading`.
+class Ingested(NamedTuple):
+    predictions: list[bytes]
+    known: int
+    """Messages left out, as the state had taken their file before."""
+    erased: int
+    """Patents refused, as they had been erased."""
 
-    `live` marks rankings for the `live` window, and `queue` puts messages in the outbox. Without
-    `messages`, rankings are stored and measured but not worded.
-    """
+
+class Engine(OpenState):
+    """One classifier on one store. `Modes` explains `live`, `queue` and `messages`."""
 
     def __init__(
         self,
@@ -38,167 +60,134 @@ class Engine:
         messages: bool = True,
         workers: int = 0,
     ) -> None:
-        self.store = store
-        self.lock = threading.RLock()
-        self.sound = False
-        """False until `recover`, and again after a failed write left the model ahead of disk."""
+        super().__init__(store)
         self.on_scored: Callable[[Scored], None] | None = None
-        self._modes = {"live": live, "queue": queue, "messages": messages}
-        self._worker_count = workers
-        self._workers: Workers | None = None
+        self._modes = Modes(live, queue, messages)
+        self._featurizing = Featurizing(self, workers)
 
     def start(self, settings: Settings, progress: Progress | None = None) -> None:
-        self.claim(settings)
+        claim(self.store, settings)
         self.recover(progress)
         for lang in self.classifier.idf:
             self.classifier.featurizers.check(lang)
-        self._take_settings(settings)
+        take_settings(self, settings)
 
-    def claim(self, settings: Settings) -> None:
-        """Give a new state these settings, or check that they fit an existing one."""
-        database = self.store.database
-        if database.get("epoch") is None and self.store.writable:
-            with database.transaction():
-                database.put("epoch", Epoch.of(settings).model_dump(mode="json"))
-        require_fit(
-            stored_epoch(self.store), settings, self.store.folder, reread=self.store.writable
-        )
-
-    def recover(self, progress: Progress | None = None) -> None:
-        """Load the newest sound snapshot and replay the journal's tail."""
-        with self.lock:
-            self.close()
-            store, epoch = self.store, stored_epoch(self.store)
-            classifier = first_sound(store, epoch, usable_snapshots(store, epoch))
-            self.snapshotter = Snapshotter(store, classifier.seq)
-            if store.writable and not classifier.seq and store.database.get("base"):
-                # With its base lost, the model is again a function of the journal alone.
-                store.database.put("base", None)
-            self.classifier: Classifier = classifier
-            catch_up(classifier, store, store.journal.head(), progress)
-            self.promoted: dict[str, str] = store.database.get("promoted", {})
-            self.predictor = Predictor(classifier, store.journal, self.promoted)
-            self._intake = Intake(store, classifier, self.predictor, **self._modes)
-            self.sound = True
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        with self.lock:
-            self.sound = False
-            with self.store.database.transaction():
-                yield
-            self.sound = True
-
-    @contextmanager
-    def reading(self, timeout: float) -> Iterator[bool]:
-        """Hold the writer off, and yield whether the engine may be read."""
-        held = self.lock.acquire(timeout=timeout)
-        try:
-            yield held and self.sound
-        finally:
-            if held:
-                self.lock.release()
-
-    def ingest(
-        self, arrivals: Sequence[Arrival], meta: Mapping[str, Any] | None = None
-    ) -> list[bytes]:
-        """Commit a batch, with `meta` such as its source positions; return its predictions."""
-        terms = self.featurize(arrivals)
-        with self.writing():
-            predictions = self.take(arrivals, terms)
-            for name, value in (meta or {}).items():
-                self.store.database.put(name, value)
-        return predictions
-
-    def take(self, arrivals: Sequence[Arrival], terms: Sequence[Terms | None]) -> list[bytes]:
-        self.classifier.ledger.listener = self.on_scored
-        return self._intake.take(arrivals, terms)
-
-    def featurize(self, arrivals: Sequence[Arrival]) -> list[Terms | None]:
-        terms = [self._received_terms(arrival) for arrival in arrivals]
-        wanted = {
-            index: patent
-            for index, arrival in enumerate(arrivals)
-            if (patent := arrival.parsed.patent)
-            and terms[index] is None
-            and patent.lang in self.classifier.idf
-        }
-        for index, made in zip(wanted, self._make_terms(list(wanted.values())), strict=True):
-            terms[index] = made
-        return terms
-
-    def record(self, kind: Kind, head: dict[str, Any], patent_id: str = "") -> Event:
-        """Journal and apply an operator's action, inside `writing`."""
-        event = self.store.journal.append(kind, head, patent_id=patent_id)
-        self.classifier.apply(event)
-        self.classifier.settle()
-        return event
-
-    def terms_of(self, patent: Patent) -> Terms | None:
-        known = patent.lang in self.classifier.idf
-        return self.classifier.featurizers.terms(patent) if known else None
-
-    def classify(self, patent: Patent) -> dict[str, Any]:
-        """Return the message that this patent would get now, changing nothing."""
-        asked = self.predictor.ask(patent, self.terms_of(patent))
-        self.classifier.settle()
-        (answers,) = self.predictor.answers([asked])
-        return self.predictor.message(asked, answers, self.classifier.seq)
+    def warm_up(self) -> None:
+        warm_up(self.classifier)
 
     def close(self) -> None:
-        self.sound = False
-        if self._workers:
-            self._workers.close()
-            self._workers = None
-        if hasattr(self, "classifier"):
-            self.snapshotter.wait(self.classifier)
-            self.classifier.close()
-            del self.classifier
+        self._featurizing.close()
+        super().close()
 
-    def drop_promotions(self, old: Settings, new: Settings) -> None:
-        """A change of `serve` is the later decision, so it ends a promotion."""
-        for name in list(self.promoted):
-            if name not in new.tasks or new.tasks[name].serve != old.tasks[name].serve:
-                del self.promoted[name]
+    # Input
 
-    def _take_settings(self, settings: Settings) -> None:
-        stored = stored_form(settings)
-        if stored == stored_form(self.classifier.settings):
-            return
-        self.drop_promotions(self.classifier.settings, settings)
-        if not self.store.writable:
-            self.classifier.configure(stored)
-            return
+    def ingest(
+        self, arrivals: Sequence[Arrival], before_commit: Callable[[], None] | None = None
+    ) -> Ingested:
+        """Take a batch, all or nothing. `before_commit` stores what else belongs to it."""
+        # 1. Leave out what came from a file that was taken before.
+        with self.lock:
+            new, known, taken = sort_out_known(self.store.files, arrivals)
+        # 2. Featurize, outside the transaction.
+        terms = self._featurizing.terms(new)
         with self.writing():
-            self.record(Kind.SETTINGS, stored)
-            self.store.database.put("settings", stored)
-            self.store.database.put("promoted", self.promoted)
+            # 3. Journal each record in turn: rank a patent, test and train on a label.
+            intake = Intake(self.store, self.classifier, self._modes)
+            messages = [intake.take(*each) for each in zip(new, terms, strict=True)]
+            # 4. Add the batch's cases to the measures.
+            self.classifier.evaluator.measure(self.on_scored)
+            # 5. Commit, together with the sources' positions.
+            for digest, counts in taken.items():
+                self.store.files.note(digest, counts)
+            if before_commit:
+                before_commit()
+            erased = sum(map(intake.is_erased, arrivals))
+        return Ingested([each for each in messages if each], len(known), erased)
 
-    def _received_terms(self, arrival: Arrival) -> Terms | None:
-        if arrival.features and (patent := arrival.parsed.patent):
-            lang, (fingerprint, packed) = patent.lang or "", arrival.features
-            expected = self.classifier.featurizers.fingerprints.get(lang)
-            if lang in self.classifier.idf and fingerprint == expected:
-                with suppress(ValueError):
-                    return Terms.from_bytes(packed)
+    def ingest_all(
+        self, arrivals: Iterable[Arrival], snapshots: Snapshots | None = None
+    ) -> Iterator[Ingested]:
+        """Take a back-file as fast as it can be read, and yield each committed batch."""
+        for batch in batched(arrivals):
+            yield self.ingest(batch)
+            if snapshots:
+                # Nobody waits for this state to restart, so only the clock calls for a snapshot.
+                self.snapshotter.tick(snapshots.model_copy(update={"every_events": sys.maxsize}))
+
+    def learn_again(self, after: int) -> None:
+        """Pass once more over the labelled patents that came after a journal position."""
+        if self.classifier.seq > after:
+            with self.writing():
+                self.record(Kind.PASS, {"after": after})
+
+    def retry(self, seq: int, replacement: str | None = None) -> str | None:
+        """Take a dead letter in again. If it still fails, leave it and return the cause."""
+        letter = self.store.dead_letters.get(seq)
+        if letter is None:
+            raise PatentdError(f"there is no dead letter {seq}")
+        raw = letter.raw if replacement is None else replacement.encode()
+        if raw is None:
+            return "its bytes were not kept; give the record with --with FILE"
+        arrival = from_bytes(raw, letter.role, Origin(f"dead letter {seq}"))
+        patent, _, rejections = arrival.parsed
+        if patent and self.classifier.history(patent.id).erased:
+            rejections = (ERASED,)
+        if rejections:
+            return "; ".join(map(str, rejections))
+        self.ingest([arrival], lambda: self.store.dead_letters.remove(seq))
         return None
 
-    def _make_terms(self, patents: Sequence[Patent]) -> Sequence[Terms]:
-        featurizers = self.classifier.featurizers
-        if not self._worker_count or not patents:
-            with self.lock:
-                return featurizers.terms_of_many(patents)
-        self._workers = self._workers or Workers(featurizers.recipe, self._worker_count)
-        return self._workers.terms(patents)
+    # Questions, which change nothing
 
+    def classify(self, patent: Patent) -> dict[str, Any]:
+        """Return the message that this patent would get now."""
+        classifier = self.classifier
+        answers = predictor.rank(classifier, patent, classifier.terms_of(patent))
+        return predictor.prediction(classifier, patent, answers, classifier.seq)
 
-def stored_epoch(store: Store) -> Epoch:
-    epoch = store.database.get("epoch")
-    if epoch is None:
-        raise StateError(f"{store.folder} holds no model yet")
-    return Epoch.model_validate(epoch)
+    def explained(self, patent: Patent) -> dict[str, Any]:
+        return explain.explained(self.classifier, patent)
 
+    def record_of(self, patent_id: str) -> dict[str, Any] | None:
+        return explain.record_of(self.classifier, patent_id)
 
-def stored_settings(store: Store) -> dict[str, Any]:
-    """Return the settings that the state last ran with."""
-    return dict(store.database.get("settings") or stored_epoch(store).settings)
+    def explain(self, patent_id: str) -> dict[str, Any]:
+        return explain.then_and_today(self.classifier, patent_id)
+
+    def explain_text(self, text: str) -> dict[str, Any]:
+        return explain.of_text(self.classifier, text)
+
+    def status(self) -> dict[str, Any]:
+        return status.status(self.classifier)
+
+    def counts(self) -> dict[str, Any]:
+        return status.counts(self.classifier)
+
+    def measures(self) -> Measures:
+        return status.measures(self.classifier)
+
+    def task_reports(self) -> dict[str, dict[str, Any]]:
+        return status.task_reports(self.classifier)
+
+    def compare_with_served(self, task: str, learner: str) -> dict[str, Any]:
+        return learning.compare_with_served(self.classifier, task, learner)
+
+    # An operator's actions
+
+    def pause(self) -> bool:
+        return learning.set_paused(self, True)
+
+    def resume(self) -> bool:
+        return learning.set_paused(self, False)
+
+    def promote(self, task: str, learner: str) -> None:
+        learning.promote(self, task, learner)
+
+    def erase(self, patent_id: str) -> dict[str, Any]:
+        return erasure.erase(self, patent_id)
+
+    def apply_retention(self, settings: Retention) -> bool:
+        return retention.apply_retention(self, settings)
+
+    def adopt_rebuild(self, snapshot: str, epoch: dict[str, Any], replaces: str) -> None:
+        rebuild.adopt(self, Path(snapshot), Epoch.model_validate(epoch), replaces)

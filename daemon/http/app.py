@@ -1,6 +1,8 @@
 """The routes."""
 
+import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from importlib.metadata import version
 from typing import Any
 
@@ -10,8 +12,8 @@ from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from fastapi.security import HTTPBearer
 from starlette.requests import ClientDisconnect
 
-from daemon.engine import explain
 from daemon.errors import Rejected
+from daemon.http.admission import MOST_BUFFERED_BYTES, MOST_WAITING, Allowance, busy
 from daemon.http.overview import Overview
 from daemon.http.page import page_response
 from daemon.http.schemas import PatentRecord, Prediction, Refusal
@@ -33,15 +35,19 @@ def build_app(vitals: Vitals, exporter: Exporter, overview: Overview) -> FastAPI
     bearer = [Depends(HTTPBearer(auto_error=False))]
     # One request at a time competes with learning, and none takes a thread from scraping.
     turn = anyio.CapacityLimiter(1)
+    places, buffer = Allowance(MOST_WAITING), Allowance(MOST_BUFFERED_BYTES)
 
     async def answer(read: Callable[[], Any]) -> Response:
+        deadline = time.monotonic() + _ENGINE_WAIT_SECONDS
+
         def locked() -> Any:
-            with engine.reading(_ENGINE_WAIT_SECONDS) as readable:
+            with engine.reading(max(0, deadline - time.monotonic())) as readable:
                 if not readable:
-                    raise HTTPException(503, vitals.problem or "the engine is busy; try again")
+                    raise busy(vitals.problem or "the engine is busy; try again")
                 return read()
 
-        result = await anyio.to_thread.run_sync(locked, limiter=turn)
+        with places.taking():
+            result = await anyio.to_thread.run_sync(locked, limiter=turn)
         if result is None:
             raise HTTPException(404, "no patent or label has this id")
         return JSONResponse(result, headers={"Cache-Control": "no-store"})
@@ -78,8 +84,8 @@ def build_app(vitals: Vitals, exporter: Exporter, overview: Overview) -> FastAPI
     )
     async def classify(request: Request) -> Response:
         """Rank a patent with today's model, with the words behind each label. Changes nothing."""
-        patent = _patent(await _body(request))
-        return await answer(lambda: explain.explained(engine, patent))
+        patent = _patent(await _body(request, buffer))
+        return await answer(lambda: engine.explained(patent))
 
     @app.get(
         "/v1/patents/{id:path}",
@@ -89,7 +95,7 @@ def build_app(vitals: Vitals, exporter: Exporter, overview: Overview) -> FastAPI
     )
     async def patent_record(id: str) -> Response:
         """What was suggested for a patent, when, and what was confirmed."""
-        return await answer(lambda: explain.record_of(engine, id))
+        return await answer(lambda: engine.record_of(id))
 
     return app
 
@@ -108,14 +114,15 @@ def _patent_body() -> dict[str, Any]:
     return {"required": True, "content": {"application/json": {"schema": schema}}}
 
 
-async def _body(request: Request) -> bytes:
+async def _body(request: Request, buffer: Allowance) -> bytes:
     too_large = HTTPException(413, f"the body may have at most {MAX_BODY_BYTES:,} bytes")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
     body = bytearray()
     try:
-        with anyio.fail_after(_BODY_SECONDS):
+        with anyio.fail_after(_BODY_SECONDS), ExitStack() as buffered:
             async for chunk in request.stream():
+                buffered.enter_context(buffer.taking(len(chunk)))
                 body += chunk
                 if len(body) > MAX_BODY_BYTES:
                     raise too_large

@@ -4,10 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import Any
 
-from daemon.engine import explain, report
-from daemon.engine.engine import Engine
-from daemon.engine.ledger import Scored
-from daemon.engine.packing import LEARNERS
+from daemon.engine.engine import Engine, Scored
+from daemon.store.rankings import LEARNERS
 from learners.measures import CASES, summarise
 
 _MOST_POINTS = 240
@@ -50,29 +48,29 @@ class Overview:
         ids = dict.fromkeys([*engine.store.journal.newest_patent_ids(_NEWEST_ROWS), *labelled])
         tasks = {
             task: {
-                "served": engine.predictor.served(task),
+                "served": engine.classifier.served(task),
                 "points": [*self._curves[task].points, self._point(task)],
             }
-            for task, board in classifier.ledger.boards.items()
+            for task, board in classifier.evaluator.boards.items()
             if board.groups
         }
-        return report.counts(classifier) | {
-            "paused": classifier.paused_at is not None,
+        return engine.counts() | {
+            "paused": classifier.paused,
             "tasks": tasks,
             "recent": [row for patent_id in ids for row in self._rows(patent_id)],
         }
 
     def _rows(self, patent_id: str) -> Iterator[dict[str, Any]]:
         """Set a patent's first suggestions beside its confirmed labels, cut to the same level."""
-        rules = self._engine.classifier.rules
-        record = explain.record_of(self._engine, patent_id)
+        tasks = self._engine.classifier.tasks
+        record = self._engine.record_of(patent_id)
         if not record or not record["suggested"]:
             return
         title = record["title"] or ("(erased)" if record["erased"] else "")
         for task, answer in record["suggested"][0]["tasks"].items():
-            if task not in rules.tasks:
+            if task not in tasks:
                 continue
-            sets = [s for s in record["confirmed"] if s["scheme"] == rules.tasks[task].scheme]
+            sets = [s for s in record["confirmed"] if s["scheme"] == tasks[task].scheme]
             for theme, ranked in answer.get("themes", {"": answer}).items():
                 symbols = [s for each in sets for s in each["symbols"] if s.startswith(theme)]
                 if symbols or ranked["ranking"]:
@@ -82,11 +80,11 @@ class Overview:
                         "task": f"{task} {theme}".strip(),
                         "selected": ranked["selected"],
                         "route": ranked["route"],
-                        "confirmed": rules.at_level(task, symbols),
+                        "confirmed": tasks.at_level(task, symbols),
                     }
 
     def _point(self, task: str) -> dict[str, Any]:
-        board = self._engine.classifier.ledger.boards[task]
+        board = self._engine.classifier.evaluator.boards[task]
         recent = dict(zip(LEARNERS, board.sums("recent"), strict=True))
         found = {name: summarise(sums) for name, sums in recent.items() if sums[CASES]}
         return {

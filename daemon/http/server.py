@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from daemon.config.model import Http
-from daemon.engine.ledger import Scored
+from daemon.engine.engine import Scored
 from daemon.errors import PatentdError
 from daemon.http.access import Access
 from daemon.http.app import build_app

@@ -4,6 +4,7 @@ import logging
 import time
 import uuid
 from collections import deque
+from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -82,18 +83,15 @@ class KafkaFeed:
         self._process, self._connected, self._sent_at = None, False, None
 
     def _spawn(self) -> None:
-        database = self._store.database
-        mark = Mark(
-            database.get("state_id"), database.get("lineage"), self._run, self._store.journal.head()
-        )
-        self._stored: Positions = database.get("positions", {})
-        may_take_over = database.get("may_take_over", False)
+        metadata = self._store.metadata
+        mark = Mark(metadata.state_id, metadata.lineage, self._run, self._store.journal.head())
+        self._stored = metadata.positions
         start = link.Start(
             self._settings,
             mark,
             self._stored,
-            database.get("inherited", {}),
-            may_take_over,
+            metadata.inherited,
+            metadata.may_take_over,
             self._was_connected,
         )
         self._records, records = SPAWN.Pipe(duplex=False)
@@ -135,12 +133,15 @@ class KafkaFeed:
 
     def _on_connected(self, published: int, positions: Positions) -> None:
         with self._engine.writing():
-            self._store.database.put("positions", self._stored | positions)
-            self._store.database.put("may_take_over", False)
+            self._store_positions(positions)
+            self._store.metadata.may_take_over = False
         self._published, self._positions, self._committed = published, positions, positions
         self._connected = self._was_connected = True
         self._last_cause = ""
         log.info("connected to Kafka at %s", ",".join(self._settings.kafka.bootstrap_servers))
+
+    def _store_positions(self, positions: Positions) -> None:
+        self._store.metadata.positions = self._stored | positions
 
     def _on_published(self, seq: int) -> None:
         self._published, self._sent_at = seq, None
@@ -168,8 +169,8 @@ class KafkaFeed:
         if positions is None:
             return
         started = time.monotonic()
-        meta = {"positions": self._stored | positions}
-        predictions = self._engine.ingest([_arrival(record) for record in records], meta)
+        arrivals, store = list(map(_arrival, records)), partial(self._store_positions, positions)
+        predictions = self._engine.ingest(arrivals, store).predictions
         self._positions, self._moved_at = positions, time.monotonic()
         self._vitals.on_batch(len(records), self._moved_at - started)
         if predictions:

@@ -11,11 +11,11 @@ from kafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRange
 
 from daemon.arrivals import Origin, from_bytes
 from daemon.config import Settings
-from daemon.engine.epoch import all_definitions
 from daemon.kafka import clients
 from daemon.kafka.positions import MustStop
 from daemon.kafka.source import FEATURES_HEADER, TERMS_HEADER
 from daemon.kafka.upstream import featurizer_group
+from daemon.store.epoch import all_definitions
 from daemon.text.featurizers import Featurizers, TextRecipe
 
 log = logging.getLogger(__name__)

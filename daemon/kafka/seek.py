@@ -24,7 +24,7 @@ def seek(store: Store, settings: Settings, target: Target) -> dict[str, int]:
         topics = clients.ensure_topics(admin, inputs)
         found = extents(consumer, topics)
         committed = committed_offsets(admin, settings, inputs)
-    stored = store.database.get("positions", {})
+    stored = store.metadata.positions
     offsets, moved = {}, {}
     for partition, extent in found.items():
         offset = stored_offset(stored, partition)
@@ -37,6 +37,6 @@ def seek(store: Store, settings: Settings, target: Target) -> dict[str, int]:
     positions = as_positions(offsets, {topic: info.id for topic, info in topics.items()})
     with store.database.transaction():
         store.journal.append(Kind.SEEK, moved)
-        store.database.put("positions", stored | positions)
-        store.database.put("may_take_over", True)
+        store.metadata.positions = stored | positions
+        store.metadata.may_take_over = True
     return moved

@@ -6,7 +6,7 @@ from typing import Any
 
 from river.drift import ADWIN
 
-from daemon.engine.ledger import Scored
+from daemon.engine.engine import Scored
 from learners.measures import AP, ONE
 
 log = logging.getLogger(__name__)

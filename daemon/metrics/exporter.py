@@ -15,7 +15,7 @@ from prometheus_client import (
 from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 
-from daemon.engine.ledger import Scored
+from daemon.engine.engine import Scored
 from daemon.metrics.drift import Drift
 from daemon.metrics.state import counter, gauge, of_engine, single
 from daemon.service.vitals import Vitals
@@ -80,7 +80,7 @@ class Exporter(Collector):
         yield gauge("consumer_lag_records", "Records not yet journalled.", ("topic",), lag)
 
     def _drift_metrics(self) -> Iterator[Metric]:
-        tasks, drift = self._vitals.engine.classifier.rules.tasks, self._drift
+        tasks, drift = self._vitals.engine.classifier.tasks, self._drift
         keys = [(task, direction) for task in tasks for direction in ("down", "up")]
         changes = ((key, drift.changes[key]) for key in keys)
         yield counter("drifts", "Changes that ADWIN detected.", ("task", "direction"), changes)

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from daemon.engine import report
 from daemon.engine.engine import Engine
 from learners.measures import MEASURES
 
@@ -44,7 +43,7 @@ def _quality(engine: Engine) -> Iterator[Metric]:
     classifier = engine.classifier
     windows = [
         ((task, learner, window), values)
-        for task, learners in report.measures(classifier).items()
+        for task, learners in engine.measures().items()
         for learner, by_window in learners.items()
         for window, values in by_window.items()
     ]
@@ -57,9 +56,8 @@ def _quality(engine: Engine) -> Iterator[Metric]:
         )
     sections = [
         ((task, section), values)
-        for task, settings in classifier.rules.tasks.items()
-        if not settings.by_theme
-        for section, values in report.groups(engine, task).items()
+        for task, report in engine.task_reports().items()
+        for section, values in report.get("sections", {}).items()
     ]
     for name in ("map", "p_at_1"):
         yield gauge(
@@ -68,67 +66,73 @@ def _quality(engine: Engine) -> Iterator[Metric]:
             ("task", "section"),
             ((key, values[name]) for key, values in sections),
         )
-    served = (((task, engine.predictor.served(task)), 1) for task in classifier.rules.tasks)
+    served = (((task, engine.classifier.served(task)), 1) for task in classifier.tasks)
     yield gauge("served_learner", "The learner that a task publishes.", ("task", "learner"), served)
 
 
 def _routing(engine: Engine) -> Iterator[Metric]:
-    ledger = engine.classifier.ledger
+    evaluator = engine.classifier.evaluator
     routes = [
         ((task, route), f"{task}/{route}")
-        for task in engine.classifier.rules.tasks
+        for task in engine.classifier.tasks
         for route in ("auto", "audit", "review")
     ]
     by_route = ("task", "route")
-    routed = ((labels, ledger.routes[key]) for labels, key in routes)
+    routed = ((labels, evaluator.routes[key]) for labels, key in routes)
     yield counter("routed", "Rankings by route; audit is published as review.", by_route, routed)
-    labelled = [(labels, key) for labels, key in routes if ledger.routes_labelled[key]]
+    labelled = [(labels, key) for labels, key in routes if evaluator.routes_labelled[key]]
     yield gauge(
         "routing_precision",
         "Share of a route's labelled rankings whose first label was right.",
         by_route,
-        ((labels, ledger.routes_right[k] / ledger.routes_labelled[k]) for labels, k in labelled),
+        (
+            (labels, evaluator.routes_right[k] / evaluator.routes_labelled[k])
+            for labels, k in labelled
+        ),
     )
-    cases = ((labels, ledger.routes_labelled[key]) for labels, key in labelled)
+    cases = ((labels, evaluator.routes_labelled[key]) for labels, key in labelled)
     yield gauge("routing_cases", "A route's rankings that have a label.", by_route, cases)
     shares = (
-        ((task,), routing["auto_share"])
-        for task in engine.classifier.rules.tasks
-        if "auto_share" in (routing := report.routing(engine.classifier, task))
+        ((task,), report["routing"]["auto_share"])
+        for task, report in engine.task_reports().items()
+        if "auto_share" in report["routing"]
     )
     yield gauge("routing_auto_share", "Share of rankings routed auto.", ("task",), shares)
     settings = engine.classifier.settings.tasks
     targets = (
-        ((task,), settings[task].selection.target_precision)
-        for task in engine.classifier.rules.tasks
+        ((task,), settings[task].selection.target_precision) for task in engine.classifier.tasks
     )
     yield gauge("routing_target_precision", "What the route auto aims at.", ("task",), targets)
 
 
 def _counts(engine: Engine) -> Iterator[Metric]:
-    ledger, counts = engine.classifier.ledger, report.counts(engine.classifier)
+    evaluator, counts = engine.classifier.evaluator, engine.counts()
     yield counter("patents", "Distinct patents.", (), [((), counts["patents"])])
     yield counter("labels", "Label messages that changed a set.", (), [((), counts["labels"])])
-    reasons = sorted({*_REASONS, *ledger.dead_letters})
-    letters = (((reason,), ledger.dead_letters[reason]) for reason in reasons)
+    late = [((), counts["labels_too_late"])]
+    yield counter("labels_too_late", "Labels that came after their text was dropped.", (), late)
+    reasons = sorted({*_REASONS, *evaluator.dead_letters})
+    letters = (((reason,), evaluator.dead_letters[reason]) for reason in reasons)
     yield counter("dead_letters", "Rejected records.", ("reason",), letters)
     for name, meaning in (
         ("patents_awaiting_labels", "Patents with no confirmed label."),
         ("labels_awaiting_patents", "Labelled ids whose patent has not come."),
     ):
         yield single(name, meaning, counts[name])
-    if ledger.last_label_at:
-        age = max(0.0, time.time() - ledger.last_label_at)
+    if evaluator.last_label_at:
+        age = max(0.0, time.time() - evaluator.last_label_at)
         yield single("last_label_age_seconds", "Time since a label last changed a set.", age)
-    paused = engine.classifier.paused_at is not None
+    paused = engine.classifier.paused
     yield single("paused", "Whether learning is paused.", paused)
 
 
 def _model(engine: Engine) -> Iterator[Metric]:
     classifier = engine.classifier
-    resident = classifier.shelf.resident_bytes()
-    sizes = (((task,), resident[task]) for task in classifier.rules.tasks)
+    resident = classifier.models.resident_bytes()
+    sizes = (((task,), resident[task]) for task in classifier.tasks)
     yield gauge("model_bytes", "Size of a task's models in memory.", ("task",), sizes)
+    pruned = (((task,), classifier.models.prunings[task]) for task in classifier.tasks)
+    yield counter("prunings", "Times that weights were dropped for memory.", ("task",), pruned)
     ceiling = classifier.settings.memory.ceiling_mb * 10**6
     yield single("memory_ceiling_bytes", "The configured memory ceiling.", ceiling)
     newest = engine.store.snapshots.newest_first()[:1]

@@ -13,10 +13,6 @@ from typing import Any, Protocol
 from daemon.config import Settings
 from daemon.control import ControlSocket
 from daemon.engine.engine import Engine
-from daemon.engine.erasure import apply_retention
-from daemon.engine.operations import OPERATIONS, WRITING
-from daemon.engine.warm_up import warm_up
-from daemon.errors import PatentdError
 from daemon.http.server import serving
 from daemon.service import systemd
 from daemon.service.vitals import Vitals
@@ -77,14 +73,14 @@ class _Loop:
     def run(self) -> None:
         engine = self._engine
         engine.start(self._settings, self._recovering)
-        warm_up(engine.classifier)
+        engine.warm_up()
         log.info("state %s is at seq %d", engine.store.folder, engine.classifier.seq)
         systemd.notify("READY=1")
         while not self._stop.is_set():
             self._vitals.beat()
             self._guarded(self._turn)
             wait([self._control.socket, *self._feed.waitables()], timeout=0.05)
-            self._control.serve(self._ask)
+            self._control.serve(engine)
         systemd.notify("STOPPING=1")
         self._vitals.problem = "stopping"
         if engine.sound:
@@ -102,21 +98,21 @@ class _Loop:
             engine.recover(self._recovering)
         if self._vitals.cannot_write:
             with engine.writing():
-                engine.store.database.put("resumed_at", time.time())
+                engine.store.metadata.resumed_at = time.time()
             self._vitals.cannot_write = False
             log.info("the state can be written again")
         self._feed.step()
         with engine.lock:
-            engine.snapshotter.tick(engine.classifier, self._settings.snapshots)
+            engine.snapshotter.tick(self._settings.snapshots)
             if time.monotonic() >= self._retention_at:
-                more = apply_retention(engine, self._settings.retention)
+                more = engine.apply_retention(self._settings.retention)
                 self._retention_at = time.monotonic() + (1 if more else _RETENTION_SECONDS)
 
     def _finish(self) -> None:
         self._feed.finish()
         self._feed.halt()
         with self._engine.lock:
-            self._engine.snapshotter.save(self._engine.classifier)
+            self._engine.snapshotter.save()
 
     def _guarded(self, work: Callable[[], None]) -> None:
         try:
@@ -135,17 +131,6 @@ class _Loop:
         if not self._vitals.cannot_write:
             log.error("%s; consuming stops until it can, and nothing is lost", self._vitals.problem)
         self._vitals.cannot_write = True
-
-    def _ask(self, operation: str, **arguments: Any) -> Any:
-        if operation not in OPERATIONS:
-            raise PatentdError(f"the running daemon has no operation {operation!r}")
-        with self._engine.lock:
-            if not self._engine.sound:
-                self._engine.recover()
-            result = OPERATIONS[operation](self._engine, **arguments)
-        if operation in WRITING:
-            log.info("applied an operator's request: %s", operation)
-        return result
 
     def _recovering(self, _seq: int, _head: int) -> None:
         if self._stop.is_set():

@@ -10,8 +10,9 @@ from pathlib import Path
 from daemon.errors import StateError
 from daemon.store.database import FILE_NAME, Database
 from daemon.store.folder import Store
-from daemon.store.journal import Journal
-from daemon.store.snapshots import Snapshot, link_or_copy, sync_folder
+from daemon.store.integrity import require_sound
+from daemon.store.metadata import Metadata
+from daemon.store.snapshots import BaseLost, Snapshot, link_or_copy, sync_folder
 
 
 def back_up(source: Path, destination: Path) -> int:
@@ -25,22 +26,22 @@ def restore(backup: Path, destination: Path) -> int:
         raise StateError(f"{backup} is no backup: it has no {FILE_NAME}")
     with _new_folder(destination) as draft:
         head = _copy(backup, draft)
-        with closing(Database(draft, writable=True)) as database:
-            verdict = database.sql.execute("PRAGMA quick_check(1)").fetchone()[0]
-            if verdict != "ok":
-                raise StateError(f"the journal in {backup} is damaged: {verdict}")
-            # From here on its `seq` numbers part from those that the lost state published.
-            database.put("inherited", {database.get("lineage"): head})
-            database.put("lineage", uuid.uuid4().hex)
+        with closing(Database(draft, writable=True)) as database, database.transaction():
+            metadata = Metadata(database)
+            metadata.inherited, metadata.lineage = {metadata.lineage: head}, uuid.uuid4().hex
     return head
 
 
 def _copy(source: Path, target: Path) -> int:
     with Store(source, writable=False) as store, store.database.transaction():
-        head = Journal(store.database).head()
+        head = store.journal.head()
         snapshots = [each for each in store.snapshots.newest_first() if each.seq <= head]
         # Linked first, as the writer may prune them during a long copy.
         held = [kept for each in snapshots if (kept := _hold(each, store.scratch))]
+        require_sound(store.database)
+        base = store.base_snapshot()
+        if base and (damage := Snapshot(store.scratch / base.path.name).damage()):
+            raise BaseLost(damage.replace(str(store.scratch), str(store.snapshots.folder)))
         with closing(sqlite3.connect(target / FILE_NAME)) as copy:
             store.database.sql.backup(copy)
         for path in held:
@@ -52,7 +53,7 @@ def _hold(snapshot: Snapshot, scratch: Path) -> Path | None:
     held = scratch / snapshot.path.name
     try:
         shutil.copytree(snapshot.path, held, copy_function=_link)
-    except FileNotFoundError:
+    except (FileNotFoundError, shutil.Error):
         return None
     return held
 

@@ -1,42 +1,33 @@
-"""Open the SQLite file, check its format, and run transactions on it."""
+"""Open the SQLite file, check its format, and write checksummed rows in transactions."""
 
 import sqlite3
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import orjson
+import xxhash
 
 from daemon.errors import StateError
+from daemon.store import schema
 
-FORMAT = 1
 FILE_NAME = "journal.sqlite"
 _APPLICATION_ID = int.from_bytes(b"PATD")
 
-# Small columns come first, so that reading a patent's history never loads its text.
-_SCHEMA = """
-CREATE TABLE meta (name TEXT PRIMARY KEY, value BLOB NOT NULL);
-CREATE TABLE journal (
-    seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, at REAL NOT NULL, id TEXT, key TEXT,
-    origin TEXT, head BLOB NOT NULL, terms BLOB, body BLOB);
-CREATE TABLE rankings (seq INTEGER PRIMARY KEY, packed BLOB NOT NULL);
-CREATE INDEX journal_by_patent ON journal (key, id) WHERE key IS NOT NULL;
-CREATE TABLE symbols (
-    scope TEXT, number INTEGER, symbol TEXT NOT NULL, PRIMARY KEY (scope, number)) WITHOUT ROWID;
-CREATE TABLE outbox (seq INTEGER PRIMARY KEY, topic TEXT NOT NULL, key BLOB, value BLOB NOT NULL);
-CREATE TABLE dead_letters (
-    seq INTEGER PRIMARY KEY, at REAL NOT NULL, role TEXT NOT NULL, id TEXT,
-    letter BLOB NOT NULL, raw BLOB);
-"""
+
+def row_checksum(row: Sequence[Any]) -> int:
+    values = [value if type(value) is bytes else str(value).encode() for value in row]
+    return xxhash.xxh3_64_intdigest(b"\x1f".join(values)) >> 1
 
 
 class Database:
     """One connection. Callers keep it to one thread at a time."""
 
     def __init__(self, folder: Path, *, writable: bool, durable: bool = True) -> None:
-        path = folder / FILE_NAME
+        self.path = path = folder / FILE_NAME
         if not path.exists():
             if not writable:
                 raise StateError(
@@ -52,9 +43,11 @@ class Database:
                 check_same_thread=False,
                 timeout=30,
             )
-            self._check_format(path)
+            found = self._checked_format()
         except sqlite3.DatabaseError as error:
             raise StateError(f"cannot open {path}: {error}") from None
+        if found < schema.FORMAT:
+            (schema.migrate if writable else schema.stand_in_for_migration)(self.sql)
         self.sql.executescript(f"""
             PRAGMA query_only = {not writable};
             PRAGMA synchronous = {"FULL" if durable else "OFF"};
@@ -74,12 +67,18 @@ class Database:
             if self.sql.in_transaction:
                 self.sql.execute("ROLLBACK")
 
-    def get(self, name: str, default: Any = None) -> Any:
-        row = self.sql.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
-        return orjson.loads(row[0]) if row else default
+    def insert(self, table: str, row: Sequence[Any], *, replace: bool = False) -> None:
+        """Write a row, given as SQLite will return it, with its checksum."""
+        self.sql.execute(_insertion(table, len(row) + 1, replace), (*row, row_checksum(row)))
 
-    def put(self, name: str, value: Any) -> None:
-        self.sql.execute("REPLACE INTO meta VALUES (?, ?)", (name, orjson.dumps(value)))
+    def update(self, table: str, seq: int, **changes: Any) -> None:
+        """Change a row. One that failed its checksum still fails it afterwards."""
+        cursor = self.sql.execute(f"SELECT * FROM {table} WHERE seq = ?", (seq,))
+        *names, _ = (column[0] for column in cursor.description)
+        for *old, checksum in cursor.fetchall():
+            new = [changes.get(name, value) for name, value in zip(names, old, strict=True)]
+            checksum = row_checksum(new) if checksum == row_checksum(old) else checksum
+            self.sql.execute(_insertion(table, len(new) + 1, True), (*new, checksum))
 
     def scrub_log(self) -> bool:
         """Empty the write-ahead log of erased text; False if a reader still holds it."""
@@ -91,17 +90,23 @@ class Database:
     def close(self) -> None:
         self.sql.close()
 
-    def _check_format(self, path: Path) -> None:
+    def _checked_format(self) -> int:
         application = self.sql.execute("PRAGMA application_id").fetchone()[0]
-        found = self.sql.execute("PRAGMA user_version").fetchone()[0]
-        if application == _APPLICATION_ID and found <= FORMAT:
-            return
+        found: int = self.sql.execute("PRAGMA user_version").fetchone()[0]
+        if application == _APPLICATION_ID and found <= schema.FORMAT:
+            return found
         self.close()
         if application != _APPLICATION_ID:
-            raise StateError(f"{path} is not a patentd journal")
+            raise StateError(f"{self.path} is not a patentd journal")
         raise StateError(
-            f"{path} has state format {found}, newer than this patentd's {FORMAT}; upgrade patentd"
+            f"{self.path} has state format {found}, newer than this patentd's {schema.FORMAT}; "
+            "upgrade patentd"
         )
+
+
+@cache
+def _insertion(table: str, columns: int, replace: bool) -> str:
+    return f"{'REPLACE' if replace else 'INSERT'} INTO {table} VALUES ({', '.join('?' * columns)})"
 
 
 def _create(path: Path) -> None:
@@ -112,11 +117,12 @@ def _create(path: Path) -> None:
         sql.executescript(f"""
             PRAGMA page_size = 16384;
             PRAGMA application_id = {_APPLICATION_ID};
-            PRAGMA user_version = {FORMAT};
-            BEGIN; {_SCHEMA} COMMIT;
+            BEGIN; {schema.FORMAT_1} COMMIT;
         """)
+        schema.migrate(sql)
         for name in ("state_id", "lineage"):
-            sql.execute("INSERT INTO meta VALUES (?, ?)", (name, orjson.dumps(uuid.uuid4().hex)))
+            row = name, orjson.dumps(uuid.uuid4().hex)
+            sql.execute("INSERT INTO meta VALUES (?, ?, ?)", (*row, row_checksum(row)))
         sql.execute("PRAGMA journal_mode = WAL")
     draft.chmod(0o600)
     draft.rename(path)

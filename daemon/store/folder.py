@@ -11,9 +11,11 @@ from typing import IO, Self
 from daemon.errors import StateError
 from daemon.store.database import Database
 from daemon.store.dead_letters import DeadLetters
+from daemon.store.files import Files
 from daemon.store.journal import Journal
+from daemon.store.metadata import Metadata
 from daemon.store.outbox import Outbox
-from daemon.store.snapshots import Snapshots
+from daemon.store.snapshots import Snapshot, Snapshots
 
 
 class StateInUse(StateError):
@@ -38,6 +40,8 @@ class Store(ExitStack):
             except OSError as error:
                 raise StateError(f"cannot use {folder} as state: {error.strerror}") from None
             self.push(opening.pop_all())
+        self.metadata = Metadata(self.database)
+        self.files = Files(self.database)
         self.journal = Journal(self.database)
         self.outbox = Outbox(self.database)
         self.dead_letters = DeadLetters(self.database)
@@ -45,6 +49,11 @@ class Store(ExitStack):
 
     def __enter__(self) -> Self:
         return self
+
+    def base_snapshot(self) -> Snapshot | None:
+        """Return the snapshot that stands in for the journal's start since text was dropped."""
+        name = self.metadata.base
+        return Snapshot(self.snapshots.folder / name) if name else None
 
     def _make_scratch(self, stack: ExitStack) -> Path:
         """Scratch lies beside the snapshots, so that files move between them by hard link."""

@@ -45,11 +45,13 @@ def write(path: Path, state: State, *, gently: bool = False) -> str:
 
 def check(path: Path, expected: str) -> None:
     digest = xxhash.xxh3_128()
+    if not path.is_file():
+        raise CorruptSnapshot(f"{path} is missing")
     with path.open("rb") as file:
         while chunk := file.read(_READ_BYTES):
             digest.update(chunk)
     if digest.hexdigest() != expected:
-        raise CorruptSnapshot(f"{path.name} fails its checksum")
+        raise CorruptSnapshot(f"{path} fails its checksum")
 
 
 def read(path: Path, expected: str) -> dict[str, Any]:

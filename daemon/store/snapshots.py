@@ -14,7 +14,7 @@ from daemon.errors import StateError
 from daemon.store import parts
 from daemon.store.parts import CorruptSnapshot, State
 
-FORMAT = 1
+FORMAT = 2
 KEPT = 2
 _MANIFEST = "manifest.json"
 
@@ -39,13 +39,32 @@ class Snapshot(NamedTuple):
         try:
             manifest = orjson.loads((self.path / _MANIFEST).read_bytes())
             intact = manifest.pop("checksum") == _checksum(manifest)
+        except FileNotFoundError:
+            raise CorruptSnapshot(f"{self.path / _MANIFEST} is missing") from None
         except (ValueError, KeyError, TypeError, AttributeError):
             intact = False
         if not intact or manifest["name"] != self.path.name:
-            raise CorruptSnapshot(f"{_MANIFEST} is damaged")
+            raise CorruptSnapshot(f"{self.path / _MANIFEST} is damaged")
         if manifest["format"] > FORMAT:
             raise StateError(f"{self.path} has a newer snapshot format; upgrade patentd")
         return dict(manifest["parts"])
+
+    def damage(self) -> str | None:
+        try:
+            for name, checksum in self.checksums().items():
+                parts.check(self.path / name, checksum)
+        except CorruptSnapshot as error:
+            return str(error)
+        return None
+
+
+class BaseLost(StateError):
+    def __init__(self, damage: str) -> None:
+        super().__init__(
+            f"{damage}, and only that snapshot holds what was learned from text that has since "
+            "been erased or has expired.\nBring a backup back with `patentd restore`. Without one, "
+            "`patentd rebuild` learns again from the text that is left."
+        )
 
 
 class Draft:

@@ -12,7 +12,7 @@ class SymbolTable:
     """The numbers of one task, or of one F-term theme."""
 
     def __init__(self, database: Database, scope: str) -> None:
-        self._sql = database.sql
+        self._database = database
         self._scope = scope
         self.names: list[str] = []
         self.numbers: dict[str, int] = {}
@@ -23,7 +23,7 @@ class SymbolTable:
     def refresh(self) -> None:
         """Read what the writer has added since."""
         query = "SELECT symbol FROM symbols WHERE scope = ? AND number >= ? ORDER BY number"
-        for (symbol,) in self._sql.execute(query, (self._scope, len(self.names))):
+        for (symbol,) in self._database.sql.execute(query, (self._scope, len(self.names))):
             self._remember(symbol)
 
     def renumbered(self, labels: Sequence[str], ids: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -36,8 +36,7 @@ class SymbolTable:
 
     def _number(self, symbol: str) -> int:
         if symbol not in self.numbers:
-            row = (self._scope, len(self.names), symbol)
-            self._sql.execute("INSERT INTO symbols VALUES (?, ?, ?)", row)
+            self._database.insert("symbols", (self._scope, len(self.names), symbol))
             self._remember(symbol)
         return self.numbers[symbol]
 

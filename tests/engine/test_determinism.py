@@ -11,9 +11,10 @@ import pytest
 from daemon.arrivals import batched, from_files
 from daemon.config import load_settings
 from daemon.demo import EXAMPLES
-from daemon.engine import payloads, report, shelf
+from daemon.engine.admin import status
+from daemon.engine.admin.verify import replayed_outcome
 from daemon.engine.engine import Engine
-from daemon.engine.rebuild import replayed_outcome
+from daemon.engine.state import model_cache, payload_cache
 from daemon.readers import Record
 from daemon.store.folder import Store
 from scripts.harness import PATENTD
@@ -46,10 +47,10 @@ def outcome(folder, arrivals, batch, restart_every=None):
         with Store(folder, writable=True, durable=False) as store, closing(Engine(store)) as engine:
             engine.start(load_settings())
             for index, each in enumerate(batches[start : start + step]):
-                predictions += engine.ingest(each)
+                predictions += engine.ingest(each).predictions
                 if index == 1:
-                    engine.snapshotter.save(engine.classifier)
-            found = report.outcome(engine.classifier)
+                    engine.snapshotter.save()
+            found = status.outcome(engine.classifier)
             assert replayed_outcome(store, found["seq"]) == found
     return found, predictions
 
@@ -67,7 +68,7 @@ def test_batches_snapshots_and_restarts_change_nothing(tmp_path, seed):
 def test_forgetting_decoded_patents_changes_nothing(tmp_path, monkeypatch, room):
     arrivals = disorderly(1)
     roomy = outcome(tmp_path / "roomy", arrivals, 50)
-    monkeypatch.setattr(payloads, "_CACHE_BYTES", room)
+    monkeypatch.setattr(payload_cache, "_CACHE_BYTES", room)
     assert outcome(tmp_path / "tight", arrivals, 50) == roomy
 
 
@@ -82,10 +83,19 @@ def test_a_model_at_its_ceiling_shrinks_alike_in_any_batches(tmp_path, monkeypat
     records = (Record(each, "test") for each in corpus(300))
     arrivals = list(from_files(records, label_delay=5))
     roomy, _ = outcome(tmp_path / "roomy", arrivals, 1000)
-    monkeypatch.setattr(shelf, "RUNTIME_MB", load_settings().memory.ceiling_mb - 0.1)
+    monkeypatch.setattr(model_cache, "RUNTIME_MB", load_settings().memory.ceiling_mb - 0.1)
     whole = outcome(tmp_path / "whole", arrivals, 1000)
     assert whole[0]["model_digest"] != roomy["model_digest"]
     assert outcome(tmp_path / "restarted", arrivals, 13, restart_every=9) == whole
+
+
+def test_status_says_that_a_model_was_pruned(office, monkeypatch):
+    office.take(corpus(200))
+    assert office.status["tasks"]["cpc"]["pruned"] == 0 and "pruned" not in office("status").out
+    monkeypatch.setattr(model_cache, "RUNTIME_MB", load_settings().memory.ceiling_mb - 0.1)
+    office.take(corpus(100, 1, "Q"))
+    assert office.status["tasks"]["cpc"]["pruned"] == 1
+    assert "cpc was pruned" in office("status").out
 
 
 def test_workers_and_hash_seed_change_nothing(office):

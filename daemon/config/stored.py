@@ -1,0 +1,46 @@
+"""The settings that belong to a state, and which of them shape its model."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from daemon.config.model import Settings
+
+_STORED = {"features", "parser_model", "tasks", "shard", "memory", "output"}
+_FREE_TO_CHANGE = {"serve", "selection", "definitions"}
+
+
+def stored_form(settings: Settings) -> dict[str, Any]:
+    """Return the settings that belong to a state. No address or secret is among them."""
+    return settings.model_dump(mode="json", include=_STORED)
+
+
+def model_changes(old: Settings, new: Settings) -> dict[str, Any]:
+    """Return the new value of each changed setting that shapes a model."""
+    return dict(_differences(_shape(old), _shape(new)))
+
+
+def as_flags(changes: dict[str, Any]) -> str:
+    pairs = (f"{key}={orjson.dumps(value).decode()}" for key, value in changes.items())
+    return " ".join(f"--set {shlex.quote(pair)}" for pair in pairs)
+
+
+def _shape(settings: Settings) -> dict[str, Any]:
+    shape = settings.model_dump(mode="json", include={"features", "tasks", "shard"})
+    for task in shape["tasks"].values():
+        for key in _FREE_TO_CHANGE:
+            del task[key]
+    return shape | ({"parser_model": settings.parser_model} if settings.features.en.triples else {})
+
+
+def _differences(
+    old: dict[str, Any], new: dict[str, Any], path: str = ""
+) -> Iterator[tuple[str, Any]]:
+    for key in {**old, **new}:
+        before, after = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(after, dict):
+            yield from _differences(before, after, f"{path}{key}.")
+        elif before != after and (key in new or key != "parser_model"):
+            yield path + key, after

@@ -1,0 +1,1 @@
+"""What an operator or a reader asks of a state: status, explanations, erasure and retries."""

@@ -1,0 +1,127 @@
+"""Say why: the words behind today's ranking, and the record of what was suggested at the time."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from typing import Any
+
+from daemon.engine.classifier import Classifier
+from daemon.engine.ingest import predictor
+from daemon.errors import PatentdError, SettingsError
+from daemon.messages import Patent, parse_patent
+from daemon.store.journal import Event
+from daemon.store.rankings import LEARNERS, Scope, StoredRanking
+from daemon.text.featurizers import sections
+
+_EXPLAINED_LABELS = 5
+_WORDS = 8
+# The first and last second that a `datetime` can hold.
+_EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799
+
+
+def then_and_today(classifier: Classifier, patent_id: str) -> dict[str, Any]:
+    record = record_of(classifier, patent_id)
+    if record is None:
+        hint = spelling_hint(classifier, patent_id)
+        raise PatentdError(f"the state knows no patent {patent_id!r}{hint}")
+    text = newest_text(classifier, patent_id)
+    return {"then": record, "today": explained(classifier, text) if text else None}
+
+
+def of_text(classifier: Classifier, text: str) -> dict[str, Any]:
+    parsed = parse_patent({"id": "unnamed", "abstract": text})
+    if parsed.patent is None:
+        raise SettingsError("the text is empty")
+    return {"then": None, "today": explained(classifier, parsed.patent)}
+
+
+def explained(classifier: Classifier, patent: Patent) -> dict[str, Any]:
+    """Return today's prediction, with the words that raised each leading label most."""
+    terms = classifier.terms_of(patent)
+    answers = predictor.rank(classifier, patent, terms)
+    message = predictor.prediction(classifier, patent, answers, classifier.seq)
+    if terms is None:
+        return message
+    lang = patent.lang or ""
+    document = classifier.idf[lang].preview(terms)
+    spellings = classifier.featurizers.of(lang).spellings(sections(patent))
+    for task, answer in message["tasks"].items():
+        for theme, ranked in answer.get("themes", {"": answer}).items():
+            model = classifier.models.get(Scope(task, theme))
+            for item in ranked["ranking"][:_EXPLAINED_LABELS]:
+                weights = model.explain(document, answer["learner"], item["label"])
+                item["words"] = _strongest_words(weights, spellings)
+    return message
+
+
+def _strongest_words(weights: dict[int, float], spellings: dict[int, str]) -> list[dict[str, Any]]:
+    # A Japanese noun and a pair of characters can be spelled alike.
+    totals: defaultdict[str, float] = defaultdict(float)
+    for term in weights.keys() & spellings.keys():
+        totals[spellings[term]] += weights[term]
+    strongest = sorted(totals.items(), key=lambda pair: (-pair[1], pair[0]))[:_WORDS]
+    return [{"word": word, "weight": round(weight, 4)} for word, weight in strongest if weight > 0]
+
+
+def spelling_hint(classifier: Classifier, patent_id: str) -> str:
+    """Name the stored ids that spell the same publication in another way."""
+    others = [each for each in classifier.journal.ids_cited_as(patent_id) if each != patent_id]
+    return f"; did you mean {' or '.join(map(repr, others))}?" if others else ""
+
+
+def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
+    """Return what was suggested for a patent and when, and what was confirmed."""
+    history = classifier.history(patent_id)
+    if not history.last_seq:
+        return None
+    text = newest_text(classifier, patent_id)
+    events = {label.seq: label for label in history.labels}
+    return {
+        "id": patent_id,
+        "title": text.title if text else None,
+        "erased": history.erased,
+        "suggested": [_suggestion(classifier, patent) for patent in history.patents],
+        "confirmed": [
+            {
+                "scheme": scheme,
+                "symbols": symbols,
+                "source": events[seq].head.get("source"),
+                "confirmed_at": _iso(events[seq].head.get("confirmed_at")),
+                "received_at": _iso(events[seq].at),
+            }
+            for (scheme, _), (symbols, seq) in history.sets.items()
+        ],
+    }
+
+
+def newest_text(classifier: Classifier, patent_id: str) -> Patent | None:
+    patents = classifier.history(patent_id).patents
+    return classifier.stored_patent(patents[-1]) if patents else None
+
+
+def _suggestion(classifier: Classifier, patent: Event) -> dict[str, Any]:
+    tasks: dict[str, Any] = {}
+    for ranking in classifier.payloads.get(patent.seq).rankings:
+        summary = ranking.summary
+        task = tasks.setdefault(summary.task, {"learner": LEARNERS[summary.served]})
+        if summary.theme:
+            task.setdefault("themes", {})[summary.theme] = _as_published(classifier, ranking)
+        else:
+            task.update(_as_published(classifier, ranking))
+    version = patent.head.get("version")
+    return {"seq": patent.seq, "at": _iso(patent.at), "version": version, "tasks": tasks}
+
+
+def _as_published(classifier: Classifier, ranking: StoredRanking) -> dict[str, Any]:
+    summary, labels = ranking.summary, classifier.labels
+    table = labels.symbols(summary.scope)
+    table.refresh()
+    best = [table.names[number] for number in ranking.order[summary.served]]
+    selected, titles = summary.selected[summary.served], labels.titles.get(summary.task, {})
+    return predictor.entry(best, selected, summary.probabilities, summary.route, titles)
+
+
+def _iso(moment: float | None) -> str | None:
+    if moment is None:
+        return None
+    time = datetime(1970, 1, 1) + timedelta(seconds=min(max(moment, _EARLIEST), _LATEST))
+    return time.isoformat(timespec="seconds") + "Z"

@@ -1,0 +1,89 @@
+"""The counts and measures of a classifier, as `status` prints them."""
+
+from typing import Any
+
+from daemon.engine.classifier import Classifier
+from daemon.store.rankings import LEARNERS, SLOTS
+from learners.measures import CASES, summarise
+
+Measures = dict[str, dict[str, dict[str, dict[str, float]]]]
+"""By task, learner, window and name."""
+
+
+def outcome(classifier: Classifier) -> dict[str, Any]:
+    """Return all that a replay of the journal must reproduce."""
+    return counts(classifier) | {
+        "model_digest": classifier.digest(),
+        "measures": measures(classifier),
+    }
+
+
+def status(classifier: Classifier) -> dict[str, Any]:
+    return outcome(classifier) | {
+        "paused": classifier.paused,
+        "excluded_labels": [each.model_dump() for each in classifier.epoch.exclusions],
+        "revisions": len(classifier.epoch.revisions),
+        "tasks": task_reports(classifier),
+    }
+
+
+def counts(classifier: Classifier) -> dict[str, Any]:
+    evaluator = classifier.evaluator
+    return {
+        "patents": evaluator.counts["patents"],
+        "labels": evaluator.counts["labels"],
+        "labels_too_late": evaluator.counts["labels_too_late"],
+        "dead_letters": evaluator.dead_letters.total(),
+        "patents_awaiting_labels": evaluator.counts["awaiting_labels"],
+        "labels_awaiting_patents": evaluator.counts["awaiting_patents"],
+        "seq": classifier.seq,
+    }
+
+
+def measures(classifier: Classifier) -> Measures:
+    """Leave out whatever has no data."""
+    result = {}
+    for task, board in classifier.evaluator.boards.items():
+        relaxed = bool(classifier.labels.parents[task])
+        learners = {
+            learner: windows
+            for slot, learner in enumerate(LEARNERS)
+            if (windows := board.measures(slot, relaxed=relaxed))
+        }
+        if learners:
+            result[task] = learners
+    return result
+
+
+def task_reports(classifier: Classifier) -> dict[str, dict[str, Any]]:
+    return {
+        name: {
+            "served": classifier.served(name),
+            "labels_learned": classifier.evaluator.learned[name],
+            "pruned": classifier.models.prunings[name],
+            "routing": routing(classifier, name),
+            "themes" if task.by_theme else "sections": groups(classifier, name),
+        }
+        for name, task in classifier.tasks.items()
+    }
+
+
+def routing(classifier: Classifier, task: str) -> dict[str, float]:
+    """Count the routes, with the precision of the first label where labels have come back."""
+    evaluator = classifier.evaluator
+    result: dict[str, float] = {
+        route: evaluator.routes[f"{task}/{route}"] for route in ("auto", "audit", "review")
+    }
+    if total := sum(result.values()):
+        result["auto_share"] = result["auto"] / total
+    for route in ("auto", "audit"):
+        if labelled := evaluator.routes_labelled[f"{task}/{route}"]:
+            result[f"{route}_precision"] = evaluator.routes_right[f"{task}/{route}"] / labelled
+    return result
+
+
+def groups(classifier: Classifier, task: str) -> dict[str, dict[str, float]]:
+    """Return the served learner's measures per theme, or per section of the main symbol."""
+    slot = SLOTS[classifier.served(task)]
+    found = sorted(classifier.evaluator.boards[task].groups.items())
+    return {group: summarise(sums[slot]) for group, sums in found if sums[slot, CASES]}

@@ -1,0 +1,1 @@
+"""Keep the model and the journal in step: transactions, snapshots, recovery and rebuilds."""

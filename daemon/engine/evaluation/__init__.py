@@ -1,0 +1,1 @@
+"""Counts and measures: stored rankings against confirmed labels."""

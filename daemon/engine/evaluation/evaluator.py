@@ -1,0 +1,159 @@
+"""The counts and measures, kept from the journal's events and its stored rankings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from daemon.engine.evaluation.cases import Cases
+from daemon.engine.state.history import History, Sets
+from daemon.engine.state.labels import Labels
+from daemon.engine.state.payload_cache import PayloadCache
+from daemon.engine.state.tasks import Tasks
+from daemon.store.journal import Event
+from daemon.store.parts import State
+from daemon.store.rankings import LEARNERS, StoredRanking
+from learners.measures import ONE, P_AT_1, RELAXED_AP, Case, Judgement, judge
+from learners.near_misses import relaxed_average_precision
+from learners.scoreboard import Scoreboard
+
+_COUNTERS = ("counts", "dead_letters", "routes", "routes_labelled", "routes_right", "learned")
+
+
+class Scored(NamedTuple):
+    """A ranking that has just met its first label set."""
+
+    patent: Event
+    ranking: StoredRanking
+    judgement: Judgement
+    delay_seconds: float
+
+
+class _Change(NamedTuple):
+    """A ranking whose confirmed set has come, changed or gone."""
+
+    event: Event
+    patent: Event
+    ranking: StoredRanking
+    old: Case | None
+    new: Case | None
+
+
+class Evaluator:
+    """Counts are always current. Measures are brought up to date by `measure`, many at once."""
+
+    def __init__(self, tasks: Tasks, labels: Labels, payloads: PayloadCache) -> None:
+        self._tasks = tasks
+        self._labels = labels
+        self._payloads = payloads
+        self._cases = Cases(tasks, labels)
+        self._unmeasured: defaultdict[str, list[_Change]] = defaultdict(list)
+        self.counts: Counter[str] = Counter()
+        self.dead_letters: Counter[str] = Counter()
+        # These three are keyed by "task/route".
+        self.routes: Counter[str] = Counter()
+        self.routes_labelled: Counter[str] = Counter()
+        self.routes_right: Counter[str] = Counter()
+        self.learned: Counter[str] = Counter()
+        self.last_label_at: float | None = None
+        self.boards = {name: Scoreboard(len(LEARNERS)) for name in tasks}
+
+    def note_patent(self, event: Event, history: History) -> None:
+        """Count a patent that has just joined its history. A label may have waited for it."""
+        if len(history.patents) == 1:
+            self.counts["patents"] += 1
+            self.counts["awaiting_labels"] += not history.sets
+            self.counts["awaiting_patents"] -= bool(history.sets)
+        for summary, _ in self._payloads.get(event.seq).rankings:
+            self.routes[f"{summary.task}/{summary.route}"] += 1
+        if not history.sets:
+            return
+        for patent, ranking in history.first_rankings(self._comparable_rankings):
+            if patent.seq == event.seq:
+                self._note_change(event, patent, ranking, {}, history.sets)
+
+    def note_label(self, event: Event, history: History, before: Sets) -> None:
+        # Both were decided on arrival, so that they never fall when a rebuild leaves labels out.
+        if event.head["changed"]:
+            self.counts["labels"] += 1
+            self.last_label_at = event.at
+        if event.head.get("too_late"):
+            self.counts["labels_too_late"] += 1
+        gained = bool(history.sets) - bool(before)
+        if history.patents:
+            self.counts["awaiting_labels"] -= gained
+        else:
+            self.counts["awaiting_patents"] += gained
+        for patent, ranking in history.first_rankings(self._comparable_rankings):
+            self._note_change(event, patent, ranking, before, history.sets)
+
+    def measure(self, on_scored: Callable[[Scored], None] | None = None) -> None:
+        unmeasured, self._unmeasured = self._unmeasured, defaultdict(list)
+        for task, changes in unmeasured.items():
+            judgements = self._judged(
+                task, [c for each in changes for c in (each.old, each.new) if c]
+            )
+            for change in changes:
+                old = next(judgements) if change.old else None
+                new = next(judgements) if change.new else None
+                self._count(change, old, new)
+                if on_scored and new and not old:
+                    delay = change.event.at - change.patent.at
+                    on_scored(Scored(change.patent, change.ranking, new, delay))
+
+    def states(self) -> dict[str, State]:
+        counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
+        boards = {f"measures.{name}": board.state() for name, board in self.boards.items()}
+        return {"counts": counters | {"last_label_at": self.last_label_at}, **boards}
+
+    def restore(self, read: Callable[[str], Mapping[str, Any]]) -> None:
+        state = read("counts")
+        for name in _COUNTERS:
+            setattr(self, name, Counter(state[name]))
+        self.last_label_at = state["last_label_at"]
+        for name, board in self.boards.items():
+            board.restore(read(f"measures.{name}"))
+
+    def _comparable_rankings(self, patent: Event) -> Iterator[StoredRanking]:
+        """A rebuild may have dropped a ranking's task, or cut it to another level."""
+        for ranking in self._payloads.get(patent.seq).rankings:
+            summary, task = ranking.summary, self._tasks.get(ranking.summary.task)
+            if task and (task.scheme, task.level) == (summary.scheme, summary.level):
+                yield ranking
+
+    def _note_change(
+        self, event: Event, patent: Event, ranking: StoredRanking, before: Sets, after: Sets
+    ) -> None:
+        key = ranking.summary.scheme, ranking.summary.theme
+        sets = before.get(key), after.get(key)
+        if sets[0] == sets[1]:
+            return
+        old, new = (self._cases.of(patent, ranking, each) if each else None for each in sets)
+        if old or new:
+            self._unmeasured[ranking.summary.task].append(_Change(event, patent, ranking, old, new))
+
+    def _judged(self, task: str, cases: Sequence[Case]) -> Iterator[Judgement]:
+        parents = self._labels.parents[task]
+        for case, judgement in zip(cases, judge(cases), strict=True):
+            if parents:
+                _credit_near_misses(judgement, case, parents)
+            yield judgement
+
+    def _count(self, change: _Change, old: Judgement | None, new: Judgement | None) -> None:
+        """Take the old judgement back, and add the new one."""
+        patent, summary = change.patent, change.ranking.summary
+        board, route = self.boards[summary.task], f"{summary.task}/{summary.route}"
+        for judgement, sign in ((old, -1), (new, 1)):
+            if judgement:
+                group = summary.theme or judgement.labels[0][0]
+                board.count(judgement, group, live=patent.head["live"], sign=sign)
+                self.routes_labelled[route] += sign
+                self.routes_right[route] += sign * judgement.sums.item(summary.served, P_AT_1)
+        board.remember(f"{summary.theme} {patent.id}", new, first=old is None)
+
+
+def _credit_near_misses(judgement: Judgement, case: Case, parents: Mapping[str, str]) -> None:
+    for slot, selected in enumerate(case.selected):
+        if selected >= 0:
+            labels = [case.names[number] for number in case.order[slot].tolist()]
+            relaxed = relaxed_average_precision(labels, list(case.true), parents)
+            judgement.sums[slot, RELAXED_AP] = round(ONE * relaxed)

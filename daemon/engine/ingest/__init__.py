@@ -1,0 +1,1 @@
+"""The way in: featurize, deduplicate, rank and journal each record."""

@@ -1,0 +1,148 @@
+"""Rank a patent with today's models, and put the result in its published and its stored form."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+
+from daemon.engine.classifier import Classifier
+from daemon.messages import Patent
+from daemon.store.rankings import (
+    LEARNERS,
+    PROBABILITY_STEPS,
+    SLOTS,
+    Route,
+    Scope,
+    StoredRanking,
+    Summary,
+)
+from learners.features.terms import Terms
+from learners.rankings import Rankings
+
+_MOST_CITATIONS = 1000
+_STORED_PROBABILITIES = 10
+
+
+class Answer(NamedTuple):
+    """One model's rankings of a patent, and what is published from the served learner's."""
+
+    scope: Scope
+    rankings: Rankings
+    names: Sequence[str]
+    """The labels that the rankings' ids stand for."""
+    served: int
+    """The served learner's row in the rankings."""
+    route: Route
+    probabilities: list[int]
+
+
+def rank(classifier: Classifier, patent: Patent, terms: Terms | None) -> list[Answer]:
+    """Ask each model that takes this patent, and decide its route. Nothing changes."""
+    if terms is None:
+        return []
+    lang, output, answers = patent.lang or "", classifier.settings.output, []
+    document = classifier.idf[lang].preview(terms)
+    for scope in classifier.tasks.scopes_to_rank(lang, patent.themes or ()):
+        task, model = classifier.settings.tasks[scope.task], classifier.models.get(scope)
+        cited = _cited_labels(classifier, patent, scope) if task.selection.citation_weight else ()
+        rankings = model.rank(document, task.selection, cited)
+        served = task.learners.index(classifier.served(scope.task))
+        route = _route(patent.id, rankings.confident[served], output.audit_share)
+        shown = rankings.probability[served, : output.top].tolist()
+        steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
+        answers.append(Answer(scope, rankings, model.labels, served, route, steps))
+    return answers
+
+
+def prediction(
+    classifier: Classifier, patent: Patent, answers: Sequence[Answer], seq: int
+) -> dict[str, Any]:
+    shard = classifier.settings.shard.index
+    tasks: dict[str, Any] = {}
+    for name, task in classifier.tasks.items():
+        if task.lang != patent.lang:
+            continue
+        titles = classifier.labels.titles[name]
+        entries = {a.scope.theme: _entry(a, titles) for a in answers if a.scope.task == name}
+        common = {
+            "learner": classifier.served(name),
+            "labels_learned": classifier.evaluator.learned[name],
+        }
+        if not task.by_theme:
+            tasks[name] = common | entries[""]
+        elif entries or not (patent.themes or shard):
+            tasks[name] = common | {"themes": entries}
+    return {"id": patent.id, "shard": shard, "seq": seq, "tasks": tasks}
+
+
+def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
+    scope, task = answer.scope, classifier.tasks[answer.scope.task]
+    table = classifier.labels.symbols(scope)
+    order = table.renumbered(answer.names, answer.rankings.order)
+    selected = answer.rankings.selected
+    if task.learners != LEARNERS:
+        rows = {SLOTS[name]: row for row, name in enumerate(task.learners)}
+        slots = range(len(LEARNERS))
+        order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
+        selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
+    summary = Summary(
+        task=scope.task,
+        theme=scope.theme,
+        scheme=task.scheme,
+        level=task.level,
+        served=SLOTS[task.learners[answer.served]],
+        route=answer.route,
+        known_symbols=len(table.names),
+        depth=order.shape[1],
+        selected=selected,
+        probabilities=answer.probabilities[:_STORED_PROBABILITIES],
+    )
+    return StoredRanking(summary, order)
+
+
+def entry(
+    best: Sequence[str],
+    selected: int,
+    probabilities: Sequence[int],
+    route: Route,
+    titles: Mapping[str, str],
+) -> dict[str, Any]:
+    """Word one ranking as it is published. An audited patent looks like any other in review."""
+    ranking: list[dict[str, Any]] = [
+        {"label": label, "probability": steps / PROBABILITY_STEPS}
+        for label, steps in zip(best, probabilities, strict=False)
+    ]
+    for ranked in ranking:
+        if ranked["label"] in titles:
+            ranked["title"] = titles[ranked["label"]]
+    published = "auto" if route == "auto" else "review"
+    return {"selected": best[:selected], "route": published, "ranking": ranking}
+
+
+def _entry(answer: Answer, titles: Mapping[str, str]) -> dict[str, Any]:
+    selected = answer.rankings.selected[answer.served]
+    order = answer.rankings.order[answer.served, : max(len(answer.probabilities), selected)]
+    best = [answer.names[label] for label in order.tolist()]
+    return entry(best, selected, answer.probabilities, answer.route, titles)
+
+
+def _route(patent_id: str, confident: bool, audit_share: float) -> Route:
+    if not confident:
+        return "review"
+    draw = xxhash.xxh3_64_intdigest(patent_id.encode(), seed=1) / 2**64
+    return "audit" if draw < audit_share else "auto"
+
+
+def _cited_labels(classifier: Classifier, patent: Patent, scope: Scope) -> list[str]:
+    citations, tasks = (patent.citations or ())[:_MOST_CITATIONS], classifier.tasks
+    ids = {each: None for cited in citations for each in classifier.journal.ids_cited_as(cited)}
+    # A patent's own label may have come first, and must not leak into its ranking.
+    ids.pop(patent.id, None)
+    key = tasks[scope.task].scheme, scope.theme
+    return [
+        label
+        for cited in ids
+        if (confirmed := classifier.history(cited).sets.get(key))
+        for label in tasks.at_level(scope.task, tasks.current(scope.task, *confirmed))
+    ]

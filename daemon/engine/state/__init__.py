@@ -1,0 +1,1 @@
+"""The parts of a classifier: its tasks, labels, models and patent histories."""

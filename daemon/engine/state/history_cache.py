@@ -1,0 +1,42 @@
+"""Patents' histories, folded from the journal once and then kept up to date."""
+
+from collections import OrderedDict
+from operator import attrgetter
+
+from daemon.engine.state.history import History, fold
+from daemon.engine.state.tasks import Tasks
+from daemon.store.journal import Event, Journal, Kind
+
+_CACHED = 2048
+
+
+class HistoryCache:
+    """Whoever applies an event adds it to the history that it got here."""
+
+    def __init__(self, journal: Journal, tasks: Tasks) -> None:
+        self._journal = journal
+        self._tasks = tasks
+        self._kept: OrderedDict[str, History] = OrderedDict()
+        self.pauses: list[int] = []
+        """The `seq` of each pause and each resume, in turn."""
+
+    def get(self, patent_id: str, seq: int) -> History:
+        """Return a history as it stands at `seq`, the last event that was applied."""
+        if patent_id in self._kept:
+            self._kept.move_to_end(patent_id)
+            return self._kept[patent_id]
+        events = self._journal.history(patent_id, max(seq, self._tasks.rebuilt_at))
+        if self.pauses:
+            events = sorted([*events, *self._pause_events()], key=attrgetter("seq"))
+        history = self._kept[patent_id] = fold(self._tasks, events, seq)
+        if len(self._kept) > _CACHED:
+            self._kept.popitem(last=False)
+        return history
+
+    def note_pause_or_resume(self, seq: int) -> None:
+        self.pauses.append(seq)
+        self._kept.clear()
+
+    def _pause_events(self) -> list[Event]:
+        kinds = Kind.PAUSE, Kind.RESUME
+        return [Event(seq, kinds[turn % 2], 0.0, "", {}) for turn, seq in enumerate(self.pauses)]

@@ -1,0 +1,76 @@
+"""Which model answers for a patent, and what a confirmed set means to each model."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from daemon.config import Settings, Task
+from daemon.schemes.revisions import revise
+from daemon.schemes.spelling import CUTS
+from daemon.store.epoch import Epoch
+from daemon.store.journal import Event
+from daemon.store.rankings import Scope
+
+THEME_LENGTH = 5
+
+
+class Tasks(dict[str, Task]):
+    """This shard's tasks by name, and all else that stays fixed for the length of an epoch."""
+
+    def __init__(self, epoch: Epoch) -> None:
+        settings = Settings.model_validate(epoch.settings)
+        self._shard = settings.shard
+        self._exclusions = epoch.exclusions
+        # Dealt in order of language, so that each language's tasks spread over the shards.
+        whole = sorted((t.lang, name) for name, t in settings.tasks.items() if not t.by_theme)
+        own = {name for _, name in whole[self._shard.index :: self._shard.count]}
+        super().__init__({n: t for n, t in settings.tasks.items() if t.by_theme or n in own})
+        self.languages: set[str] = {task.lang for task in self.values()}
+        self.learning: dict[tuple[str | None, str], list[str]] = {}
+        """The tasks of each language and scheme."""
+        for name, task in self.items():
+            self.learning.setdefault((task.lang, task.scheme), []).append(name)
+        self._cuts = {name: CUTS[task.level] for name, task in self.items()}
+        self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
+        self.rebuilt_at = epoch.since
+        self.revisions = {
+            name: [revision for revision in epoch.revisions if revision.scheme == task.scheme]
+            for name, task in self.items()
+        }
+
+    def excludes(self, label: Event) -> bool:
+        return bool(self._exclusions) and any(
+            exclusion.covers(label) for exclusion in self._exclusions
+        )
+
+    def owns(self, theme: str) -> bool:
+        return not theme or zlib.crc32(theme.encode()) % self._shard.count == self._shard.index
+
+    def scopes_to_rank(self, lang: str, themes: Sequence[str]) -> Iterable[Scope]:
+        return self._scopes(lang, themes) if themes else self._unthemed.get(lang, ())
+
+    def _scopes(self, lang: str, themes: Sequence[str]) -> Iterator[Scope]:
+        for name, task in self.items():
+            if task.lang == lang and task.by_theme:
+                yield from (Scope(name, theme) for theme in themes if self.owns(theme))
+            elif task.lang == lang:
+                yield Scope(name)
+
+    def current(
+        self, task: str, symbols: Sequence[str], written_at: int, until: int | None = None
+    ) -> Sequence[str]:
+        """Return symbols as the scheme's revisions, or those before `until`, have left them."""
+        revisions = self.revisions[task]
+        if not revisions:
+            return symbols
+        revisions = [each for each in revisions if until is None or each.seq < until]
+        return [new for symbol in symbols if (new := revise(symbol, written_at, revisions))]
+
+    def at_level(self, task: str, symbols: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, map(self._cuts[task], symbols))))
+
+
+def by_theme(symbols: Sequence[str]) -> dict[str, list[str]]:
+    themes: dict[str, list[str]] = {}
+    for symbol in symbols:
+        themes.setdefault(symbol[:THEME_LENGTH], []).append(symbol)
+    return themes

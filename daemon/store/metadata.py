@@ -1,0 +1,77 @@
+"""The single values that a state keeps beside its journal."""
+
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from daemon.errors import StateError
+from daemon.store.database import Database
+from daemon.store.epoch import Epoch
+
+Positions = dict[str, dict[str, Any]]
+"""By topic: its `id` at the broker, and `offsets`, the next offset by partition number as text."""
+
+_T = TypeVar("_T")
+
+
+class _Stored(Generic[_T]):
+    """An attribute that is read from and written to the table `meta`, as JSON."""
+
+    def __init__(self, default: _T, name: str = "") -> None:
+        self._default = default
+        self._name = name
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = self._name or name
+        (kind,) = vars(self)["__orig_class__"].__args__
+        self._adapter: TypeAdapter[_T] = TypeAdapter(kind)
+
+    def __get__(self, metadata: "Metadata", _: type) -> _T:
+        query = "SELECT value FROM meta WHERE name = ?"
+        row = metadata.database.sql.execute(query, (self._name,)).fetchone()
+        return self._adapter.validate_json(
+            row[0] if row else self._adapter.dump_json(self._default)
+        )
+
+    def __set__(self, metadata: "Metadata", value: _T) -> None:
+        metadata.database.insert("meta", (self._name, self._adapter.dump_json(value)), replace=True)
+
+
+class Metadata:
+    state_id = _Stored[str]("")
+    lineage = _Stored[str]("")
+    """Changes at a restore, from which `seq` numbers part from those of the lost state."""
+    inherited = _Stored[dict[str, int]]({})
+    """The lineage that this state was restored from, and the last `seq` that they share."""
+
+    epoch = _Stored[Epoch | None](None)
+    later_settings = _Stored[dict[str, Any] | None](None, "settings")
+    promoted = _Stored[dict[str, str]]({})
+    """The learner that an operator chose, by task."""
+
+    base = _Stored[str | None](None)
+    """The snapshot that stands in for the journal's start, once text has been dropped."""
+    erased_at = _Stored[int](0)
+    retention_removed = _Stored[bool](False)
+    retained_through = _Stored[int](0)
+    """Up to this `seq`, retention has dropped all text that was due."""
+    completed_through = _Stored[int](0)
+    """Up to this one, it has dropped the text of patents with every label that it waits for."""
+
+    positions = _Stored[Positions]({})
+    may_take_over = _Stored[bool](False)
+    """Set by `seek`: the next start may claim a consumer group that another state used."""
+    resumed_at = _Stored[float](0.0)
+    """Written to find out whether a full disk has room again."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def current_epoch(self) -> Epoch:
+        if (epoch := self.epoch) is None:
+            raise StateError(f"{self.database.path.parent} holds no model yet")
+        return epoch
+
+    def current_settings(self) -> dict[str, Any]:
+        """Return the settings that the state last ran with."""
+        return self.later_settings or self.current_epoch().settings
