@@ -1,8 +1,6 @@
 """The patent and label messages, their limits, and the step from bytes to a valid message."""
 
-import re
 import time
-import unicodedata
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -11,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationErro
 
 from daemon.errors import Rejected
 from daemon.schemes.spelling import SCHEMES, SymbolError, are_normal, normalise, normalise_theme
+from daemon.text.languages import identify, language_code
 
 MAX_RECORD_BYTES = 16 * 2**20
 MAX_ID_LENGTH = 256
@@ -21,15 +20,7 @@ CLOCK_SKEW_SECONDS = 86_400
 """Enough for a local time that was sent without its zone."""
 TEXT_FIELDS = ("title", "abstract", "claims", "description")
 
-_LANGUAGES = {
-    **dict.fromkeys(("en", "eng", "english", "英語"), "en"),
-    **dict.fromkeys(("ja", "jp", "jpn", "japanese", "日本語"), "ja"),
-}
-_LANGUAGE_CODE = re.compile(r"\W*([^\W_]*)")
-_JAPANESE = re.compile("[\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f]")
-_LATIN = re.compile("[A-Za-z]")
 _JSON_KINDS = {type(None): "null", bool: "true or false", list: "a list", dict: "an object"}
-_SCRIPT_SAMPLE = 500
 _REPORTED_PROBLEMS = 5
 
 
@@ -67,6 +58,11 @@ class Patent(BaseModel):
     inventors: Names | None = None
     citations: Names | None = None
     themes: Annotated[list[str], Field(max_length=MAX_THEMES)] | None = None
+
+    @property
+    def states_language(self) -> bool:
+        """False if `lang` was identified from the text."""
+        return "lang" in self.model_fields_set
 
 
 class Label(BaseModel):
@@ -117,9 +113,7 @@ def parse_patent(record: dict[str, Any]) -> Parsed:
             raise Rejected("no_text", f"none of {', '.join(TEXT_FIELDS)} has text")
     except Rejected as rejection:
         return Parsed(rejections=(rejection,))
-    # Setting a field costs about as much as validating it.
-    if (lang := _language(patent)) != patent.lang:
-        patent.lang = lang
+    _settle_language(patent)
     bad: list[str] = []
     if patent.themes:
         patent.themes = _good_symbols("theme", patent.themes, bad)
@@ -181,19 +175,14 @@ def _has_text(record: dict[str, Any]) -> bool:
     return False
 
 
-def _language(patent: Patent) -> str:
-    if patent.lang in _LANGUAGES:
-        return _LANGUAGES[patent.lang]
-    stated = _LANGUAGE_CODE.match(unicodedata.normalize("NFKC", patent.lang or "").lower())
-    if stated and stated[1]:
-        return _LANGUAGES.get(stated[1], stated[1])
-    sample = "".join((getattr(patent, field) or "")[:_SCRIPT_SAMPLE] for field in TEXT_FIELDS)
-    if sample.isascii():
-        return "en"
-    japanese, latin = len(_JAPANESE.findall(sample)), len(_LATIN.findall(sample))
-    other = sum(map(str.isalpha, sample)) - japanese - latin
-    # A Japanese character carries about as much as four Latin letters.
-    return max((latin, "en"), (4 * japanese, "ja"), (other, "und"), key=lambda pair: pair[0])[1]
+def _settle_language(patent: Patent) -> None:
+    stated = language_code(patent.lang)
+    if stated is None:
+        patent.lang = identify(filter(None, (getattr(patent, field) for field in TEXT_FIELDS)))
+        patent.model_fields_set.discard("lang")
+    # Setting a field costs about as much as validating it.
+    elif stated != patent.lang:
+        patent.lang = stated
 
 
 def _good_symbols(scheme: str, symbols: list[Any], bad: list[str]) -> list[str]:

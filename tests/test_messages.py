@@ -60,7 +60,7 @@ def test_a_bad_label_does_not_cost_its_patent():
     [
         ({"title": "LED driver"}, "en"),
         ({"title": "LEDの駆動装置"}, "ja"),
-        ({"title": "Насос"}, "und"),
+        ({"title": "Насос для воды"}, "ru"),
         ({"title": "pump", "lang": "JA-jp"}, "ja"),
         ({"title": "ポンプ", "lang": " English"}, "en"),
         ({"title": "pump", "lang": "de_AT"}, "de"),

@@ -68,6 +68,9 @@ def print_counts(counts: Mapping[str, Any]) -> None:
     line = ", ".join(f"{name.replace('_', ' ')} {counts[name]:,}" for name in names)
     late = counts.get("labels_too_late")
     print(f"{line}, labels too late to teach {late:,}" if late else line)
+    if skipped := counts.get("skipped"):
+        languages = (f"{lang} {n:,}" for lang, n in counts["skipped_by_language"].items())
+        print(f"Patents skipped, as no task took them: {skipped:,} ({', '.join(languages)})")
 
 
 def print_pruning(tasks: Mapping[str, Mapping[str, Any]]) -> None:

@@ -31,6 +31,8 @@ class TaskAnswer(Ranking):
 
 class Prediction(BaseModel):
     id: str
+    lang: str = Field(description="As stated, or identified from the text.")
+    skipped: str | None = Field(None, description="Why no task took the patent.")
     shard: int
     seq: int = Field(description="The journal position of the model that answered.")
     tasks: dict[str, TaskAnswer]

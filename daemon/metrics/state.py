@@ -7,6 +7,7 @@ from contextlib import suppress
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from daemon.engine.engine import Engine
+from daemon.text.languages import LANGUAGES
 from learners.measures import MEASURES
 
 # Exported from zero, so that the first dead letter of a kind shows as an increase.
@@ -111,6 +112,8 @@ def _counts(engine: Engine) -> Iterator[Metric]:
     yield counter("labels", "Label messages that changed a set.", (), [((), counts["labels"])])
     late = [((), counts["labels_too_late"])]
     yield counter("labels_too_late", "Labels that came after their text was dropped.", (), late)
+    skipped = (((lang,), evaluator.skipped[lang]) for lang in LANGUAGES)
+    yield counter("patents_skipped", "Patents that no task took.", ("lang",), skipped)
     reasons = sorted({*_REASONS, *evaluator.dead_letters})
     letters = (((reason,), evaluator.dead_letters[reason]) for reason in reasons)
     yield counter("dead_letters", "Rejected records.", ("reason",), letters)

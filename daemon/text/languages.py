@@ -34,6 +34,8 @@ _OTHER_NAMES = {
     "tr": "tur turkish",
 }
 _CODES = {name: code for code, names in _OTHER_NAMES.items() for name in (code, *names.split())}
+LANGUAGES = (*_OTHER_NAMES, UNDETERMINED)
+"""Those that are told apart. All others are treated alike, as `UNDETERMINED`."""
 _FIRST_WORD = re.compile(r"\W*([^\W_]*)")
 
 _SAMPLE_CHARACTERS = 500
@@ -66,6 +68,11 @@ def language_code(stated: str | None) -> str | None:
         return _CODES[stated]
     word = _FIRST_WORD.match(unicodedata.normalize("NFKC", stated or "").lower())
     return _CODES.get(word[1], word[1]) if word and word[1] else None
+
+
+def known_language(lang: str | None) -> str:
+    """Return the one of `LANGUAGES` that a patent's or a journalled `lang` stands for."""
+    return _CODES.get(lang or "", UNDETERMINED)
 
 
 def identify(texts: Iterable[str]) -> str:

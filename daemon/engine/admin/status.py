@@ -33,6 +33,8 @@ def counts(classifier: Classifier) -> dict[str, Any]:
         "patents": evaluator.counts["patents"],
         "labels": evaluator.counts["labels"],
         "labels_too_late": evaluator.counts["labels_too_late"],
+        "skipped": evaluator.skipped.total(),
+        "skipped_by_language": dict(sorted(evaluator.skipped.items())),
         "dead_letters": evaluator.dead_letters.total(),
         "patents_awaiting_labels": evaluator.counts["awaiting_labels"],
         "labels_awaiting_patents": evaluator.counts["awaiting_patents"],

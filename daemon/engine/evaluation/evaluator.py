@@ -12,6 +12,7 @@ from daemon.engine.state.tasks import Tasks
 from daemon.store.journal import Event
 from daemon.store.parts import State
 from daemon.store.rankings import LEARNERS, StoredRanking
+from daemon.text.languages import known_language
 from learners.measures import ONE, P_AT_1, RELAXED_AP, Case, Judgement, judge
 from learners.near_misses import relaxed_average_precision
 from learners.scoreboard import Scoreboard
@@ -49,6 +50,8 @@ class Evaluator:
         self._unmeasured: defaultdict[str, list[_Change]] = defaultdict(list)
         self.counts: Counter[str] = Counter()
         self.dead_letters: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
+        """Patents that no task took when they first came, by language."""
         # These three are keyed by "task/route".
         self.routes: Counter[str] = Counter()
         self.routes_labelled: Counter[str] = Counter()
@@ -63,6 +66,8 @@ class Evaluator:
             self.counts["patents"] += 1
             self.counts["awaiting_labels"] += not history.sets
             self.counts["awaiting_patents"] -= bool(history.sets)
+            if "skipped" in event.head:
+                self.skipped[known_language(event.head["lang"])] += 1
         for summary, _ in self._payloads.get(event.seq).rankings:
             self.routes[f"{summary.task}/{summary.route}"] += 1
         if not history.sets:
@@ -102,6 +107,7 @@ class Evaluator:
 
     def states(self) -> dict[str, State]:
         counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
+        counters["skipped"] = dict(self.skipped)
         boards = {f"measures.{name}": board.state() for name, board in self.boards.items()}
         return {"counts": counters | {"last_label_at": self.last_label_at}, **boards}
 
@@ -109,6 +115,7 @@ class Evaluator:
         state = read("counts")
         for name in _COUNTERS:
             setattr(self, name, Counter(state[name]))
+        self.skipped = Counter(state.get("skipped", {}))
         self.last_label_at = state["last_label_at"]
         for name, board in self.boards.items():
             board.restore(read(f"measures.{name}"))

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from daemon.store.folder import Store
 from daemon.store.journal import Kind, Payload
 from daemon.store.outbox import Outgoing
 from daemon.store.rankings import pack
+from daemon.text.languages import language_code
 from learners.features.terms import Terms
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,9 @@ class Intake:
         # 1. Deduplicate: a repeat, or an older version, changes nothing.
         body = encode(patent)
         digest = xxhash.xxh3_64_hexdigest(body)
-        if not classifier.history(patent.id).is_news(digest, patent.version):
+        history = classifier.history(patent.id)
+        digests = [digest, *_digests_as_read_before(patent, history.languages)]
+        if not all(history.is_news(each, patent.version) for each in digests):
             classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
             return None
 
@@ -103,6 +106,8 @@ class Intake:
         head: dict[str, Any] = {"lang": patent.lang, "digest": digest, "live": self._modes.live}
         if patent.version is not None:
             head["version"] = patent.version
+        if self._classifier.tasks.why_skipped(patent):
+            head["skipped"] = True
         if terms is not None:
             head["features"] = self._classifier.featurizers.fingerprints[patent.lang or ""]
         return head
@@ -153,3 +158,11 @@ class Intake:
     @cached_property
     def _erased_ids(self) -> frozenset[str]:
         return frozenset(self._journal.erased_ids())
+
+
+def _digests_as_read_before(patent: Patent, stored_languages: Iterable[str]) -> Iterator[str]:
+    """The digest covers `lang`, which another release may have identified or spelled otherwise."""
+    for lang in stored_languages:
+        same = not patent.states_language or language_code(lang) == patent.lang
+        if same and lang != patent.lang:
+            yield xxhash.xxh3_64_hexdigest(encode(patent.model_copy(update={"lang": lang})))

@@ -73,7 +73,10 @@ def prediction(
             tasks[name] = common | entries[""]
         elif entries or not (patent.themes or shard):
             tasks[name] = common | {"themes": entries}
-    return {"id": patent.id, "shard": shard, "seq": seq, "tasks": tasks}
+    message = {"id": patent.id, "lang": patent.lang, "shard": shard, "seq": seq, "tasks": tasks}
+    if reason := classifier.tasks.why_skipped(patent):
+        message["skipped"] = reason
+    return message
 
 
 def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:

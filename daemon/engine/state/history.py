@@ -43,6 +43,8 @@ class History:
         self._settled = settled
         self.patents: list[Event] = []
         self.labels: list[Event] = []
+        self.languages: set[str] = set()
+        """Those of all its versions."""
         self.erased = False
         self.last_seq = 0
         # Both mappings are replaced, never changed, so a caller can hold on to the old one.
@@ -65,6 +67,7 @@ class History:
             case Kind.PATENT:
                 self.patents.append(event)
                 self._digests.add(event.head["digest"])
+                self.languages.add(event.head["lang"])
                 version = event.head.get("version", -math.inf)
                 self._highest_version = max(self._highest_version, version)
             case Kind.LABEL if self._tasks.excludes(event):

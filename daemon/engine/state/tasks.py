@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from daemon.config import Settings, Task
+from daemon.messages import Patent
 from daemon.schemes.revisions import revise
 from daemon.schemes.spelling import CUTS
 from daemon.store.epoch import Epoch
@@ -25,6 +26,8 @@ class Tasks(dict[str, Task]):
         own = {name for _, name in whole[self._shard.index :: self._shard.count]}
         super().__init__({n: t for n, t in settings.tasks.items() if t.by_theme or n in own})
         self.languages: set[str] = {task.lang for task in self.values()}
+        self._taken = set(settings.languages)
+        self._taken_whole = {task.lang for task in settings.tasks.values() if not task.by_theme}
         self.learning: dict[tuple[str | None, str], list[str]] = {}
         """The tasks of each language and scheme."""
         for name, task in self.items():
@@ -44,6 +47,14 @@ class Tasks(dict[str, Task]):
 
     def owns(self, theme: str) -> bool:
         return not theme or zlib.crc32(theme.encode()) % self._shard.count == self._shard.index
+
+    def why_skipped(self, patent: Patent) -> str | None:
+        """Return the reason, if no task of any shard takes this patent."""
+        if patent.lang not in self._taken:
+            return f"no task takes the language {patent.lang}"
+        if patent.lang not in self._taken_whole and not patent.themes:
+            return f"only F-term tasks take the language {patent.lang}, and it names no theme"
+        return None
 
     def scopes_to_rank(self, lang: str, themes: Sequence[str]) -> Iterable[Scope]:
         return self._scopes(lang, themes) if themes else self._unthemed.get(lang, ())

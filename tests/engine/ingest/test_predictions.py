@@ -8,7 +8,7 @@ def test_an_untrained_task_gives_empty_lists_and_review(office):
     empty = {"learner": "ensemble", "labels_learned": 0, "selected": [], "route": "review"}
     tasks = {name: empty | {"ranking": []} for name in ("ipc", "cpc")}
     assert office.take([patent(" odd/id ")]) == [
-        {"id": " odd/id ", "shard": 0, "seq": 1, "tasks": tasks}
+        {"id": " odd/id ", "lang": "en", "shard": 0, "seq": 1, "tasks": tasks}
     ]
 
 
