@@ -65,11 +65,15 @@ def spell_id(text: str) -> str:
     ('US8930553', 'EP0546210', 'JP2010111572A')
     """
     text = text.strip()
-    publication = None if _SHORT_REFERENCE.fullmatch(text) else _parse(text)
+    publication = _parse(text) if is_publication(text) else None
     if not publication:
         return text
     office, number, kind = publication
     return office + number + ("" if office in ("US", "EP", "WO") else kind)
+
+
+def is_publication(text: str) -> bool:
+    return not _SHORT_REFERENCE.fullmatch(text) and _parse(text) is not None
 
 
 def kind_code(text: str) -> str:
@@ -106,6 +110,7 @@ def _bare(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", text.upper()) or ascii(text)
 
 
+@lru_cache(maxsize=16)  # a reader asks several things of one number
 def _parse(text: str) -> _Publication | None:
     if len(text) > _MAX_LENGTH:
         return None

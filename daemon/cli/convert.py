@@ -2,16 +2,19 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
 
 import orjson
 import typer
 
+from daemon.cli.input_check import InputCheck
 from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
 from daemon.cli.options import ConfigOption, SetOption
 from daemon.config import load_settings
 from daemon.messages import MAX_RECORD_BYTES, is_label, parse_label, parse_patent
-from daemon.readers import Problem, Record, read
+from daemon.readers import Problem, ReadOptions, Record, read
 
 
 def convert(
@@ -20,24 +23,52 @@ def convert(
     column: ColumnOption = None,
     config: ConfigOption = None,
     overrides: SetOption = None,
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help="Print how the columns were understood, and counts, not the records."
+        ),
+    ] = False,
 ) -> None:
     """Print any supported file as labelled records, one JSON object on each line."""
     options = read_options(load_settings(config, overrides), encoding, column)
+    if _check(files, options) if check else _print(files, options):
+        raise typer.Exit(1)
+
+
+def _print(files: list[Path], options: ReadOptions) -> int:
+    """Print the records, and return the number of problems."""
     records = problems = 0
-    for item in read(files, options):
-        for result in _validated(item) if isinstance(item, Record) else [item]:
-            if isinstance(result, Problem):
-                problems += 1
-                print(result, file=sys.stderr)
-            else:
-                records += 1
-                sys.stdout.buffer.write(result)
-                sys.stdout.buffer.flush()
+    for result in _results(files, options):
+        if isinstance(result, Problem):
+            problems += 1
+            print(result, file=sys.stderr)
+        else:
+            records += 1
+            sys.stdout.buffer.write(result)
+            sys.stdout.buffer.flush()
     if problems:
         print(f"Records: {records:,}. Problems: {problems:,}.", file=sys.stderr)
-        raise typer.Exit(1)
-    if not records:
+    elif not records:
         print("The input holds no records.", file=sys.stderr)
+    return problems
+
+
+def _check(files: list[Path], options: ReadOptions) -> int:
+    """Print the summary, and return the number of problems."""
+    summary = InputCheck()
+    for result in _results(files, replace(options, on_header=summary.add_header)):
+        if isinstance(result, Problem):
+            summary.add_problem(result)
+        else:
+            summary.add_record(orjson.loads(result))
+    summary.show()
+    return summary.problems.total()
+
+
+def _results(files: list[Path], options: ReadOptions) -> Iterator[bytes | Problem]:
+    for item in read(files, options):
+        yield from _validated(item) if isinstance(item, Record) else [item]
 
 
 def _validated(record: Record) -> Iterator[bytes | Problem]:

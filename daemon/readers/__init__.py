@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from daemon.errors import SettingsError
-from daemon.readers.columns import FIELDS
+from daemon.readers.columns import FIELDS, Header
 from daemon.readers.files import STDIN, files_in, read_file
 from daemon.readers.records import Problem, ReadOptions, Record
 from daemon.readers.versions import merge_versions
 
-__all__ = ["Problem", "ReadOptions", "Record", "read", "total_bytes"]
+__all__ = ["Header", "Problem", "ReadOptions", "Record", "read", "total_bytes"]
 
 _DEFAULTS = ReadOptions()
 
@@ -62,6 +62,7 @@ def _check(paths: Sequence[Path], options: ReadOptions) -> None:
         raise SettingsError(
             f"--encoding {options.encoding!r} is unknown; try cp932, euc-jp, cp1252 or utf-16"
         ) from None
+    fields = (*FIELDS, *options.own_schemes)
     for field in options.columns:
-        if field not in FIELDS:
-            raise SettingsError(f"--column: no field {field!r}; the fields are {', '.join(FIELDS)}")
+        if field not in fields:
+            raise SettingsError(f"--column: no field {field!r}; the fields are {', '.join(fields)}")

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from datetime import date
 
-from daemon.ids import spell_id
-from daemon.readers.documents import spell_symbols
+from daemon.readers.numbers import number_in
+from daemon.readers.symbols import without_notes
 
 # What exports and data frames write for a missing value.
 _MISSING = frozenset({"", "-", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "<na>", "\\n"})
@@ -17,6 +17,8 @@ _SEPARATOR = re.compile(r"[;；|\n]")
 # J-PlatPat ends a list that it has cut off with 他, "and others".
 _CUT_OFF = re.compile(r"(?:^|(?<=[\s,0-9A-Z]))他$")
 _ABSTRACT_HEADING = re.compile(r"\A\(57\)\s*【要約】\s*(?:（修正有）\s*)?")
+# Text from the USPTO's files before 2002 marks a reissue: .[.deleted.]. .Iadd.inserted.Iaddend.
+_REISSUE_MARK = re.compile(r"\.\[\.(?:[^.]++|\.(?![\[\]]\.))*+\.\]\.|\.Iadd(?:end)?\.")
 
 # A comma also leads to an FI's extension, letter or facet: B01D53/92,240,B01D53/96 is two.
 _FI_COMMA = r",(?! ?(?:[0-9]{3} ?@?[A-Z]?|[A-Z]|[A-Z]{3,4})(?:[,; \n]|$))"
@@ -57,6 +59,8 @@ def prose_in(cell: object, header: str) -> str:
     if header == "要約" or text.startswith("(57)"):
         # J-PlatPat wraps lines at a fixed width, even inside a word.
         return _ABSTRACT_HEADING.sub("", text.replace("<BR>", ""))
+    if ".[." in text or ".Iadd." in text:
+        return _REISSUE_MARK.sub("", text).replace("  ", " ").strip()
     return text
 
 
@@ -73,7 +77,7 @@ def names_in(cell: object, header: str) -> list[str]:
 
 def citations_in(cell: object) -> list[str]:
     cited = _distinct([one for item in _items(cell) for one in _NEXT_CITATION.split(item)])
-    return _distinct([spell_id(one) for one in cited])
+    return _distinct([number_in(one).id for one in cited])
 
 
 def themes_in(cell: object) -> list[str]:
@@ -81,11 +85,22 @@ def themes_in(cell: object) -> list[str]:
 
 
 def symbols_in(cell: object, scheme: str) -> list[str]:
-    text = _codes(cell)
+    """Split a list of symbols, each as it is written but without its notes."""
+    text = without_notes(_codes(cell), scheme)
     if scheme == "fterm":
-        return spell_symbols(scheme, _terms(text))
-    separator = _FI_SEPARATOR if scheme == "fi" else _SYMBOL_SEPARATOR
-    return spell_symbols(scheme, map(str.strip, separator.split(text)))
+        return _terms(text)
+    return (_FI_SEPARATOR if scheme == "fi" else _SYMBOL_SEPARATOR).split(text)
+
+
+def own_labels_in(cell: object, level_separator: str) -> list[str]:
+    """Split a list of free-text labels. These may hold commas, or be words such as None."""
+    if isinstance(cell, list):
+        return _distinct([_typed(item) for item in cell])
+    text = _typed(cell)
+    if _is_printed_list(text):
+        return _distinct(_items(text))
+    marks = "".join(mark for mark in ";；|\n" if mark not in level_separator)
+    return _distinct(re.split(f"[{marks}]", text))
 
 
 def _terms(text: str) -> list[str]:
@@ -111,10 +126,18 @@ def _items(cell: object) -> list[str]:
     if isinstance(cell, list):
         return [text for item in cell if (text := text_in(item))]
     text = text_in(cell)
-    # A data frame saves a list to CSV as Python prints it.
-    if text == "[]" or (text.startswith(("['", '["')) and text.endswith("]")):
+    if _is_printed_list(text):
         return [single or double for single, double in _QUOTED_ITEM.findall(text)]
     return _SEPARATOR.split(text)
+
+
+def _is_printed_list(text: str) -> bool:
+    """A data frame saves a list to CSV as Python prints it."""
+    return text == "[]" or (text.startswith(("['", '["')) and text.endswith("]"))
+
+
+def _typed(cell: object) -> str:
+    return text_in(cell) or (cell.strip(_SPACE) if isinstance(cell, str) else "")
 
 
 def _distinct(items: list[str]) -> list[str]:

@@ -2,10 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import date, datetime
+
+ORDERS = frozenset({"ymd", "dmy", "mdy"})
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MAX_LENGTH = 60
+_MAX_DATES = 100
+_NEXT_DATE = re.compile(r"[;|\n]|(?<=[0-9])[ ,]+(?=[0-9]{8}|[0-9]+[./-][0-9]+[./-])")
+_SHORT_FIRST = re.compile("[0-9]{1,2}[./-][0-9]")
 _TIME = re.compile(r"[T ,]+([0-9]{1,2})(:[0-9]{2}[0-9:.]*) ?([AP]M)? ?(Z|UTC|[+-][0-9:]{2,5})?$")
 _PARTIAL = re.compile(r"[12][0-9]{3}(?:-(?:0[1-9]|1[0-2]))?")
 _ERA = re.compile(r"(令和|平成|昭和|[RHS])(元|[0-9]{1,2})(?=[年./])")
@@ -15,31 +21,37 @@ _WEEKDAY = re.compile(r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*")
 _PARTS = re.compile(r"([0-9]+)(?:ST|ND|RD|TH)?|([A-Z]+)")
 
 
-def iso_date(text: str) -> str | None:
-    """Return YYYY-MM-DD, or None for what is no date or could be two, such as 01/02/2024."""
-    if len(text) > _MAX_LENGTH:
-        return None
-    text = _WEEKDAY.sub("", _TIME.sub("", unicodedata.normalize("NFKC", text).strip().upper()))
-    if _PARTIAL.fullmatch(text):
-        return text
-    if era := _ERA.match(text):
-        text = str(_ERA_STARTS[era[1]] + int(era[2].replace("元", "1"))) + text[era.end() :]
-    compact = _COMPACT.fullmatch(text)
-    parts = compact.groups() if compact else [a or b for a, b in _PARTS.findall(text)]
-    if len(parts) != 3:
-        return None
-    first, second, third = parts
-    if len(first) == 4 and first.isdigit():
-        readings = {_date(first, second, third)}
-    elif len(third) != 4:
-        return None
-    elif "." in text and first.isdigit():
-        # Only countries that put the day first write dots.
-        readings = {_date(third, second, first)}
-    else:
-        readings = {_date(third, second, first), _date(third, first, second)}
-    readings.discard(None)
-    return readings.pop() if len(readings) == 1 else None
+def iso_date(text: str, year: str = "", orders: frozenset[str] = ORDERS) -> str | None:
+    """Return YYYY-MM-DD, or None for what is no date or could be two, such as 01/02/2024.
+
+    The `year` from another column, and the `orders` that this column allows, narrow the choice.
+    """
+    readings = _readings(text, year)
+    dates = {readings[order] for order in orders & readings.keys()} or set(readings.values())
+    return dates.pop() if len(dates) == 1 else None
+
+
+def latest_date(text: str, year: str, orders: frozenset[str]) -> str | None:
+    """Like `iso_date`, for a cell that may list the date of each version of a patent."""
+    if only := iso_date(text, year, orders):
+        return only
+    listed = _NEXT_DATE.split(text, _MAX_DATES)
+    dates = [iso_date(each, year, orders) for each in listed if each.strip()]
+    return max(filter(None, dates)) if dates and all(dates) else None
+
+
+def common_orders(column: Iterable[tuple[str, str]]) -> frozenset[str]:
+    """Return the orders that fit every date in a column, each given with its year if known."""
+    readings = (_readings(text, year) for text, year in column if _SHORT_FIRST.match(text))
+    return ORDERS.intersection(*filter(None, readings))
+
+
+def why_unread(text: str) -> str:
+    if len(set(_readings(text, "").values())) < 2:
+        return "is no date"
+    if not re.search("[0-9]{4}", _TIME.sub("", text)):
+        return "is ambiguous: with a two-digit year, the order of year, month and day is unknown"
+    return "is ambiguous: the order of day and month is unknown"
 
 
 def iso_moment(text: str) -> str | None:
@@ -53,6 +65,44 @@ def iso_moment(text: str) -> str | None:
         return datetime.fromisoformat(f"{day}T{clock}").isoformat()
     except ValueError:
         return None
+
+
+def _readings(text: str, year: str) -> dict[str, str]:
+    """Return the date that `text` is under each order of its parts."""
+    if len(text) > _MAX_LENGTH:
+        return {}
+    text = _WEEKDAY.sub("", _TIME.sub("", unicodedata.normalize("NFKC", text).strip().upper()))
+    if _PARTIAL.fullmatch(text):
+        return {"ymd": text}
+    if era := _ERA.match(text):
+        text = str(_ERA_STARTS[era[1]] + int(era[2].replace("元", "1"))) + text[era.end() :]
+    compact = _COMPACT.fullmatch(text)
+    parts = compact.groups() if compact else [a or b for a, b in _PARTS.findall(text)]
+    if len(parts) != 3:
+        return {}
+    orders = set(ORDERS)
+    if "." in text and parts[0].isdigit():
+        # No country that puts the month first writes dots.
+        orders.remove("mdy")
+    if not parts[1].isdigit() and len(parts[0]) < 4:
+        # A spreadsheet's 19-Aug-25 starts with the day.
+        orders.remove("ymd")
+    readings = {}
+    for order in orders:
+        written_year, month, day = (parts[order.index(part)] for part in "ymd")
+        if found := _date(_full_year(written_year, year), month, day):
+            readings[order] = found
+    return {order: found for order, found in readings.items() if found[:4] == year} or readings
+
+
+def _full_year(written: str, known: str) -> str:
+    """Two digits are the `known` year if they end it, and else one of the last hundred years."""
+    if len(written) != 2 or not written.isdigit():
+        return written if len(written) == 4 else ""
+    if len(known) == 4 and known.endswith(written):
+        return known
+    now = date.today().year
+    return str(now - (now - int(written)) % 100)
 
 
 def _date(year: str, month: str, day: str) -> str | None:

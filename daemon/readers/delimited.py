@@ -3,26 +3,27 @@
 import csv
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES
-from daemon.readers.columns import find_columns, no_header
+from daemon.readers.advice import no_header, shortened
+from daemon.readers.columns import find_header
 from daemon.readers.limits import check_parts, check_text
-from daemon.readers.records import Problem, ReadOptions, Record, undecodable
+from daemon.readers.records import Problem, ReadOptions, undecodable
+from daemon.readers.rows import Row
 from daemon.readers.streams import CHUNK_BYTES, Meter, Stream, stream_of
-from daemon.readers.tables import MAX_ROWS_ABOVE_HEADER, Row, read_table
+from daemon.readers.tables import MAX_ROWS_ABOVE_HEADER, read_table
+from daemon.readers.versions import Item
 
 _DELIMITERS = ",\t;|"
 _HEAD_BYTES = 2**16
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
-def read_delimited(
-    stream: Stream, name: str, options: ReadOptions, meter: Meter
-) -> Iterator[Record | Problem]:
+def read_delimited(stream: Stream, name: str, options: ReadOptions, meter: Meter) -> Iterator[Item]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     head = stream.read(_HEAD_BYTES)
     sample = head.decode("utf-8-sig", "surrogateescape")
@@ -37,23 +38,29 @@ def read_delimited(
         raise
     text = io.TextIOWrapper(stream_of(stream.read1, head), "utf-8-sig", "surrogateescape")
     rows = _rows(_Lines(text, delimiter, meter), delimiter, width, name, options)
-    yield from read_table(rows, options.columns, meter)
+    yield from read_table(rows, options, meter)
 
 
 def _layout(sample: str, options: ReadOptions) -> tuple[str, int]:
     """Return the delimiter under which a header appears, and the header's width."""
-    seen = []
+    seen: dict[str, list[list[str]]] = {delimiter: [] for delimiter in _DELIMITERS}
     for delimiter in _DELIMITERS:
         lines = io.StringIO(sample, newline=None)
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for row in islice(rows, MAX_ROWS_ABOVE_HEADER + 1):
-            if find_columns(row, options.columns):
+            if find_header(row, options):
                 # A header that cannot be read may be the very one that holds the labels.
                 if _UNDECODED.search("".join(row)):
                     raise UnicodeError
                 return delimiter, max(at for at, header in enumerate(row, 1) if header.strip())
-            seen.append(row)
-    raise no_header(seen, options.columns)
+            seen[delimiter].append(shortened(row))
+    raise no_header(max(seen.values(), key=_evenness), options)
+
+
+def _evenness(rows: list[list[str]]) -> tuple[int, int]:
+    """Under the right delimiter, the most rows are equally wide."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 
 class _Lines:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from daemon.messages import TEXT_FIELDS
-from daemon.schemes.spelling import SymbolError, normalise
+from daemon.readers.symbols import spell_symbols
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Document:
 
     def add_labels(self, scheme: str, symbols: Iterable[str]) -> None:
         """Keep the first set that is offered. None is empty, since that would retract."""
-        if distinct := spell_symbols(scheme, symbols):
+        if distinct := spell_symbols(scheme, symbols, fixed_width=True):
             self.labels.setdefault(scheme, distinct)
 
     def fill_from(self, older: "Document") -> None:
@@ -56,14 +56,3 @@ class Document:
             "labels": self.labels,
         }
         return {name: value for name, value in fields.items() if value}
-
-
-def spell_symbols(scheme: str, symbols: Iterable[str]) -> list[str]:
-    """Return distinct symbols in their one spelling; a bad one stays, for validation to report."""
-    spelled: dict[str, None] = {}
-    for symbol in filter(None, dict.fromkeys(symbols)):
-        try:
-            spelled[normalise(scheme, symbol)] = None
-        except SymbolError:
-            spelled[symbol] = None
-    return list(spelled)

@@ -133,6 +133,10 @@ def _read(
 
         with _seekable(stream, meter) as file:
             yield from read_parquet(file, name, options, meter)
+    elif found is Format.XLS:
+        from daemon.readers.old_workbooks import read_old_workbook
+
+        yield from read_old_workbook(stream, name, options, meter)
     elif found is Format.XML:
         from daemon.readers.xml_files import read_xml
 

@@ -13,6 +13,7 @@ class Format(Enum):
     GZIP = auto()
     ZIP = auto()
     PARQUET = auto()
+    XLS = auto()
     XML = auto()
     JSON_LINES = auto()
     JSON_VALUES = auto()
@@ -20,7 +21,7 @@ class Format(Enum):
 
 
 _BINARY = {b"\x1f\x8b": Format.GZIP, b"PK\x03\x04": Format.ZIP, b"PK\x05\x06": Format.ZIP}
-_BINARY[b"PAR1"] = Format.PARQUET
+_BINARY |= {b"PAR1": Format.PARQUET, b"\xd0\xcf\x11\xe0": Format.XLS}
 _UNPACK = "unpack it, or use .gz or .zip"
 _REFUSED = [
     (re.compile(pattern, re.DOTALL), name, advice)
@@ -31,7 +32,6 @@ _REFUSED = [
             "the USPTO Green Book (APS) text of 1976-2001",
             "use XML 4.x or a table",
         ),
-        (rb"\xd0\xcf\x11\xe0", "an .xls, .doc or password-protected file", "save it as .xlsx"),
         (rb"\{\\rtf", "RTF", ""),
         (rb"II\*\0|MM\0\*|\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", ""),
         (rb".{257}ustar[\0 ]", "a tar archive", _UNPACK),

@@ -11,27 +11,28 @@ import pyarrow.parquet
 from daemon.errors import Rejected
 from daemon.messages import MAX_RECORD_BYTES
 from daemon.readers import limits
-from daemon.readers.columns import find_columns, no_header
-from daemon.readers.records import Problem, ReadOptions, Record
+from daemon.readers.columns import understand
+from daemon.readers.records import ReadOptions
+from daemon.readers.rows import Row
 from daemon.readers.streams import CHUNK_BYTES, Meter
-from daemon.readers.tables import Row, read_table
+from daemon.readers.tables import SAMPLE_ROWS, read_table
+from daemon.readers.versions import Item
 
 MAX_INDEX_BYTES = 16 * 2**20
 
 _BATCH_ROWS = 64
+_SAMPLED_VALUE_BYTES = 2**12
 # A column that is larger even when packed is real text, and too much to load for measuring.
 _MEASURED_BYTES = 4 * 2**20
 
 
-def read_parquet(
-    file: IO[bytes], name: str, options: ReadOptions, meter: Meter
-) -> Iterator[Record | Problem]:
+def read_parquet(file: IO[bytes], name: str, options: ReadOptions, meter: Meter) -> Iterator[Item]:
     try:
         file.seek(-8, os.SEEK_END)
         index_size, mark = int.from_bytes(file.read(4), "little"), file.read(4)
         if mark == b"PAR1" and index_size > MAX_INDEX_BYTES:
             raise Rejected("too_large", f"the file's index is over {MAX_INDEX_BYTES:,} bytes")
-        yield from read_table(_rows(file, name, options, meter), options.columns, meter)
+        yield from read_table(_rows(file, name, options, meter), options, meter)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError):
         raise Rejected("damaged_file", "the Parquet file is damaged or cut short") from None
 
@@ -40,23 +41,38 @@ def _rows(file: IO[bytes], name: str, options: ReadOptions, meter: Meter) -> Ite
     table = pyarrow.parquet.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
     # Flattening turns a struct such as `labels` into the columns labels.ipc, labels.cpc ...
     headers = table.schema_arrow.empty_table().flatten().column_names
-    columns = find_columns(headers, options.columns)
-    if not columns:
-        raise no_header([headers], options.columns)
-    wanted = list(dict.fromkeys(headers[column.position] for column in columns.values()))
-    yield Row(wanted, name)
+    yield Row(headers, name)
+    columns = understand(headers, options).columns.values()
+    wanted = list(dict.fromkeys(headers[at] for column in columns for at in column.positions))
     number = 0
     # One group at a time: given several, Arrow reads ahead through all of them.
     for group in range(table.num_row_groups):
-        size = _safe_batch_size(file, table.metadata, group, wanted)
-        for batch in table.iter_batches(size, [group], wanted, use_threads=False):
+        # The first rows of the other columns show whether they hold symbols.
+        others = [] if number else _short_texts(table.metadata.row_group(group), headers)
+        read = list(dict.fromkeys(wanted + others))
+        size = _safe_batch_size(file, table.metadata, group, read)
+        for batch in table.iter_batches(size, [group], read, use_threads=False):
             meter.count(size=batch.nbytes)
             flat = pyarrow.Table.from_batches([batch]).flatten()
-            for column in flat.columns:
-                limits.check_parts(sum(map(len, _leaves(column))), "column", "values in one place")
-            for cells in zip(*(flat[header].to_pylist() for header in wanted), strict=True):
+            cells = {}
+            for header in read if number < SAMPLE_ROWS else wanted:
+                values = sum(map(len, _leaves(flat[header])))
+                limits.check_parts(values, "column", "values in one place")
+                cells[header] = flat[header].to_pylist()
+            for at in range(batch.num_rows):
                 number += 1
-                yield Row(cells, f"{name}:{number}")
+                row = [cells[header][at] if header in cells else None for header in headers]
+                yield Row(row, f"{name}:{number}")
+
+
+def _short_texts(group: Any, headers: list[str]) -> list[str]:
+    paths = {
+        chunk.path_in_schema.partition(".list.")[0]
+        for chunk in map(group.column, range(group.num_columns))
+        if chunk.physical_type == "BYTE_ARRAY"
+        and chunk.total_uncompressed_size < _SAMPLED_VALUE_BYTES * group.num_rows
+    }
+    return [header for header in headers if header in paths]
 
 
 def _safe_batch_size(file: IO[bytes], metadata: Any, number: int, wanted: list[str]) -> int:

@@ -1,8 +1,13 @@
 """What every reader takes and gives."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from daemon.schemes.spelling import SCHEMES
+
+if TYPE_CHECKING:
+    from daemon.readers.columns import Header
 
 
 @dataclass(frozen=True)
@@ -12,6 +17,14 @@ class ReadOptions:
     encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     languages: tuple[str, ...] = ("en", "ja")
+    own_schemes: Mapping[str, str] = field(default_factory=dict)
+    """The separator, if any, between the levels of a label in each of the user's own schemes."""
+    on_header: Callable[[str, "Header"], None] = lambda where, header: None
+    """Told how each table's columns were understood."""
+
+    @property
+    def schemes(self) -> tuple[str, ...]:
+        return (*SCHEMES, *self.own_schemes)
 
 
 @dataclass(slots=True)

@@ -19,9 +19,11 @@ from openpyxl.utils.escape import unescape
 
 from daemon.errors import Rejected
 from daemon.readers.limits import check_parts, check_text
-from daemon.readers.records import Problem, ReadOptions, Record
+from daemon.readers.records import ReadOptions
+from daemon.readers.rows import Row
 from daemon.readers.streams import Meter
-from daemon.readers.tables import Row, read_table
+from daemon.readers.tables import read_sheets
+from daemon.readers.versions import Item
 from daemon.readers.workbook_parts import Closed, elements
 
 MAX_SHEETS = 1_000
@@ -34,26 +36,13 @@ _LONGEST_FORMAT = 255
 
 def read_workbook(
     archive: zipfile.ZipFile, name: str, options: ReadOptions, meter: Meter
-) -> Iterator[Record | Problem]:
+) -> Iterator[Item]:
     with closing(sqlite3.connect("", check_same_thread=False)) as database:
         with _reporting_damage():
             workbook = _Workbook(archive, meter, database)
-        refusals = []
-        for title, part in workbook.sheets.items():
-            place = f"{name}[{title}]"
-            try:
-                yield from read_table(workbook.rows(part, place), options.columns, meter)
-            except Rejected as rejection:
-                if rejection.reason == "expansion_limit":
-                    raise
-                problem = Problem(place, rejection.reason, rejection.detail)
-                if rejection.reason == "unknown_columns":
-                    refusals.append(problem)
-                else:
-                    yield problem
-        # Beside a sheet of patents, the others hold notes or charts.
-        if len(refusals) == len(workbook.sheets):
-            yield from refusals
+        places = {f"{name}[{title}]": part for title, part in workbook.sheets.items()}
+        sheets = ((place, workbook.rows(part, place)) for place, part in places.items())
+        yield from read_sheets(sheets, options, meter)
 
 
 @contextmanager

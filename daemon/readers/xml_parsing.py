@@ -18,6 +18,9 @@ _SUPERSETS = {"shift_jis": "cp932", "euc_jp": "euc_jis_2004"}
 _ALIASES = {"windows-31j": "cp932", "x-sjis": "cp932", "x-euc-jp": "euc_jp"}
 _INTERNAL_ENTITY = re.compile(rb"""<!ENTITY\s+[^\s%]+\s+["']""")
 _MULTIPLYING = re.compile(rb"""<!ENTITY\s++(?:%\s++)?[^\s%<]++\s++["']|<!ELEMENT|<!ATTLIST""")
+# A reissue marks the start and the end of each deletion, which may span elements.
+_DELETION_MARK = re.compile(rb"<(?:\?delete-(start|end)|DEL-([SE]))\b[^<>]*>")
+_TAG = re.compile(rb"<[^<>!][^<>]*>")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?[\w.-]{1,40};)", re.DOTALL)
 
 
@@ -37,6 +40,7 @@ def parse(data: bytes, encoding: str, first_line: int) -> Element:
     """Return the root, with namespaces removed. `first_line` is its line in the file."""
     data = _to_utf8(data, encoding)
     _check_declarations(data)
+    data = _without_deleted_text(data)
     try:
         return _parse(data, first_line)
     except Rejected:
@@ -52,6 +56,20 @@ def _check_declarations(data: bytes) -> None:
             f"{MAX_DECLARING_BYTES:,} bytes"
         )
         raise Rejected("too_large", detail)
+
+
+def _without_deleted_text(data: bytes) -> bytes:
+    """Keep only the tags between the marks of a deletion. One that never ends deletes nothing."""
+    if b"<?delete-" not in data and b"<DEL-" not in data:
+        return data
+    kept = []
+    position, deleting = 0, False
+    for mark in _DELETION_MARK.finditer(data):
+        starts = (mark[1] or mark[2]) in (b"start", b"S")
+        between = data[position : mark.start()]
+        kept.append(b"".join(_TAG.findall(between)) if deleting and not starts else between)
+        position, deleting = mark.end(), starts
+    return b"".join((*kept, data[position:]))
 
 
 def _to_utf8(data: bytes, encoding: str) -> bytes:

@@ -7,6 +7,7 @@ import pyarrow.parquet
 import pytest
 
 from daemon.readers.dates import iso_date
+from tests.readers.workbooks import workbook
 
 KETTLE = {"id": "US7654321", "title": "Kettle", "labels": {"cpc": ["A47J27/21", "H05B3/02"]}}
 PLAIN = "id,title,cpc\nUS 7654321 B2,Kettle,A47J 27/21|H05B 3/02\n"
@@ -178,3 +179,22 @@ def test_an_unread_column_that_looks_like_a_field_is_pointed_out(cli, tmp_path):
     assert len(warnings) == 2
     assert "'Abstract Text'" in warnings[0] and "--column cpc=" in warnings[1]
     assert not cli("replay", path, "--column=abstract=Abstract Text", "--column=cpc=CPC_codes").err
+
+
+@pytest.mark.parametrize(
+    ("properties", "day"), [("", 40211), ('<workbookPr date1904="1"/>', 40211 - 1462)]
+)
+def test_a_workbook_as_excel_writes_it(properties, day, read_data):
+    strings = "".join(f"<si><t>{text}</t></si>" for text in ("id", "title", "date"))
+    strings += "<si><r><t>湯</t></r><r><t>沸かし</t></r><rPh><t>ユワカシ</t></rPh></si>"
+    rows = (
+        '<row r="2"><c r="A2" t="s"><v>0</v></c><c r="C2" t="s"><v>1</v></c>'
+        '<c r="D2" t="s"><v>2</v></c></row>'
+        '<row r="9"><c r="A9"><f>16+1</f><v>17</v></c><c r="C9" t="s"><v>3</v></c>'
+        f'<c r="D9" s="1"><v>{day}</v></c><c r="XFD9" s="1"/></row>'
+    )
+    styles = '<cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>'
+    styles += '<cellXfs><xf/><xf numFmtId="31"/></cellXfs>'
+    data = workbook(rows, strings, styles, properties)
+    assert read_data(data).clean == [{"id": "17", "title": "湯沸かし", "date": "2010-02-02"}]
+    assert read_data(workbook(rows)).reasons == ["damaged_file"]

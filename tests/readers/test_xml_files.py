@@ -77,3 +77,17 @@ def test_entity_expansion_is_bounded(read_data):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(7))
     found = read_data(uspto(title="&e7;", doctype=f'[<!ENTITY e0 "tea">{entities}]') + THIRD)
     assert (found.ids, found.reasons) == (["US7000003"], ["invalid_xml"])
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        'A <?delete-start id="1"?>wooden <?delete-end?><?insert-start?>steel<?insert-end?> pot',
+        "A <b><?delete-start?>wood</b>en &alpha; <i>oak<?delete-end?></i>steel pot",
+        'A <DEL-S ID="1"/>wooden<DEL-E ID="1"/> <INS-S/>st<INS-E/>eel pot',
+        "A <del>wooden</del> <ins>steel</ins> pot",
+        "A <?delete-start?>steel pot",
+    ],
+)
+def test_deleted_text_is_left_out(title, read_data):
+    assert read_data(uspto(title=title)).clean[0]["title"] == "A steel pot"

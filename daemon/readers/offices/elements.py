@@ -10,12 +10,22 @@ Element = etree._Element
 
 # Tags that may stand inside a word or a sentence. Every other one parts words.
 _INLINE = frozenset(
-    {"b", "i", "u", "o", "sub", "sup", "sub2", "sup2", "smallcaps", "ins", "del", "figref"}
-    | {"claim-ref", "crossref", "claimreference", "patcit", "nplcit", "text", "img"}
+    {"b", "i", "u", "o", "sub", "sup", "sub2", "sup2", "smallcaps", "ins", "figref"}
+    | {
+        "claim-ref",
+        "crossref",
+        "claimreference",
+        "patcit",
+        "nplcit",
+        "text",
+        "img",
+        "ins-s",
+        "ins-e",
+    }
 )
 _CELLS = frozenset({"entry", "td", "th"})
-# Formula markup, and what ST.96 says about an image or a claim's number, is not prose.
-_NOT_PROSE = frozenset({"math", "image", "claimnumber", "document-id"})
+# Formula markup, deleted text, and what ST.96 says about an image or a claim's number.
+_NOT_PROSE = frozenset({"math", "image", "claimnumber", "document-id", "del"})
 _BREAK = "\0"  # XML cannot hold it
 
 

@@ -1,7 +1,7 @@
 """The EPO's publication XML, ep-patent-document 1.0 and later."""
 
-from daemon.ids import spell_id
 from daemon.readers.documents import Document
+from daemon.readers.numbers import number_in
 from daemon.readers.offices import st36
 from daemon.readers.offices.elements import Element, attribute, line_of, value, values
 
@@ -27,7 +27,7 @@ def read(root: Element) -> Document:
     for path in ("B700/B710/B711", "B700/B730/B731"):
         document.add_list("applicants", map(_name, front.iterfind(path)))
     document.add_list("inventors", map(_name, front.iterfind("B700/B720/B721")))
-    cited = [spell_id(text) for text in values(front, "B500/B560/B561/text")]
+    cited = [number_in(text).id for text in values(front, "B500/B560/B561/text")]
     for path in ("search-report-data//patcit", "ep-reference-list//patcit"):
         cited += map(st36.citation, root.iterfind(path))
     document.add_list("citations", cited)
@@ -35,7 +35,8 @@ def read(root: Element) -> Document:
     document.add_labels("ipc", st36.symbols(front.iterfind("B500/B510EP/classification-ipcr")))
     # Before 2006: the main symbol, further ones, additional information and indexing codes.
     tags = ("B511", "B512", "B513", "B514", "B515")
-    document.add_labels("ipc", (s for tag in tags for s in values(front, f"B500/B510/{tag}")))
+    entries = (entry for tag in tags for entry in front.iterfind(f"B500/B510/{tag}"))
+    document.add_labels("ipc", map(st36.as_written, entries))
     document.add_labels("cpc", st36.symbols(front.iterfind("B500/B520EP//classification-cpc")))
     return document
 

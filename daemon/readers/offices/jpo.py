@@ -3,8 +3,8 @@
 import re
 
 from daemon.errors import Rejected
-from daemon.ids import spell_id
 from daemon.readers.documents import Document
+from daemon.readers.numbers import number_in
 from daemon.readers.offices import st36
 from daemon.readers.offices.elements import Element, attribute, text_of, value, values
 
@@ -63,7 +63,7 @@ def read_st96(root: Element) -> Document:
         document.add_list(role, (value(party, ".//EntityName") for party in parties))
     cited = values(front, "ReferenceCitationBag//PatentCitationText")
     cited += values(root, ".//Description//PatentCitationText")
-    document.add_list("citations", map(spell_id, cited))
+    document.add_list("citations", (number_in(text).id for text in cited))
     document.add_list("themes", values(front, "ThemeCodeInformationBag/ThemeCodeInformation"))
     document.add_labels("ipc", st36.listed_symbols(front, "IPCClassification"))
     document.add_labels("fi", st36.listed_symbols(front, "NationalClassification"))

@@ -1,8 +1,9 @@
 """The patent-document XML of the MAREC and CLEF-IP collections."""
 
-from daemon.readers.documents import Document, spell_symbols
+from daemon.readers.documents import Document
 from daemon.readers.offices import st36
 from daemon.readers.offices.elements import Element, attribute, line_of
+from daemon.readers.symbols import spell_symbols
 
 # Each party is listed once in each of these spellings; the first is the most faithful.
 _NAME_FORMATS = ("original", "intermediate", "epo", "")
@@ -30,7 +31,8 @@ def read(root: Element) -> Document:
     document.add_list("citations", map(st36.citation, cited))
 
     # The reclassified symbols replace the printed ones, but only those say which is the main one.
-    printed = spell_symbols("ipc", st36.listed_symbols(front, "technical-data/classification-ipc"))
+    listed = st36.listed_symbols(front, "technical-data/classification-ipc")
+    printed = spell_symbols("ipc", listed, fixed_width=True)
     entries = front.iterfind("technical-data/classifications-ipcr/classification-ipcr")
     current = spell_symbols("ipc", st36.symbols(entries))
     main = [symbol for symbol in printed[:1] if symbol in current]
