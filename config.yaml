@@ -50,7 +50,11 @@ log:
   format: text                    # or json
   level: info
 
-# Shapes the model, except for a task's `serve` and `selection`.
+schemes: {}                       # titles and trees, and your own schemes; see docs/schemes.md
+#  cpc: {files: [cpc-titles.zip]}
+#  tech: {separator: "/", files: [tech.csv]}
+
+# Shapes the model, except for a task's `serve`, `units` and `selection`.
 
 shard:                            # this daemon's share of the tasks and F-term themes
   index: 0
@@ -73,13 +77,14 @@ parser_model: en_core_web_sm      # spaCy's model for triples, by name or folder
 
 tasks:                            # `NAME: null` removes a task
   ipc:
-    scheme: ipc                   # ipc, cpc, fi or fterm
-    level: subclass               # subclass, group, subgroup or full; for F-terms, term or full
+    scheme: ipc                   # ipc, cpc, fi, fterm, or a name under `schemes`
+    level: subclass               # subclass, group, subgroup or full; F-terms: term, full; own: 1-9, full
     lang: en
     # Every task takes the keys from here on; docs/methods.md explains them.
     learners: [winnow, mtc, naive_bayes, passive_aggressive, arow, ensemble]
     serve: null                   # null serves the ensemble, or without it the first learner
     definitions: []               # files of label titles, or F-term trees
+    units: null                   # a table of symbol and examining unit
     selection:
       threshold: auto             # tunes itself for F1; or a number
       threshold_on: probability   # what a number is compared with; or score

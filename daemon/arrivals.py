@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
@@ -15,6 +15,7 @@ from daemon import messages
 from daemon.errors import Rejected
 from daemon.messages import Parsed
 from daemon.readers import Problem, Record
+from daemon.schemes import OFFICIAL, Scheme
 
 log = logging.getLogger(__name__)
 
@@ -65,17 +66,23 @@ def from_bytes(
     origin: Origin,
     key: bytes | None = None,
     features: tuple[str, bytes] | None = None,
+    schemes: Mapping[str, Scheme] = OFFICIAL,
 ) -> Arrival:
     keyed_as = key[: messages.MAX_ID_LENGTH].decode(errors="replace") if key else None
     try:
         record = messages.decode(raw)
     except Rejected as rejection:
         return Arrival(Parsed(rejections=(rejection,)), origin, role, raw, keyed_as)
-    return Arrival(_parse(record, role), origin, role, raw, _id_of(record) or keyed_as, features)
+    parsed = _parse(record, role, schemes)
+    return Arrival(parsed, origin, role, raw, _id_of(record) or keyed_as, features)
 
 
 def from_files(
-    items: Iterable[Item], label_delay: int = 0, *, first_reading: Iterable[Item] | None = None
+    items: Iterable[Item],
+    label_delay: int = 0,
+    *,
+    first_reading: Iterable[Item] | None = None,
+    schemes: Mapping[str, Scheme] = OFFICIAL,
 ) -> Iterator[Arrival]:
     """Hold each label back until `label_delay` more patents have passed, or the input ends.
 
@@ -83,14 +90,17 @@ def from_files(
     """
     held: deque[tuple[int, Arrival]] = deque()
     patents = 0
-    placed = ((i, None) for i in items) if first_reading is None else _placed(items, first_reading)
+    placed: Iterable[tuple[Item, Place | None]] = ((item, None) for item in items)
+    if first_reading is not None:
+        own = {name.lower() for name, scheme in schemes.items() if scheme.is_own}
+        placed = _placed(items, first_reading, own)
     for item, place in placed:
         origin = Origin(item.where)
         if isinstance(item, Problem):
             parsed = Parsed(rejections=(Rejected(item.reason, item.detail),))
             yield Arrival(parsed, origin, "either", item.raw, place=place)
             continue
-        patent, label, rejections = _parse(item.fields, "either")
+        patent, label, rejections = _parse(item.fields, "either", schemes)
         patent_id = _id_of(item.fields)
         if patent or rejections:
             patents += patent is not None
@@ -122,7 +132,7 @@ def batched(arrivals: Iterable[Arrival], size: int = 1000) -> Iterator[list[Arri
 
 
 def _placed(
-    items: Iterable[Item], first_reading: Iterable[Item]
+    items: Iterable[Item], first_reading: Iterable[Item], own_schemes: set[str]
 ) -> Iterator[tuple[Item, Place | None]]:
     """The digest is of the records, so a file's name, encoding and compression do not count."""
     files_ahead = groupby(first_reading, _file_of)
@@ -132,6 +142,10 @@ def _placed(
         for item in ahead:
             raw = _as_json(item.fields) if isinstance(item, Record) else item.raw
             content.update(raw or item.where.encode())
+            # Labels of a scheme that the settings did not name last time have yet to be taken.
+            labels = item.fields.get("labels") if isinstance(item, Record) else None
+            if own_schemes and isinstance(labels, dict):
+                content.update(" ".join(n for n in labels if n.lower() in own_schemes).encode())
             count += 1
         digest = content.hexdigest()
         for number, item in enumerate(own, 1):
@@ -150,10 +164,10 @@ def _as_json(fields: dict[str, Any]) -> bytes | None:
         return None
 
 
-def _parse(record: dict[str, Any], role: Role) -> Parsed:
+def _parse(record: dict[str, Any], role: Role, schemes: Mapping[str, Scheme]) -> Parsed:
     if role == "label" or (role == "either" and messages.is_label(record)):
-        return messages.parse_label(record)
-    return messages.parse_patent(record)
+        return messages.parse_label(record, schemes)
+    return messages.parse_patent(record, schemes)
 
 
 def _id_of(record: dict[str, Any]) -> str | None:

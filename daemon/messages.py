@@ -1,6 +1,7 @@
 """The patent and label messages, their limits, and the step from bytes to a valid message."""
 
 import time
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -8,7 +9,8 @@ import orjson
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
 
 from daemon.errors import Rejected
-from daemon.schemes.spelling import SCHEMES, SymbolError, are_normal, normalise, normalise_theme
+from daemon.schemes import NONE_OF_THESE, OFFICIAL, Scheme, SymbolError
+from daemon.schemes.spelling import normalise_theme
 from daemon.text.languages import identify, language_code
 
 MAX_RECORD_BYTES = 16 * 2**20
@@ -105,7 +107,7 @@ def is_label(record: dict[str, Any]) -> bool:
     return "labels" in record and not _has_text(record)
 
 
-def parse_patent(record: dict[str, Any]) -> Parsed:
+def parse_patent(record: dict[str, Any], schemes: Mapping[str, Scheme] = OFFICIAL) -> Parsed:
     """Validate a patent, and its label if it is a labelled record."""
     try:
         patent = _validate(Patent, record, "invalid_patent")
@@ -116,12 +118,12 @@ def parse_patent(record: dict[str, Any]) -> Parsed:
     _settle_language(patent)
     bad: list[str] = []
     if patent.themes:
-        patent.themes = _good_symbols("theme", patent.themes, bad)
-    labelled = parse_label(record) if record.get("labels") not in (None, {}) else Parsed()
+        patent.themes = _good_symbols("theme", normalise_theme, patent.themes, bad)
+    labelled = parse_label(record, schemes) if record.get("labels") not in (None, {}) else Parsed()
     return Parsed(patent, labelled.label, _symbol_rejections(bad) + labelled.rejections)
 
 
-def parse_label(record: dict[str, Any]) -> Parsed:
+def parse_label(record: dict[str, Any], schemes: Mapping[str, Scheme] = OFFICIAL) -> Parsed:
     """Validate a label and respell its symbols, keeping the good ones beside a bad one."""
     try:
         label = _validate(Label, record, "invalid_label")
@@ -130,15 +132,17 @@ def parse_label(record: dict[str, Any]) -> Parsed:
     bad: list[str] = []
     sets: dict[str, list[Any] | None] = {}
     for name, symbols in label.labels.items():
-        scheme = name.lower()
-        if scheme not in SCHEMES or symbols is None:
+        scheme = next(
+            (each for each in schemes.values() if each.name.lower() == name.lower()), None
+        )
+        if scheme is None or symbols is None:
             continue
-        good = _good_symbols(scheme, symbols, bad)
+        good = _good_labels(scheme, symbols, bad)
         # Only a list that was sent empty retracts.
         if good or not symbols:
-            sets[scheme] = good
+            sets[scheme.name] = good
     if not sets and not bad:
-        detail = f"labels: has a list for none of the schemes {', '.join(SCHEMES)}"
+        detail = f"labels: has a list for none of the schemes {', '.join(schemes)}"
         return Parsed(rejections=(Rejected("invalid_label", detail),))
     if sets != label.labels:
         label.labels = sets
@@ -185,17 +189,27 @@ def _settle_language(patent: Patent) -> None:
         patent.lang = stated
 
 
-def _good_symbols(scheme: str, symbols: list[Any], bad: list[str]) -> list[str]:
-    if are_normal(scheme, symbols):
-        return [*dict.fromkeys(symbols)]
+def _good_labels(scheme: Scheme, labels: list[Any], bad: list[str]) -> list[str]:
+    if scheme.are_normal(labels):
+        return [*dict.fromkeys(labels)]
+    good = _good_symbols(scheme.name, scheme.normalise, labels, bad)
+    if NONE_OF_THESE in good and len(good) > 1:
+        bad.append(f"{scheme.name}: {NONE_OF_THESE} cannot stand beside other labels")
+        good.remove(NONE_OF_THESE)
+    return good
+
+
+def _good_symbols(
+    name: str, normalise: Callable[[str], str], symbols: list[Any], bad: list[str]
+) -> list[str]:
     good: dict[str, None] = {}
     for symbol in symbols:
         try:
             if not isinstance(symbol, str):
                 raise SymbolError(f"expected a string, found {_json_kind(symbol)}")
-            good[normalise_theme(symbol) if scheme == "theme" else normalise(scheme, symbol)] = None
+            good[normalise(symbol)] = None
         except SymbolError as error:
-            bad.append(f"{scheme}: {error}")
+            bad.append(f"{name}: {error}")
     return list(good)
 
 

@@ -43,7 +43,7 @@ def compare(
     if task and task not in settings.tasks:
         raise SettingsError(f"--task {task}: the tasks are {', '.join(settings.tasks)}")
     options = read_options(settings, encoding, column)
-    with arriving("Counting", files, options) as arrivals:
+    with arriving("Counting", files, options, settings.all_schemes) as arrivals:
         if total_bytes(files) is None:
             raise SettingsError("compare reads its input once for each variant, so not from a pipe")
         labelled = labelled_ids(problems.watch(arrivals), settings)
@@ -61,7 +61,9 @@ def compare(
     found = []
     for (name, _, protocol), own in zip(variants, checked, strict=True):
         with (
-            arriving(name, files[protocol.skip_files :], options, label_delay) as arrivals,
+            arriving(
+                name, files[protocol.skip_files :], options, own.all_schemes, label_delay
+            ) as arrivals,
             kept_or_temporary(None) as store,
         ):
             trial = run_trial(store, own, arrivals, measured, protocol.passes)

@@ -42,7 +42,7 @@ def publish(
     settings, problems = settings_from(config, overrides), Problems()
     options = read_options(settings, encoding, column)
     with (
-        arriving("Publishing", files, options, label_delay) as arrivals,
+        arriving("Publishing", files, options, settings.all_schemes, label_delay) as arrivals,
         plain_errors(settings.kafka),
         closing(Publisher(settings.kafka, trim=trim, report=problems.report)) as publisher,
     ):
@@ -83,7 +83,9 @@ def replay(
         raise SettingsError(f"--predictions {predictions} is one of the input files")
     with ExitStack() as stack:
         options, known, erased = read_options(settings, encoding, column), 0, 0
-        with arriving("Replaying", files, options, label_delay, placed=bool(state)) as arrivals:
+        with arriving(
+            "Replaying", files, options, settings.all_schemes, label_delay, placed=bool(state)
+        ) as arrivals:
             store = stack.enter_context(kept_or_temporary(state))
             engine = Engine(store, messages=bool(predictions), workers=settings.workers)
             stack.enter_context(closing(engine))
@@ -129,7 +131,9 @@ def classify(
     with (
         reading_state(config, overrides, state) as (store, settings),
         closing(Engine(store)) as engine,
-        arriving("Classifying", files, read_options(settings, encoding, column)) as arrivals,
+        arriving(
+            "Classifying", files, read_options(settings, encoding, column), settings.all_schemes
+        ) as arrivals,
     ):
         engine.start(settings)
         for arrival in problems.watch(arrivals):

@@ -94,6 +94,8 @@ def explain(
             source = f", from {each['source']}" if each["source"] else ""
             symbols, at = " ".join(each["symbols"]), each["received_at"]
             print(printable(f"{each['scheme']}  {symbols}  (received {at}{source})"))
+            for symbol, title in each["titles"].items():
+                print(printable(f"  {symbol}  {title}"))
     if found["today"]:
         learned = record and record["confirmed"]
         print(f"\nBy today's model{', which has seen this label' if learned else ''}:")
@@ -159,6 +161,7 @@ def _print_rankings(tasks: dict[str, Any], *, with_words: bool) -> None:
             item["probability"],
             "yes" if item["label"] in ranked["selected"] else "",
             ", ".join(word["word"] for word in item["words"]) if with_words else ranked["route"],
+            item.get("title"),
         ]
         for task, answer in tasks.items()
         for theme, ranked in answer.get("themes", {"": answer}).items()
@@ -166,6 +169,8 @@ def _print_rankings(tasks: dict[str, Any], *, with_words: bool) -> None:
     ]
     if rows:
         last = "words" if with_words else "route"
-        print_table(["task", "label", "probability", "selected", last], rows)
+        header = ["task", "label", "probability", "selected", last]
+        header += ["title"] if any(row[-1] for row in rows) else []
+        print_table(header, (row[: len(header)] for row in rows))
     else:
         print("nothing: no task had learned a label")

@@ -20,6 +20,7 @@ from daemon.cli import (
     inspection,
     learning,
     retraining,
+    schemes,
     serving,
 )
 from daemon.cli.terminal import say
@@ -44,6 +45,7 @@ for panel, commands in {
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(schemes.app, name="scheme", rich_help_panel="Inspect")
 
 
 def _print_version(asked: bool) -> None:

@@ -14,6 +14,7 @@ from daemon.config import Settings, load_settings
 from daemon.control import operator
 from daemon.logs import configure_logs
 from daemon.readers import ReadOptions, read, total_bytes
+from daemon.schemes import Scheme
 from daemon.store.folder import Store
 
 if TYPE_CHECKING:
@@ -93,6 +94,7 @@ def arriving(
     title: str,
     files: Sequence[Path],
     options: ReadOptions,
+    schemes: Mapping[str, Scheme],
     label_delay: int = 0,
     *,
     placed: bool = False,
@@ -107,7 +109,8 @@ def arriving(
 
     items, total = read(files, options, advance), total_bytes(files)
     with progress(title) as show:
-        yield from_files(items, label_delay, first_reading=read_ahead(files, options, placed))
+        ahead = read_ahead(files, options, placed)
+        yield from_files(items, label_delay, first_reading=ahead, schemes=schemes)
 
 
 def read_ahead(files: Sequence[Path], options: ReadOptions, wanted: bool) -> Iterator[Item] | None:

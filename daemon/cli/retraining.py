@@ -14,7 +14,7 @@ from daemon.config import Settings
 from daemon.config.stored import model_changes, stored_form
 from daemon.control import operator
 from daemon.errors import PatentdError, SettingsError
-from daemon.schemes.spelling import SCHEMES
+from daemon.schemes import OFFICIAL
 from daemon.store.epoch import Epoch, Exclusion, all_definitions
 from daemon.store.folder import Store
 from daemon.store.integrity import require_sound
@@ -42,6 +42,8 @@ def rebuild(
     overrides: SetOption = None,
 ) -> None:
     """Retrain from the journal: with new settings, or without some labels."""
+    from daemon.engine.engine import read_editions
+
     conditions: dict[str, Any] = {
         "source": without_source,
         "received": _period(without_received),
@@ -69,6 +71,7 @@ def rebuild(
             head,
             settings=stored_form(settings),
             definitions=all_definitions(settings),
+            editions=read_editions(store, settings, reread=True).keep_in(store),
             exclusions=exclusions,
         )
         if dry_run:
@@ -78,10 +81,12 @@ def rebuild(
 
 
 def reclassify(
-    scheme: Annotated[str, typer.Argument(metavar="SCHEME", help=", ".join(SCHEMES))],
+    scheme: Annotated[
+        str, typer.Argument(metavar="SCHEME", help=f"{', '.join(OFFICIAL)} or your own.")
+    ],
     table: Annotated[
         Path | None,
-        typer.Argument(metavar="TABLE", help="CSV or TSV: an old symbol, then its successors."),
+        typer.Argument(metavar="TABLE", help="An office's XML, or CSV: old symbol, successors."),
     ] = None,
     undo: Annotated[
         bool, typer.Option("--undo", help="Take back the scheme's last revision.")
@@ -91,26 +96,30 @@ def reclassify(
     config: ConfigOption = None,
     overrides: SetOption = None,
 ) -> None:
-    """Apply a scheme revision, and list the patents of split classes for review."""
-    from daemon.engine.engine import preview_revision
+    """Apply a scheme revision, and list the patents that need a review."""
+    from daemon.engine.engine import Schemes, preview_revision
     from daemon.schemes.concordance import read_concordance
-    from daemon.schemes.revisions import Revision
 
-    if scheme not in SCHEMES or undo == (table is not None):
-        raise SettingsError(f"give one of {', '.join(SCHEMES)}, then either a TABLE or --undo")
+    if undo == (table is not None):
+        raise SettingsError("give a scheme, then either a TABLE or --undo")
     with Store(settings_from(config, overrides, state).state, writable=False) as store:
         require_sound(store.database)
         old, head = store.metadata.current_epoch(), store.journal.head()
+        schemes = Schemes.latest(store)
+        if scheme not in schemes:
+            raise SettingsError(f"there is no scheme {scheme!r}; give one of {', '.join(schemes)}")
         own = [each for each in old.revisions if each.scheme == scheme]
         if table:
-            revision = Revision(scheme=scheme, seq=head, moves=read_concordance(table, scheme))
+            moves = read_concordance(table, schemes[scheme])
+            editions = [*store.editions.of_scheme(scheme), schemes[scheme].edition]
+            revision = schemes[scheme].revision(head, moves, editions)
             if own and own[-1].moves == revision.moves:
                 raise PatentdError(f"{table} is the revision that was applied last")
             revisions = [*old.revisions, revision]
-            found = preview_revision(store, old, revision)
+            found = preview_revision(store, schemes, revision)
             print_table(["change", "old", "new", "patents"], found.changes)
             if found.to_review:
-                print("\nTo review, as their class was split:")
+                print("\nTo review, as the table names no single successor:")
                 print_table(["id", "symbol", "candidates"], found.to_review)
         elif own:
             revisions = [each for each in old.revisions if each is not own[-1]]
@@ -119,7 +128,10 @@ def reclassify(
             raise PatentdError(f"no revision of {scheme} has been applied")
         if not dry_run:
             epoch = old.successor(
-                head, settings=store.metadata.current_settings(), revisions=revisions
+                head,
+                settings=store.metadata.current_settings(),
+                editions=schemes.in_force,
+                revisions=revisions,
             )
             _switch(store, old, epoch)
 

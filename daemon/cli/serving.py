@@ -60,16 +60,20 @@ def demo(
     overrides: SetOption = None,
 ) -> None:
     """Stream real patents with late labels, with no broker, and serve the page until stopped."""
-    from daemon.demo import EXAMPLES, corpus
+    from daemon.demo import EXAMPLES, corpus, titles
 
     settings = settings_from(config, overrides)
+    fetches = not (examples or files)
     if examples:
         files, rate = [EXAMPLES], min(rate, 20)
     files, options = files or [corpus.fetched(say)], read_options(settings, None, None)
+    settings = titles.with_titles(settings, say, offline=not fetches)
     items, ahead = read(files, options), read_ahead(files, options, bool(state))
     delay = label_delay if label_delay is not None else 2 if examples else 1000
     arrivals, stop = (
-        Problems().watch(from_files(items, delay, first_reading=ahead)),
+        Problems().watch(
+            from_files(items, delay, first_reading=ahead, schemes=settings.all_schemes)
+        ),
         stop_on_signal(),
     )
     with kept_or_temporary(state) as store:

@@ -71,6 +71,9 @@ def print_counts(counts: Mapping[str, Any]) -> None:
     if skipped := counts.get("skipped"):
         languages = (f"{lang} {n:,}" for lang, n in counts["skipped_by_language"].items())
         print(f"Patents skipped, as no task took them: {skipped:,} ({', '.join(languages)})")
+    for scheme, count in counts["unknown_symbols"].items():
+        if count:
+            print(f"confirmed symbols that the files of {scheme} lack: {count:,}")
 
 
 def print_pruning(tasks: Mapping[str, Mapping[str, Any]]) -> None:

@@ -1,6 +1,6 @@
 """Settings: their model, and how they are loaded."""
 
 from daemon.config.loading import load_settings
-from daemon.config.model import Settings, Task
+from daemon.config.model import SchemeSettings, Settings, Task
 
-__all__ = ["Settings", "Task", "load_settings"]
+__all__ = ["SchemeSettings", "Settings", "Task", "load_settings"]

@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -15,10 +15,8 @@ from pydantic import (
 )
 
 from daemon.errors import SettingsError
+from daemon.schemes import OFFICIAL, OwnScheme, Scheme
 from learners.settings import FeatureSettings, LearnerName, ModelSettings, SelectionSettings
-
-Scheme = Literal["ipc", "cpc", "fi", "fterm"]
-Level = Literal["subclass", "group", "subgroup", "full", "term"]
 
 
 def _listed(value: Any) -> Any:
@@ -37,9 +35,15 @@ def _secret(value: SecretStr | None, file: Path | None) -> str | None:
         raise SettingsError(f"cannot read the secret in {file}: {cause}") from None
 
 
+def _check_level(scheme: Scheme, level: str, path: str = "") -> None:
+    if level not in scheme.levels:
+        raise ValueError(f"{path}level: the levels of {scheme.name} are {', '.join(scheme.levels)}")
+
+
 KafkaName = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,200}$")]
 Address = Annotated[str, Field(pattern=r"^(\[[0-9A-Fa-f:.]+\]|[^\s:/]+)(:[0-9]{1,5})?$")]
 TaskName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
+SchemeName = Annotated[str, Field(pattern=r"^\w([\w -]{0,38}\w)?$")]
 Days = Annotated[float, Field(gt=0, le=36_500)]
 
 
@@ -163,12 +167,18 @@ class Log(Section):
     level: Literal["debug", "info", "warning", "error"] = "info"
 
 
+class SchemeSettings(Section):
+    files: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    separator: Annotated[str, Field(min_length=1, max_length=10)] | None = None
+
+
 class Task(ModelSettings):
-    scheme: Scheme
-    level: Level
+    scheme: str
+    level: Annotated[str, Field(coerce_numbers_to_str=True)]
     lang: Literal["en", "ja"]
     serve: LearnerName | None = None
     definitions: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    units: Path | None = None
     selection: SelectionSettings = SelectionSettings()
 
     _learners_as_text = field_validator("learners", mode="before")(_listed)
@@ -177,14 +187,18 @@ class Task(ModelSettings):
     def _consistent(self) -> Self:
         if self.serve and self.serve not in self.learners:
             raise ValueError(f"serve: {self.serve} is not among this task's learners")
-        levels = ("term", "full") if self.by_theme else ("subclass", "group", "subgroup", "full")
-        if self.level not in levels:
-            raise ValueError(f"level: the levels of {self.scheme} are {', '.join(levels)}")
+        if self.scheme in OFFICIAL:
+            _check_level(OFFICIAL[self.scheme], self.level)
         return self
 
     @property
     def by_theme(self) -> bool:
-        return self.scheme == "fterm"
+        return self.scheme in OFFICIAL and OFFICIAL[self.scheme].by_theme
+
+    @property
+    def is_cut_by_tree(self) -> bool:
+        """Whether what a label teaches depends on an own scheme's separator and files."""
+        return self.scheme not in OFFICIAL and self.level != "full"
 
     @property
     def served(self) -> LearnerName:
@@ -213,6 +227,7 @@ class Settings(Section):
     snapshots: Snapshots = Snapshots()
     retention: Retention = Retention()
     log: Log = Log()
+    schemes: dict[SchemeName, SchemeSettings] = {}
     tasks: dict[TaskName, Task] = Field(DEFAULT_TASKS, min_length=1)
 
     @field_validator("tasks", mode="before")
@@ -222,12 +237,47 @@ class Settings(Section):
             return tasks
         return {name: task for name, task in tasks.items() if task is not None}
 
+    @field_validator("schemes", mode="before")
+    @classmethod
+    def _null_is_a_scheme_without_settings(cls, schemes: Any) -> Any:
+        if not isinstance(schemes, dict):
+            return schemes
+        return {name: {} if each is None else each for name, each in schemes.items()}
+
+    @model_validator(mode="after")
+    def _schemes_fit_tasks(self) -> Self:
+        schemes = self.all_schemes
+        for name, given in self.schemes.items():
+            # A message may write a scheme's name in either case.
+            if twin := next((s for s in schemes if s != name and s.lower() == name.lower()), None):
+                raise ValueError(f"schemes.{name}: differs from {twin} only in case")
+            if given.separator and name in OFFICIAL:
+                raise ValueError(f"schemes.{name}.separator: only an own scheme takes one")
+        for name, task in self.tasks.items():
+            if task.scheme not in schemes:
+                raise ValueError(
+                    f"tasks.{name}.scheme: the schemes are {', '.join(schemes)}; "
+                    "name an own one under `schemes`"
+                )
+            _check_level(schemes[task.scheme], task.level, f"tasks.{name}.")
+        return self
+
     @model_validator(mode="after")
     def _waits_for_known_schemes(self) -> Self:
         for name in self.retention.wait_for:
-            if name not in get_args(Scheme):
+            if name not in self.all_schemes:
                 raise ValueError(f"retention.wait_for: there is no scheme {name!r}")
         return self
+
+    @property
+    def all_schemes(self) -> dict[str, Scheme]:
+        """The official schemes and the user's own, as yet without editions or revisions."""
+        own = {n: OwnScheme(n, separator=each.separator) for n, each in self.schemes.items()}
+        return OFFICIAL | {name: each for name, each in own.items() if name not in OFFICIAL}
+
+    @property
+    def schemes_cut_by_tree(self) -> list[str]:
+        return sorted({task.scheme for task in self.tasks.values() if task.is_cut_by_tree})
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -8,8 +8,8 @@ import orjson
 
 from daemon.config.model import Settings
 
-_STORED = {"features", "parser_model", "tasks", "shard", "memory", "output"}
-_FREE_TO_CHANGE = {"serve", "selection", "definitions"}
+_STORED = {"features", "parser_model", "schemes", "tasks", "shard", "memory", "output"}
+_FREE_TO_CHANGE = {"serve", "selection", "definitions", "units"}
 
 
 def stored_form(settings: Settings) -> dict[str, Any]:
@@ -19,7 +19,14 @@ def stored_form(settings: Settings) -> dict[str, Any]:
 
 def model_changes(old: Settings, new: Settings) -> dict[str, Any]:
     """Return the new value of each changed setting that shapes a model."""
-    return dict(_differences(_shape(old), _shape(new)))
+    changes = dict(_differences(_shape(old), _shape(new)))
+    for name in set(old.schemes_cut_by_tree) & set(new.schemes_cut_by_tree):
+        if old.schemes[name].separator != new.schemes[name].separator:
+            changes[f"schemes.{name}.separator"] = new.schemes[name].separator
+    # A new task may be the first on its scheme, and a rebuild cannot take one without the other.
+    for name in sorted({task.scheme for task in new.tasks.values()} - old.all_schemes.keys()):
+        changes[f"schemes.{name}"] = new.schemes[name].model_dump(mode="json")
+    return changes
 
 
 def as_flags(changes: dict[str, Any]) -> str:

@@ -16,9 +16,11 @@ from daemon.engine.state.history_cache import HistoryCache
 from daemon.engine.state.labels import Labels
 from daemon.engine.state.model_cache import ModelCache
 from daemon.engine.state.payload_cache import PayloadCache
+from daemon.engine.state.schemes import Schemes
 from daemon.engine.state.tasks import Tasks
 from daemon.messages import Patent
 from daemon.store import parts
+from daemon.store.editions import InForce
 from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Event, Kind
@@ -43,7 +45,9 @@ class Classifier:
         """When work last moved, which tells a long event from a stuck one."""
         self.journal = store.journal
         self.promoted = store.metadata.promoted
-        self.tasks = Tasks(epoch)
+        self.schemes = Schemes(store.editions, epoch.revisions)
+        self.schemes.take(Settings.model_validate(epoch.settings), epoch.editions)
+        self.tasks = Tasks(epoch, self.schemes)
         self.labels = Labels(store.database, epoch, self.tasks)
         self.payloads = PayloadCache(store.journal)
         self._histories = HistoryCache(store.journal, self.tasks)
@@ -60,7 +64,11 @@ class Classifier:
 
     def configure(self, stored: Mapping[str, object]) -> None:
         self.settings = Settings.model_validate(stored)
+        self.schemes.take(self.settings, self.schemes.in_force)
         self.models.set_ceiling(self.settings.memory.ceiling_mb)
+
+    def take_editions(self, in_force: InForce) -> None:
+        self.schemes.take(self.settings, in_force)
 
     def served(self, task: str) -> str:
         settings, promoted = self.settings.tasks[task], self.promoted.get(task)
@@ -81,6 +89,8 @@ class Classifier:
                 self.evaluator.dead_letters[event.head["reason"]] += 1
             case Kind.SETTINGS if event.seq > self.epoch.since:
                 self.configure(event.head)
+            case Kind.EDITION if event.seq > self.epoch.since:
+                self.take_editions(InForce.model_validate(event.head))
             case Kind.PAUSE:
                 self._histories.note_pause_or_resume(event.seq)
             case Kind.RESUME:
@@ -113,6 +123,7 @@ class Classifier:
     def unsaved_parts(self) -> dict[str, State]:
         position = Position(
             settings=stored_form(self.settings),
+            editions=self.schemes.in_force,
             pauses=self._histories.pauses,
             updates=self.models.updates,
             prunings=self.models.prunings,
@@ -136,6 +147,7 @@ class Classifier:
         self.models.updates = position.updates
         self.models.prunings.update(position.prunings)
         self.configure(position.settings)
+        self.take_editions(position.editions)
         self.evaluator.restore(read)
         for lang, idf in self.idf.items():
             idf.restore(read(f"idf.{lang}"))

@@ -9,20 +9,23 @@ from daemon.arrivals import Arrival, Origin, batched, from_bytes
 from daemon.config import Settings
 from daemon.config.model import Retention, Snapshots
 from daemon.engine.admin import erasure, explain, learning, retention, status
+from daemon.engine.admin.examples import count_examples
 from daemon.engine.admin.revision_preview import preview_revision
 from daemon.engine.admin.status import Measures
 from daemon.engine.admin.verify import compare_with_replay
 from daemon.engine.durability import rebuild
+from daemon.engine.durability.editions import read_editions, schemes_for
 from daemon.engine.durability.open_state import OpenState
 from daemon.engine.durability.rebuild import retrain
 from daemon.engine.durability.recovery import Progress
-from daemon.engine.durability.settings_fit import claim, take_settings
+from daemon.engine.durability.settings_fit import claim, take_editions, take_settings
 from daemon.engine.durability.warm_up import warm_up
 from daemon.engine.evaluation.evaluator import Scored
 from daemon.engine.ingest import predictor
 from daemon.engine.ingest.featurizing import Featurizing
 from daemon.engine.ingest.intake import ERASED, Intake, Modes
 from daemon.engine.ingest.known_files import sort_out_known
+from daemon.engine.state.schemes import Schemes
 from daemon.errors import PatentdError
 from daemon.messages import Patent
 from daemon.store.epoch import Epoch
@@ -32,11 +35,15 @@ from daemon.store.journal import Kind
 __all__ = [
     "Engine",
     "Ingested",
+    "Schemes",
     "Scored",
     "claim",
     "compare_with_replay",
+    "count_examples",
     "preview_revision",
+    "read_editions",
     "retrain",
+    "schemes_for",
 ]
 
 
@@ -66,11 +73,12 @@ class Engine(OpenState):
         self._featurizing = Featurizing(self, workers)
 
     def start(self, settings: Settings, progress: Progress | None = None) -> None:
-        claim(self.store, settings)
+        editions = claim(self.store, settings)
         self.recover(progress)
         for lang in self.classifier.idf:
             self.classifier.featurizers.check(lang)
         take_settings(self, settings)
+        take_editions(self, editions)
 
     def warm_up(self) -> None:
         warm_up(self.classifier)
@@ -128,7 +136,8 @@ class Engine(OpenState):
         raw = letter.raw if replacement is None else replacement.encode()
         if raw is None:
             return "its bytes were not kept; give the record with --with FILE"
-        arrival = from_bytes(raw, letter.role, Origin(f"dead letter {seq}"))
+        origin = Origin(f"dead letter {seq}")
+        arrival = from_bytes(raw, letter.role, origin, schemes=self.classifier.schemes)
         patent, _, rejections = arrival.parsed
         if patent and self.classifier.history(patent.id).erased:
             rejections = (ERASED,)

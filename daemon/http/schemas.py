@@ -48,6 +48,7 @@ class Suggestion(BaseModel):
 class Confirmation(BaseModel):
     scheme: str
     symbols: list[str]
+    titles: dict[str, str] = Field(description="Of those symbols that have one.")
     source: str | None
     confirmed_at: str | None
     received_at: str

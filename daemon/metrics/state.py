@@ -114,6 +114,10 @@ def _counts(engine: Engine) -> Iterator[Metric]:
     yield counter("labels_too_late", "Labels that came after their text was dropped.", (), late)
     skipped = (((lang,), evaluator.skipped[lang]) for lang in LANGUAGES)
     yield counter("patents_skipped", "Patents that no task took.", ("lang",), skipped)
+    unknown = (((scheme,), count) for scheme, count in counts["unknown_symbols"].items())
+    yield counter(
+        "unknown_symbols", "Confirmed symbols that an edition lacks.", ("scheme",), unknown
+    )
     reasons = sorted({*_REASONS, *evaluator.dead_letters})
     letters = (((reason,), evaluator.dead_letters[reason]) for reason in reasons)
     yield counter("dead_letters", "Rejected records.", ("reason",), letters)

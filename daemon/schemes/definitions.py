@@ -1,15 +1,15 @@
 """Label definitions: `symbol<TAB>title` tables, and F-term trees as JSON Lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import orjson
 
-from daemon.config import Task
 from daemon.errors import SettingsError
-from daemon.schemes.spelling import SymbolError, cut, normalise
+from daemon.schemes.scheme import Scheme
+from daemon.schemes.spelling import SymbolError
 
 _ABOVE_SUBCLASS = re.compile(r"[A-HY](\d\d)?")
 _PARENTHESES = re.compile(r"\s*\([^()]*\)")
@@ -22,22 +22,18 @@ class Definition(NamedTuple):
     parent: str | None = None
 
 
-def load_definitions(task: Task) -> list[Definition]:
+def load_definitions(scheme: Scheme, level: str, paths: Sequence[Path]) -> list[Definition]:
     """Read a task's definition files, keeping the symbols at its level."""
     found: dict[str, Definition] = {}
-    for path in task.definitions:
-        usable = {each.label: each for each in _read(path, task) if _at_level(each.label, task)}
+    for path in paths:
+        usable = {d.label: d for d in _read(path, scheme) if scheme.cut(d.label, level) == d.label}
         if not usable:
-            raise SettingsError(f"{path}: defines no {task.scheme} symbol at level {task.level}")
+            raise SettingsError(f"{path}: defines no {scheme.name} symbol at level {level}")
         found |= usable
     return list(found.values())
 
 
-def _at_level(symbol: str, task: Task) -> bool:
-    return cut(symbol, task.level) == symbol
-
-
-def _read(path: Path, task: Task) -> Iterator[Definition]:
+def _read(path: Path, scheme: Scheme) -> Iterator[Definition]:
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
     except OSError as error:
@@ -47,9 +43,9 @@ def _read(path: Path, task: Task) -> Iterator[Definition]:
     for number, line in enumerate(map(str.strip, lines), 1):
         try:
             if line.startswith("{"):
-                yield _tree_node(line, task.scheme)
-            elif line and not _ABOVE_SUBCLASS.fullmatch(line.partition("\t")[0]):
-                yield _table_row(line, task.scheme)
+                yield _tree_node(line, scheme)
+            elif line and (scheme.is_own or not _ABOVE_SUBCLASS.fullmatch(line.split("\t")[0])):
+                yield _table_row(line, scheme)
         except SymbolError as error:
             raise SettingsError(f"{path}, line {number}: {error}") from None
         except (ValueError, KeyError, TypeError, AttributeError):
@@ -59,17 +55,17 @@ def _read(path: Path, task: Task) -> Iterator[Definition]:
             ) from None
 
 
-def _tree_node(line: str, scheme: str) -> Definition:
+def _tree_node(line: str, scheme: Scheme) -> Definition:
     node = orjson.loads(line)
-    parent = normalise(scheme, node["parent"]) if node.get("parent") else None
+    parent = scheme.normalise(node["parent"]) if node.get("parent") else None
     description = (node.get("description") or "").strip()
-    return Definition(normalise(scheme, node["code"]), node["label"].strip(), description, parent)
+    return Definition(scheme.normalise(node["code"]), node["label"].strip(), description, parent)
 
 
-def _table_row(line: str, scheme: str) -> Definition:
+def _table_row(line: str, scheme: Scheme) -> Definition:
     symbol, title = line.split("\t", 1)
     # Parentheses in a scheme title point to what the class does not cover.
-    replaced = 1
+    replaced = 0 if scheme.is_own else 1
     while replaced:
         title, replaced = _PARENTHESES.subn("", title)
-    return Definition(normalise(scheme, symbol), title.strip())
+    return Definition(scheme.normalise(symbol), title.strip())

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
@@ -82,8 +83,14 @@ class Edition:
 
     @classmethod
     def from_bytes(cls, digest: str, packed: bytes) -> Self:
-        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-            return cls(digest, {name: archive.read(name) for name in archive.namelist()})
+        try:
+            with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+                return cls(digest, {name: archive.read(name) for name in archive.namelist()})
+        except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError) as error:
+            raise ValueError("not a packed edition") from error
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Mapping[str, bytes]]]:
+        return type(self), (self.digest, self._columns)
 
     def to_bytes(self) -> bytes:
         packed = io.BytesIO()

@@ -1,10 +1,12 @@
 """The patent offices' schemes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from daemon.schemes import spelling
+from daemon.schemes.edition import Edition
+from daemon.schemes.revisions import Moves, Revision
 from daemon.schemes.scheme import Scheme
 
 _HEADING = re.compile("[A-HY]([0-9]{2})?")
@@ -36,6 +38,9 @@ class Ipc(Scheme):
     def cut(self, label: str, level: str) -> str | None:
         return spelling.CUTS[level](label) if len(label) >= _SUBCLASS_LENGTH else None
 
+    def section(self, label: str) -> str:
+        return label[0]
+
     def spelled_parent(self, label: str) -> str | None:
         for mark in "@,/:":
             if mark in label:
@@ -55,6 +60,62 @@ class Ipc(Scheme):
 
     def number(self, label: str) -> int | None:
         return self.edition.number(label.removesuffix("/00"))
+
+    def revision(self, seq: int, moves: Moves, editions: Sequence[Edition]) -> Revision:
+        # The newest edition lacks the retired subgroups, and an older one has their dots.
+        groups = sorted({self.cut(old, "group") or "" for old in moves if "/" in old})
+        parents = {
+            edition.labels[number]: edition.labels[edition.parents[number]]
+            for edition in editions
+            for group in map(edition.number, groups)
+            if group is not None
+            for number in range(group + 1, edition.ends[group])
+            if edition.placed[number]
+        }
+        return super().revision(seq, moves, editions).model_copy(update={"parents": parents})
+
+    def is_in_doubt(self, label: str, source: str, revision: Revision) -> bool:
+        targets, is_by_dots = revision.moves[source], source not in self._spelled_lineage(label)
+        if len(targets) != 1:
+            return bool(targets) and not (is_by_dots and source in targets)
+        guessed = is_by_dots and label not in revision.parents and not source.endswith("/00")
+        return source not in targets and (guessed or _depth(targets[0]) < _depth(source))
+
+    def _covering(self, label: str, revision: Revision) -> Iterator[str]:
+        for each in self._spelled_lineage(label):
+            if revision.version > 1 and each == self.cut(label, "group"):
+                yield from self._above_by_dots(self.cut(label, "subgroup") or label, revision)
+            yield each
+
+    def _above_by_dots(self, subgroup: str, revision: Revision) -> Iterator[str]:
+        """Where no edition had the dots, guess from the digits: /10805 lies below /108."""
+        # A subgroup that receives patents lives on, whatever becomes of its parent.
+        while subgroup not in revision.targets and "/" in subgroup:
+            group, _, digits = subgroup.partition("/")
+            by_digits = subgroup[:-1] if len(digits) > 2 else group
+            subgroup = revision.parents.get(subgroup, by_digits)
+            if "/" in subgroup:
+                yield subgroup
+        if subgroup not in revision.targets:
+            yield f"{subgroup}/00"
+
+    def _carried(self, label: str, source: str, target: str, revision: Revision) -> str:
+        if _depth(source) == _depth(target) and source in self._spelled_lineage(label):
+            return super()._carried(label, source, target, revision)
+        if revision.version == 1:
+            return target
+        # A target above the label's level would leave it teaching nothing at its own.
+        if len(target) == _SUBCLASS_LENGTH:
+            return target + label[_SUBCLASS_LENGTH:]
+        is_too_shallow = self.cut(label, "subgroup") and not self.cut(target, "subgroup")
+        return f"{target}/00" if is_too_shallow else target
+
+    def _shared_ancestor(self, targets: Sequence[str]) -> str | None:
+        for level in ("subgroup", "group", "subclass"):
+            cuts = {self.cut(target, level) for target in targets}
+            if len(cuts) == 1 and None not in cuts:
+                return cuts.pop()
+        return None
 
 
 class Cpc(Ipc):
@@ -85,8 +146,17 @@ class Fterm(Scheme):
         number = self.edition.number(label)
         return self.edition.number(label[:_TERM_LENGTH]) if number is None else number
 
+    def _shared_ancestor(self, targets: Sequence[str]) -> None:
+        return None
+
+
+def _depth(symbol: str) -> tuple[bool, ...]:
+    is_subgroup = "/" in symbol or ":" in symbol
+    return len(symbol) > _SUBCLASS_LENGTH, is_subgroup, "," in symbol, "@" in symbol
+
 
 OFFICIAL: dict[str, Scheme] = {
     scheme.name: scheme for scheme in (Ipc("ipc"), Cpc("cpc"), Ipc("fi"), Fterm("fterm"))
 }
 """The one list of schemes that need no settings."""
+BY_THEME = frozenset(name for name, scheme in OFFICIAL.items() if scheme.by_theme)

@@ -1,6 +1,7 @@
 """A user's own scheme: free text, with a tree by separator or by file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from daemon.schemes.scheme import Scheme
@@ -55,3 +56,14 @@ class OwnScheme(Scheme):
         """A label of free text says something by itself."""
         name = label.rpartition(self.separator)[2] if self.separator else label
         return "" if label == NONE_OF_THESE else f"{name} {super().text(label)}".strip()
+
+
+def exclusive(selected: Sequence[str]) -> Sequence[str]:
+    """Select "none of these" alone if it ranks first, and otherwise not at all."""
+    if NONE_OF_THESE not in selected:
+        return selected
+    return (
+        selected[:1]
+        if selected[0] == NONE_OF_THESE
+        else [s for s in selected if s != NONE_OF_THESE]
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from daemon.schemes.edition import NO_EDITION, Edition
-from daemon.schemes.revisions import Revision, revise
+from daemon.schemes.revisions import Moves, Revision
 
 BORROWED = " [IPC title]"
 
@@ -60,6 +60,10 @@ class Scheme(ABC):
     def levels_to(self, level: str) -> tuple[str, ...]:
         """Return the levels at which a hierarchical task answers, its own last."""
         return self.levels[: self.levels.index(level) + 1]
+
+    def section(self, label: str) -> str:
+        """Return the part of the scheme under which a label is measured. There are few."""
+        return "all"
 
     # Tree
 
@@ -122,6 +126,10 @@ class Scheme(ABC):
 
     # Revisions
 
+    def revision(self, seq: int, moves: Moves, editions: Sequence[Edition]) -> Revision:
+        """Make a revision, given the editions that the state has had, oldest first."""
+        return Revision(scheme=self.name, seq=seq, moves=moves, version=2)
+
     def current(
         self, labels: Sequence[str], written_at: int, until: int | None = None
     ) -> Sequence[str]:
@@ -129,4 +137,50 @@ class Scheme(ABC):
         if not self.revisions:
             return labels
         revisions = [each for each in self.revisions if until is None or each.seq < until]
-        return [new for label in labels if (new := revise(label, written_at, revisions))]
+        return [new for label in labels if (new := self._revised(label, written_at, revisions))]
+
+    def source_of(self, label: str, revision: Revision) -> str | None:
+        """Return the nearest of a revision's old labels that covers this one."""
+        covering = self._covering(label, revision)
+        return next((each for each in covering if each in revision.moves), None)
+
+    def successor(self, label: str, source: str, revision: Revision) -> str | None:
+        """A split label still counts at the levels on which all of its successors agree."""
+        targets = revision.moves[source]
+        if source in targets:
+            return label
+        if len(targets) == 1:
+            return self._carried(label, source, targets[0], revision)
+        return self._shared_ancestor(targets) if targets else None
+
+    def is_in_doubt(self, label: str, source: str, revision: Revision) -> bool:
+        """Whether a patent with this label needs an examiner's look after the revision."""
+        return len(revision.moves[source]) > 1
+
+    def _revised(self, label: str, written_at: int, revisions: Sequence[Revision]) -> str | None:
+        for index, revision in enumerate(revisions):
+            if (source := self.source_of(label, revision)) is None:
+                continue
+            # A label that a revision has since given a new meaning is current, not retired.
+            names = {source, label} if revision.version > 1 else {source}
+            if any(each.seq < written_at and names & each.targets for each in revisions[index:]):
+                continue
+            if (moved := self.successor(label, source, revision)) is None:
+                return None
+            label = moved
+        return label
+
+    def _covering(self, label: str, revision: Revision) -> Iterable[str]:
+        """The label, and then those whose move takes it along, nearest first."""
+        return self._spelled_lineage(label)
+
+    def _carried(self, label: str, source: str, target: str, revision: Revision) -> str:
+        return target + label[len(source) :]
+
+    def _shared_ancestor(self, targets: Sequence[str]) -> str | None:
+        first, *others = map(self._spelled_lineage, targets)
+        return next((each for each in first if all(each in other for other in others)), None)
+
+    def _spelled_lineage(self, label: str) -> list[str]:
+        parent = self.spelled_parent(label)
+        return [label, *self._spelled_lineage(parent)] if parent else [label]

@@ -9,6 +9,7 @@ from daemon.config import Settings
 from daemon.config.stored import stored_form
 from daemon.schemes.definitions import Definition, load_definitions
 from daemon.schemes.revisions import Revision
+from daemon.store.editions import InForce
 from daemon.store.journal import Event
 
 MODEL_VERSION = 2
@@ -39,24 +40,32 @@ class Epoch(BaseModel):
     model_version: int = 1
     """That of the release which began the epoch. Format 1 does not store it."""
     since: int = 0
-    """Changes of settings up to this journal position are already part of `settings`."""
+    """Changes up to this journal position are already part of `settings` and `editions`."""
     settings: dict[str, Any]
     definitions: dict[str, list[Definition]]
+    editions: InForce = InForce()
     exclusions: list[Exclusion] = []
     revisions: list[Revision] = []
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
-        definitions = all_definitions(settings)
-        return cls(**_new_identity(), settings=stored_form(settings), definitions=definitions)
+    def of(cls, settings: Settings, editions: InForce) -> Self:
+        return cls(
+            **_new_identity(),
+            settings=stored_form(settings),
+            definitions=all_definitions(settings),
+            editions=editions,
+        )
 
     def successor(self, since: int, **changes: Any) -> Self:
         return type(self)(**{**dict(self), **_new_identity(), "since": since, **changes})
 
 
 def all_definitions(settings: Settings) -> dict[str, list[Definition]]:
-    tasks = settings.tasks.items()
-    return {name: load_definitions(task) for name, task in tasks if task.definitions}
+    return {
+        name: load_definitions(settings.all_schemes[task.scheme], task.level, task.definitions)
+        for name, task in settings.tasks.items()
+        if task.definitions
+    }
 
 
 def _new_identity() -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import IO, Self
 from daemon.errors import StateError
 from daemon.store.database import Database
 from daemon.store.dead_letters import DeadLetters
+from daemon.store.editions import Editions
 from daemon.store.files import Files
 from daemon.store.journal import Journal
 from daemon.store.metadata import Metadata
@@ -41,6 +42,7 @@ class Store(ExitStack):
                 raise StateError(f"cannot use {folder} as state: {error.strerror}") from None
             self.push(opening.pop_all())
         self.metadata = Metadata(self.database)
+        self.editions = Editions(self.database, self.scratch, writable=writable)
         self.files = Files(self.database)
         self.journal = Journal(self.database)
         self.outbox = Outbox(self.database)

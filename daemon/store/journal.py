@@ -21,6 +21,7 @@ class Kind(StrEnum):
     REPEAT = "repeat"
     REJECTED = "rejected"
     SETTINGS = "settings"
+    EDITION = "edition"
     REBUILD = "rebuild"
     PASS = "pass"
     PAUSE = "pause"

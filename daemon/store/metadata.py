@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 
 from daemon.errors import StateError
 from daemon.store.database import Database
+from daemon.store.editions import InForce
 from daemon.store.epoch import Epoch
 
 Positions = dict[str, dict[str, Any]]
@@ -46,6 +47,7 @@ class Metadata:
 
     epoch = _Stored[Epoch | None](None)
     later_settings = _Stored[dict[str, Any] | None](None, "settings")
+    later_editions = _Stored[InForce | None](None)
     promoted = _Stored[dict[str, str]]({})
     """The learner that an operator chose, by task."""
 
@@ -71,6 +73,9 @@ class Metadata:
         if (epoch := self.epoch) is None:
             raise StateError(f"{self.database.path.parent} holds no model yet")
         return epoch
+
+    def current_editions(self) -> InForce:
+        return self.later_editions or self.current_epoch().editions
 
     def current_settings(self) -> dict[str, Any]:
         """Return the settings that the state last ran with."""

@@ -4,9 +4,12 @@ from typing import Any
 
 from pydantic import BaseModel, model_validator
 
+from daemon.store.editions import InForce
+
 
 class Position(BaseModel):
     settings: dict[str, Any]
+    editions: InForce = InForce()
     pauses: list[int]
     """The `seq` of each pause and each resume, in turn."""
     updates: int

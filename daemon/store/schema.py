@@ -25,6 +25,7 @@ CREATE TABLE dead_letters (
 """
 
 _TABLES_OF_2 = {
+    "editions": "digest TEXT PRIMARY KEY, packed BLOB NOT NULL",
     "files": "digest TEXT PRIMARY KEY, records INTEGER NOT NULL, labels INTEGER NOT NULL",
 }
 _CHANGES_IN_2 = (

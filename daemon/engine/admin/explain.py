@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from daemon.engine.classifier import Classifier
@@ -84,6 +85,7 @@ def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
             {
                 "scheme": scheme,
                 "symbols": symbols,
+                "titles": classifier.labels.titles(scheme, symbols),
                 "source": events[seq].head.get("source"),
                 "confirmed_at": _iso(events[seq].head.get("confirmed_at")),
                 "received_at": _iso(events[seq].at),
@@ -116,7 +118,7 @@ def _as_published(classifier: Classifier, ranking: StoredRanking) -> dict[str, A
     table = labels.symbols(summary.scope)
     table.refresh()
     best = [table.names[number] for number in ranking.order[summary.served]]
-    selected, titles = summary.selected[summary.served], labels.titles.get(summary.task, {})
+    selected, titles = summary.selected[summary.served], partial(labels.title, summary.task)
     return predictor.entry(best, selected, summary.probabilities, summary.route, titles)
 
 

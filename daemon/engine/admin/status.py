@@ -35,6 +35,11 @@ def counts(classifier: Classifier) -> dict[str, Any]:
         "labels_too_late": evaluator.counts["labels_too_late"],
         "skipped": evaluator.skipped.total(),
         "skipped_by_language": dict(sorted(evaluator.skipped.items())),
+        "unknown_symbols": {
+            name: evaluator.counts[f"unknown/{name}"]
+            for name, scheme in classifier.schemes.items()
+            if scheme.edition.has_own_titles
+        },
         "dead_letters": evaluator.dead_letters.total(),
         "patents_awaiting_labels": evaluator.counts["awaiting_labels"],
         "labels_awaiting_patents": evaluator.counts["awaiting_patents"],

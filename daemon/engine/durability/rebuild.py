@@ -46,7 +46,8 @@ def adopt(state: OpenState, snapshot: Path, epoch: Epoch, replaces: str) -> None
     with state.writing():
         store.journal.append(Kind.REBUILD, epoch.model_dump(mode="json", exclude={"definitions"}))
         metadata.promoted = lasting_promotions(metadata.promoted, old, new)
-        metadata.epoch, metadata.later_settings = epoch, None
+        metadata.epoch, metadata.later_settings, metadata.later_editions = epoch, None, None
+        store.editions.keep_from(snapshot.parent)
         # Text erased while the rebuild ran may have been read by it.
         metadata.base = snapshot.name if metadata.erased_at > epoch.since else None
     state.recover()

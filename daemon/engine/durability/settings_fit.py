@@ -5,17 +5,24 @@ from collections.abc import Mapping
 
 from daemon.config import Settings
 from daemon.config.stored import as_flags, model_changes, stored_form
+from daemon.engine.durability.editions import read_editions, reshaped_schemes
 from daemon.engine.durability.open_state import OpenState
 from daemon.errors import SettingsError
+from daemon.store.editions import InForce
 from daemon.store.epoch import Epoch, all_definitions
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
 
 
-def claim(store: Store, settings: Settings) -> None:
-    """Give a new state these settings, or refuse those under which its model would differ."""
+def claim(store: Store, settings: Settings) -> InForce:
+    """Give a new state these settings, or refuse those under which its model would differ.
+
+    Return the editions that their files hold, which the state then keeps.
+    """
+    read = read_editions(store, settings, reread=store.writable)
     if store.writable and store.metadata.epoch is None:
-        store.metadata.epoch = Epoch.of(settings)
+        with store.database.transaction():
+            store.metadata.epoch = Epoch.of(settings, read.keep_in(store))
     epoch = store.metadata.current_epoch()
     stored = Settings.model_validate(epoch.settings)
     changes = model_changes(stored, settings)
@@ -25,8 +32,10 @@ def claim(store: Store, settings: Settings) -> None:
         for name, task in settings.tasks.items():
             if definitions.get(name) != epoch.definitions.get(name):
                 changes[f"tasks.{name}.definitions"] = list(map(str, task.definitions))
+    for name in reshaped_schemes(store, settings, read):
+        changes[f"schemes.{name}.files"] = list(map(str, settings.schemes[name].files))
     if not changes:
-        return
+        return read.keep_in(store)
     for name, task in settings.tasks.items():
         if name in stored.tasks and stored.tasks[name].serve not in (None, *task.learners):
             changes[f"tasks.{name}.serve"] = task.serve
@@ -52,6 +61,18 @@ def take_settings(state: OpenState, settings: Settings) -> None:
         state.record(Kind.SETTINGS, stored)
         state.store.metadata.later_settings = stored
         state.store.metadata.promoted = classifier.promoted
+
+
+def take_editions(state: OpenState, in_force: InForce) -> None:
+    """Journal new editions. A reader applies them only in memory."""
+    if in_force == state.classifier.schemes.in_force:
+        return
+    if not state.store.writable:
+        state.classifier.take_editions(in_force)
+        return
+    with state.writing():
+        state.record(Kind.EDITION, in_force.model_dump())
+        state.store.metadata.later_editions = in_force
 
 
 def lasting_promotions(promoted: Mapping[str, str], old: Settings, new: Settings) -> dict[str, str]:

@@ -26,7 +26,7 @@ class Cases:
         if summary.known_symbols > len(table.names):
             table.refresh()
         names, numbers = table.names, table.numbers
-        if any(ranked_at <= each.seq < met_at for each in tasks.revisions[task]):
+        if any(ranked_at <= each.seq < met_at for each in tasks.scheme(task).revisions):
             renamed = [self._renamed(task, names[n], ranked_at, met_at) for n in order.flat]
             numbers = {name: number for number, name in enumerate(dict.fromkeys(renamed))}
             names = list(numbers)

@@ -83,6 +83,8 @@ class Evaluator:
             self.last_label_at = event.at
         if event.head.get("too_late"):
             self.counts["labels_too_late"] += 1
+        for scheme, count in event.head.get("unknown", {}).items():
+            self.counts[f"unknown/{scheme}"] += count
         gained = bool(history.sets) - bool(before)
         if history.patents:
             self.counts["awaiting_labels"] -= gained
@@ -151,7 +153,9 @@ class Evaluator:
         board, route = self.boards[summary.task], f"{summary.task}/{summary.route}"
         for judgement, sign in ((old, -1), (new, 1)):
             if judgement:
-                group = summary.theme or judgement.labels[0][0]
+                group = summary.theme or self._tasks.scheme(summary.task).section(
+                    judgement.labels[0]
+                )
                 board.count(judgement, group, live=patent.head["live"], sign=sign)
                 self.routes_labelled[route] += sign
                 self.routes_right[route] += sign * judgement.sums.item(summary.served, P_AT_1)

@@ -127,12 +127,23 @@ class Intake:
             return
         # Kept even when it changes nothing: it may, once a rebuild leaves another label out.
         head["changed"] = history.is_changed_by(head)
+        if head["changed"] and (unknown := self._unknown_symbols(label)):
+            head["unknown"] = unknown
         teaches = head["changed"] and history.patents and any(label.labels.values())
         if teaches and not self._journal.has_text(history.patents[-1].seq):
             head["too_late"] = True
             log.warning("the label of %r came too late to teach: the text is gone", label.id)
         event = self._journal.append(Kind.LABEL, head, patent_id=label.id, origin=origin)
         self._classifier.apply(event)
+
+    def _unknown_symbols(self, label: Label) -> dict[str, int]:
+        """Count the symbols that each scheme's edition lacks. They are learned all the same."""
+        counts = {}
+        for name, symbols in label.labels.items():
+            scheme = self._classifier.schemes[name]
+            current = scheme.current(symbols or (), self._classifier.seq + 1)
+            counts[name] = sum(map(scheme.lacks, current))
+        return {name: count for name, count in counts.items() if count}
 
     def _reject(self, rejections: Sequence[Rejected], arrival: Arrival) -> None:
         if not rejections:

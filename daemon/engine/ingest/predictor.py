@@ -1,6 +1,7 @@
 """Rank a patent with today's models, and put the result in its published and its stored form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import xxhash
 
 from daemon.engine.classifier import Classifier
 from daemon.messages import Patent
+from daemon.schemes.own import exclusive
 from daemon.store.rankings import (
     LEARNERS,
     PROBABILITY_STEPS,
@@ -63,7 +65,7 @@ def prediction(
     for name, task in classifier.tasks.items():
         if task.lang != patent.lang:
             continue
-        titles = classifier.labels.titles[name]
+        titles = partial(classifier.labels.title, name)
         entries = {a.scope.theme: _entry(a, titles) for a in answers if a.scope.task == name}
         common = {
             "learner": classifier.served(name),
@@ -109,7 +111,7 @@ def entry(
     selected: int,
     probabilities: Sequence[int],
     route: Route,
-    titles: Mapping[str, str],
+    titles: Callable[[str], str | None],
 ) -> dict[str, Any]:
     """Word one ranking as it is published. An audited patent looks like any other in review."""
     ranking: list[dict[str, Any]] = [
@@ -117,13 +119,13 @@ def entry(
         for label, steps in zip(best, probabilities, strict=False)
     ]
     for ranked in ranking:
-        if ranked["label"] in titles:
-            ranked["title"] = titles[ranked["label"]]
+        if title := titles(ranked["label"]):
+            ranked["title"] = title
     published = "auto" if route == "auto" else "review"
-    return {"selected": best[:selected], "route": published, "ranking": ranking}
+    return {"selected": exclusive(best[:selected]), "route": published, "ranking": ranking}
 
 
-def _entry(answer: Answer, titles: Mapping[str, str]) -> dict[str, Any]:
+def _entry(answer: Answer, titles: Callable[[str], str | None]) -> dict[str, Any]:
     selected = answer.rankings.selected[answer.served]
     order = answer.rankings.order[answer.served, : max(len(answer.probabilities), selected)]
     best = [answer.names[label] for label in order.tolist()]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from daemon.engine.state.tasks import Tasks, by_theme
+from daemon.schemes.official import BY_THEME
 from daemon.store.journal import Event, Kind
 from daemon.store.rankings import Scope, StoredRanking
 
@@ -125,7 +126,7 @@ class History:
             for name in tasks.learning.get((lang, scheme), ()):
                 symbols = tasks.current(name, *confirmed)
                 # A revision may have moved an F-term to another theme.
-                themes = by_theme(symbols) if scheme == "fterm" else {"": symbols}
+                themes = by_theme(symbols) if tasks[name].by_theme else {"": symbols}
                 for theme, own in themes.items():
                     scope = Scope(name, theme)
                     if scope in due:
@@ -144,7 +145,7 @@ class History:
         )
         moment = label.get("confirmed_at")
         for scheme, symbols in label["labels"].items():
-            if scheme != "fterm":
+            if scheme not in BY_THEME:
                 named = {"": symbols}
             elif symbols:
                 named = by_theme(symbols)

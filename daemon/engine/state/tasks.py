@@ -1,12 +1,11 @@
 """Which model answers for a patent, and what a confirmed set means to each model."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from daemon.config import Settings, Task
 from daemon.messages import Patent
-from daemon.schemes.revisions import revise
-from daemon.schemes.spelling import CUTS
+from daemon.schemes import Scheme
 from daemon.store.epoch import Epoch
 from daemon.store.journal import Event
 from daemon.store.rankings import Scope
@@ -17,7 +16,8 @@ THEME_LENGTH = 5
 class Tasks(dict[str, Task]):
     """This shard's tasks by name, and all else that stays fixed for the length of an epoch."""
 
-    def __init__(self, epoch: Epoch) -> None:
+    def __init__(self, epoch: Epoch, schemes: Mapping[str, Scheme]) -> None:
+        self.schemes = schemes
         settings = Settings.model_validate(epoch.settings)
         self._shard = settings.shard
         self._exclusions = epoch.exclusions
@@ -32,13 +32,11 @@ class Tasks(dict[str, Task]):
         """The tasks of each language and scheme."""
         for name, task in self.items():
             self.learning.setdefault((task.lang, task.scheme), []).append(name)
-        self._cuts = {name: CUTS[task.level] for name, task in self.items()}
         self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
         self.rebuilt_at = epoch.since
-        self.revisions = {
-            name: [revision for revision in epoch.revisions if revision.scheme == task.scheme]
-            for name, task in self.items()
-        }
+
+    def scheme(self, task: str) -> Scheme:
+        return self.schemes[self[task].scheme]
 
     def excludes(self, label: Event) -> bool:
         return bool(self._exclusions) and any(
@@ -69,15 +67,10 @@ class Tasks(dict[str, Task]):
     def current(
         self, task: str, symbols: Sequence[str], written_at: int, until: int | None = None
     ) -> Sequence[str]:
-        """Return symbols as the scheme's revisions, or those before `until`, have left them."""
-        revisions = self.revisions[task]
-        if not revisions:
-            return symbols
-        revisions = [each for each in revisions if until is None or each.seq < until]
-        return [new for symbol in symbols if (new := revise(symbol, written_at, revisions))]
+        return self.scheme(task).current(symbols, written_at, until)
 
     def at_level(self, task: str, symbols: Sequence[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, map(self._cuts[task], symbols))))
+        return self.scheme(task).at_level(symbols, self[task].level)
 
 
 def by_theme(symbols: Sequence[str]) -> dict[str, list[str]]:

@@ -30,9 +30,15 @@ def read_edition(scheme: Scheme, paths: Sequence[Path]) -> Edition:
     return Edition.of(_digest(scheme, sources), tree.depth_first())
 
 
+def packed_edition(scheme: Scheme, paths: Sequence[Path]) -> tuple[str, bytes]:
+    edition = read_edition(scheme, paths)
+    return edition.digest, edition.to_bytes()
+
+
 def _digest(scheme: Scheme, sources: Sequence[Source]) -> str:
     hashes = [xxhash.xxh3_128_hexdigest(source.data) for source in sources]
-    return xxhash.xxh3_128_hexdigest(" ".join([*scheme.spelling_key, *hashes]).encode())
+    digest = xxhash.xxh3_128_hexdigest(" ".join([*scheme.spelling_key, *hashes]).encode())
+    return f"{'own' if scheme.is_own else scheme.name}-{digest}"
 
 
 class _Tree:

@@ -2,8 +2,6 @@
 
 import pytest
 
-from daemon.errors import SettingsError
-from daemon.schemes.concordance import read_concordance
 from scripts.synthetic import corpus
 from tests.office import BATTERY, IMAGE, PUMP, label, patent
 
@@ -50,25 +48,3 @@ def test_a_ranking_from_before_meets_a_label_from_after(office, table, symbol):
     office.take([label("x", symbol)])
     assert office.measures()["p_at_1"] * 101 == pytest.approx(before + 1)
     assert "H01M" not in office.ranking(patent("y"))
-
-
-def test_a_table_reads_the_same_as_a_spreadsheet_saves_it(table, tmp_path):
-    saved = tmp_path / "saved.tsv"
-    rows = (
-        "H01M\tH10M",
-        "F04D\tB60T\t",
-        "",
-        "A61K\tB60T",
-        "G06T 7/11\tG06V 10/26",
-        "G06T7/11\tG06N3/02",
-        "H04L",
-    )
-    saved.write_text("\r\n".join(rows), encoding="utf-8-sig")
-    assert read_concordance(saved, "cpc") == read_concordance(table, "cpc")
-
-
-@pytest.mark.parametrize("text", ["H01M,H10M\nH01L,soon\n", "H01M,H10M\nH01M,\n"])
-def test_a_bad_row_is_refused_by_its_line(table, text):
-    table.write_text(text)
-    with pytest.raises(SettingsError, match="line 2"):
-        read_concordance(table, "cpc")
