@@ -16,6 +16,7 @@ _TIME = re.compile(r"[T ,]+([0-9]{1,2})(:[0-9]{2}[0-9:.]*) ?([AP]M)? ?(Z|UTC|[+-
 _PARTIAL = re.compile(r"[12][0-9]{3}(?:-(?:0[1-9]|1[0-2]))?")
 _ERA = re.compile(r"(令和|平成|昭和|[RHS])(元|[0-9]{1,2})(?=[年./])")
 _ERA_STARTS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925, "S": 1925}
+_ISO = re.compile("([0-9]{4})-([0-9]{2})-([0-9]{2})")
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
 _WEEKDAY = re.compile(r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*")
 _PARTS = re.compile(r"([0-9]+)(?:ST|ND|RD|TH)?|([A-Z]+)")
@@ -26,6 +27,8 @@ def iso_date(text: str, year: str = "", orders: frozenset[str] = ORDERS) -> str 
 
     The `year` from another column, and the `orders` that this column allows, narrow the choice.
     """
+    if iso := _ISO.fullmatch(text):
+        return _date(*iso.groups())
     readings = _readings(text, year)
     dates = {readings[order] for order in orders & readings.keys()} or set(readings.values())
     return dates.pop() if len(dates) == 1 else None
@@ -47,6 +50,8 @@ def common_orders(column: Iterable[tuple[str, str]]) -> frozenset[str]:
 
 
 def why_unread(text: str) -> str:
+    if len(text) == 5 and text.isdigit():
+        return "seems to be a spreadsheet's count of days, which has lost its date format"
     if len(set(_readings(text, "").values())) < 2:
         return "is no date"
     if not re.search("[0-9]{4}", _TIME.sub("", text)):

@@ -49,7 +49,6 @@ class Layout:
     """Taken only where none of `HEADERS` is."""
     country: str = ""
     """The office whose numbers it writes without a prefix."""
-    lang: str = ""
     drops_zeros: bool = False
     """It writes a subgroup as a number, so that 8/2 is 8/02."""
     splits_text: bool = False
@@ -79,7 +78,7 @@ _ESPACENET_CITATIONS = (
 
 
 def _patentsview(*marks: str, splits_text: bool = False) -> Layout:
-    return Layout("PatentsView", marks, _PATENTSVIEW, "US", "en", splits_text=splits_text)
+    return Layout("PatentsView", marks, _PATENTSVIEW, "US", splits_text=splits_text)
 
 
 # The first that fits is taken.

@@ -54,10 +54,12 @@ def number_in(text: str, country: str = "", kind: str = "") -> Number:
     text = text.strip()
     number = text if _PLAIN.fullmatch(text) else _alone(_first(text))
     code = found[1] if (found := _KIND.fullmatch(kind.upper())) else ""
-    choices = [f"{number} {code}", number] if is_publication(number) else []
-    if country and _BARE.match(number):
-        choices.append(f"{country} {number} {code}".strip())
-        choices.append(f"{country} {number}")
+    if is_publication(number):
+        choices = [f"{number} {code}".strip(), number]
+    elif len(country) == 2 and _BARE.match(number):
+        choices = [f"{country} {number} {code}".strip(), f"{country} {number}"]
+    else:
+        choices = []
     if whole := next(filter(is_publication, choices), None):
         return Number(spell_id(whole), kind_code(whole))
     return Number(text, kind_code(text) or kind)

@@ -13,6 +13,7 @@ from daemon.readers.streams import Meter
 
 MAX_LIST_CHARACTERS = 2**20
 
+_AIDS = ("country", "kind", "year")
 _THREE_DATES = header_key("出願日 公知日 登録日")
 _ROUNDED_NUMBER = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
 _VERSION = re.compile(r"-?[0-9]{1,18}")
@@ -59,7 +60,11 @@ class RowReader:
 
     def read(self, row: Row) -> Iterator[Record | Problem]:
         found = self.cells_of(row)
-        lists = "".join(cells.text_in(found[field]) for field in found if field not in TEXT_FIELDS)
+        lists = "".join(
+            cell if isinstance(cell, str) else cells.text_in(cell)
+            for field, cell in found.items()
+            if field not in TEXT_FIELDS
+        )
         if len(lists) > MAX_LIST_CHARACTERS:
             detail = f"the row's names and symbols are over {MAX_LIST_CHARACTERS:,} characters"
             yield Problem(row.where, "too_large", detail)
@@ -85,7 +90,7 @@ class RowReader:
     ) -> Iterator[Record | Problem]:
         schemes = [field for field in found if field in self._options.schemes]
         labels = {scheme: self._labels(scheme, found.pop(scheme)) for scheme in schemes}
-        country, kind, year = (cells.text_in(found.pop(f, "")) for f in ("country", "kind", "year"))
+        country, kind, year = (cells.text_in(found.pop(field, None)) for field in _AIDS)
         id, kind = self._number(written_id, country, kind)
         if unclear := list(filter(symbols.is_run_together, labels.get("ipc", ()))):
             labels["ipc"] = [each for each in labels["ipc"] if not symbols.is_run_together(each)]
@@ -98,7 +103,8 @@ class RowReader:
         fields = {field: value for field, value in fields.items() if value or value == 0}
         text = "".join(fields.get(field, "")[:500] for field in TEXT_FIELDS)
         if not text and "labels" not in fields:
-            if not unclear:
+            # A design has no abstract, and its title is in another table.
+            if not unclear and not self._layout.splits_text:
                 yield Problem(where, "invalid_row", "the row has neither text nor symbols")
             return
         if text and "lang" not in fields and (lang := self._language(id, text)):
@@ -148,12 +154,12 @@ class RowReader:
         return text
 
     def _language(self, id: str, text: str) -> str:
-        """Name the language only where the source proves it and a short title might mislead."""
+        """Name the language where only the office tells Chinese characters from Japanese ones."""
         if self._id_header == "文献番号" and id.startswith("JP"):
             return "ja"
         if id.startswith(("CN", "TW")) and _HAN.search(text) and not _KANA.search(text):
             return "zh"
-        return self._layout.lang if id.startswith(self._layout.country) else ""
+        return ""
 
 
 def _bad_date(where: str, field: str, written: str, outcome: str) -> Problem:

@@ -15,7 +15,6 @@ import pytest
 
 CASES = Path(__file__).parent / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text())
-del EXPECTED["chinese-without-lang.jsonl"], EXPECTED["lens-german-french-titles.csv"]
 TABLES = [name for name in EXPECTED if name.endswith("sv")]
 
 

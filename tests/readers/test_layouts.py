@@ -10,7 +10,7 @@ PATENTSVIEW = {
     "10000101,0,E,05,C,3,04\n10000101,1,E,5,B,17,0\n",
     "g_patent.tsv": "patent_id,patent_type,patent_date,patent_title,wipo_kind,num_claims\n"
     "10000101,utility,2018-06-19,Gate latch,B2,20\n",
-    "g_patent_abstract.tsv": "patent_id,patent_abstract\n10000101,A tongue slows the bar.\n",
+    "g_patent_abstract.tsv": "patent_id,patent_abstract\n10000101,A tongue slows the bar.\nD800101,\n",
 }  # fmt: skip
 
 
@@ -21,7 +21,7 @@ def test_patentsviews_tables_join(tmp_path, read_path, caplog):
     assert read_path(tmp_path).clean == [
         {"id": "US10000101", "labels": {"cpc": ["E05C3/04", "E05B17/0045"]}},
         {"id": "US10000101", "labels": {"ipc": ["E05C3/04", "E05B17/00"]}},
-        {"id": "US10000101", "lang": "en", "date": "2018-06-19", **text},
+        {"id": "US10000101", "date": "2018-06-19", **text},
     ]
     assert "is not read" not in caplog.text
 
@@ -37,6 +37,7 @@ def test_patentsviews_tables_join(tmp_path, read_path, caplog):
         ("Country,Number,Kind,Title\nDE,10100101,A1,Pot", "DE10100101A1"),
         ("publn_auth,publn_nr,publn_kind,title\nEP,512345,B1,Pot", "EP0512345"),
         ("Jurisdiction,Publication Number,Title\nKR,1020150010269,Pot", "KR20150010269"),
+        ("Country,Number,Kind,Title\nDEU,10100101,A1,Pot", "10100101"),
         ("id,country,title\n10100101,DE,Pot", "10100101"),
         ("Patent ID,Patent Title\n10100101,Pot", "10100101"),
         ("Patent Number,Country,Country,Title\n10100101,DE,FR,Pot", "10100101"),
