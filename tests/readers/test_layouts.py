@@ -10,7 +10,8 @@ PATENTSVIEW = {
     "10000101,0,E,05,C,3,04\n10000101,1,E,5,B,17,0\n",
     "g_patent.tsv": "patent_id,patent_type,patent_date,patent_title,wipo_kind,num_claims\n"
     "10000101,utility,2018-06-19,Gate latch,B2,20\n",
-    "g_patent_abstract.tsv": "patent_id,patent_abstract\n10000101,A tongue slows the bar.\nD800101,\n",
+    "g_patent_abstract.tsv": "patent_id,patent_abstract\n"
+    "10000101,A tongue slows the bar.\nD800101,\n",
 }  # fmt: skip
 
 
