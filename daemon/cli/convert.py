@@ -1,9 +1,8 @@
 """`patentd convert`: print any supported file as labelled records."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 import orjson
@@ -14,7 +13,8 @@ from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_
 from daemon.cli.options import ConfigOption, SetOption
 from daemon.config import load_settings
 from daemon.messages import MAX_RECORD_BYTES, is_label, parse_label, parse_patent
-from daemon.readers import Problem, ReadOptions, Record, read
+from daemon.readers import Problem, Record, read
+from daemon.schemes import Scheme
 
 
 def convert(
@@ -31,15 +31,19 @@ def convert(
     ] = False,
 ) -> None:
     """Print any supported file as labelled records, one JSON object on each line."""
-    options = read_options(load_settings(config, overrides), encoding, column)
-    if _check(files, options) if check else _print(files, options):
+    settings = load_settings(config, overrides)
+    options = read_options(settings, encoding, column)
+    summary = InputCheck()
+    items = read(files, replace(options, on_header=summary.add_header) if check else options)
+    results = _results(items, settings.all_schemes)
+    if _check(results, summary) if check else _print(results):
         raise typer.Exit(1)
 
 
-def _print(files: list[Path], options: ReadOptions) -> int:
+def _print(results: Iterator[bytes | Problem]) -> int:
     """Print the records, and return the number of problems."""
     records = problems = 0
-    for result in _results(files, options):
+    for result in results:
         if isinstance(result, Problem):
             problems += 1
             print(result, file=sys.stderr)
@@ -54,10 +58,9 @@ def _print(files: list[Path], options: ReadOptions) -> int:
     return problems
 
 
-def _check(files: list[Path], options: ReadOptions) -> int:
+def _check(results: Iterator[bytes | Problem], summary: InputCheck) -> int:
     """Print the summary, and return the number of problems."""
-    summary = InputCheck()
-    for result in _results(files, replace(options, on_header=summary.add_header)):
+    for result in results:
         if isinstance(result, Problem):
             summary.add_problem(result)
         else:
@@ -66,13 +69,15 @@ def _check(files: list[Path], options: ReadOptions) -> int:
     return summary.problems.total()
 
 
-def _results(files: list[Path], options: ReadOptions) -> Iterator[bytes | Problem]:
-    for item in read(files, options):
-        yield from _validated(item) if isinstance(item, Record) else [item]
+def _results(
+    items: Iterator[Record | Problem], schemes: Mapping[str, Scheme]
+) -> Iterator[bytes | Problem]:
+    for item in items:
+        yield from _validated(item, schemes) if isinstance(item, Record) else [item]
 
 
-def _validated(record: Record) -> Iterator[bytes | Problem]:
-    parsed = (parse_label if is_label(record.fields) else parse_patent)(record.fields)
+def _validated(record: Record, schemes: Mapping[str, Scheme]) -> Iterator[bytes | Problem]:
+    parsed = (parse_label if is_label(record.fields) else parse_patent)(record.fields, schemes)
     for rejection in parsed.rejections:
         yield Problem(record.where, rejection.reason, rejection.detail)
     fields: dict[str, Any] = {}

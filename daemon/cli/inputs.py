@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from daemon.errors import SettingsError
+from daemon.messages import TEXT_FIELDS
 from daemon.readers import ReadOptions
+from daemon.schemes import OwnScheme
 
 if TYPE_CHECKING:
     from daemon.config import Settings
@@ -28,7 +30,9 @@ EncodingOption = Annotated[
 ColumnOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--column", metavar="FIELD=HEADER", help="The table column that holds a field; repeatable."
+        "--column",
+        metavar="FIELD=HEADER",
+        help="The table column of a field or scheme; repeatable.",
     ),
 ]
 
@@ -37,12 +41,19 @@ def read_options(
     settings: "Settings", encoding: str | None, column: list[str] | None
 ) -> ReadOptions:
     """Gather what the readers need from the settings and the flags."""
+    own_schemes = {
+        name: scheme.separator or ""
+        for name, scheme in settings.all_schemes.items()
+        if isinstance(scheme, OwnScheme) and name not in ("id", *TEXT_FIELDS)
+    }
+    own_names = {name.lower(): name for name in own_schemes}
     columns: dict[str, str] = {}
     for pair in column or ():
         field, _, header = (part.strip() for part in pair.partition("="))
         if not field or not header:
             raise SettingsError(f"--column {pair!r}: expected FIELD=HEADER, as in id=Number")
-        if field.lower() in columns:
+        field = own_names.get(field.lower(), field.lower())
+        if field in columns:
             raise SettingsError(f"--column names the field {field!r} twice")
-        columns[field.lower()] = header
-    return ReadOptions(encoding, columns, settings.languages)
+        columns[field] = header
+    return ReadOptions(encoding, columns, settings.languages, own_schemes)

@@ -99,7 +99,7 @@ def own_labels_in(cell: object, level_separator: str) -> list[str]:
     text = _typed(cell)
     if _is_printed_list(text):
         return _distinct(_items(text))
-    marks = "".join(mark for mark in ";；|\n" if mark not in level_separator)
+    marks = "".join(mark for mark in ";；\n" if mark not in level_separator)
     return _distinct(re.split(f"[{marks}]", text))
 
 
@@ -137,7 +137,7 @@ def _is_printed_list(text: str) -> bool:
 
 
 def _typed(cell: object) -> str:
-    return text_in(cell) or (cell.strip(_SPACE) if isinstance(cell, str) else "")
+    return cell.strip(_SPACE) if isinstance(cell, str) else text_in(cell)
 
 
 def _distinct(items: list[str]) -> list[str]:

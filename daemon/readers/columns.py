@@ -72,6 +72,7 @@ def understand(row: Sequence[object], options: ReadOptions) -> Header:
     # A scheme of the user's own takes its column, even if a site has that header too.
     own = [name for name in options.own_schemes if name not in named]
     free = places.keys() - named.values() - set(map(header_key, own))
+    asked = {*named, *own}
     columns = {}
     for field in dict.fromkeys((*FIELDS, *options.own_schemes)):
         if field in named:
@@ -83,11 +84,11 @@ def understand(row: Sequence[object], options: ReadOptions) -> Header:
         else:
             choices = list(_columns(_headers(field, layout), free, places))
         column = next((choice for choice in choices if choice.positions), None)
-        if column and (field not in _AIDS or field in named or len(column.positions) == 1):
+        if column and (field not in _AIDS or field in asked or len(column.positions) == 1):
             columns[field] = column
-    if "country" not in named and not _holds_numbers(columns, "id" in named):
+    if "country" not in asked and not _holds_numbers(columns, "id" in named):
         columns.pop("country", None)
-    if "date" not in columns and "year" not in named:
+    if "date" not in columns and "year" not in asked:
         columns.pop("year", None)
     return Header([str(cell or "")[:MAX_HEADER_LENGTH] for cell in row], layout, columns)
 

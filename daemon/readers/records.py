@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from daemon.schemes.spelling import SCHEMES
+from daemon.schemes import OFFICIAL
 
 if TYPE_CHECKING:
     from daemon.readers.columns import Header
@@ -24,7 +24,7 @@ class ReadOptions:
 
     @property
     def schemes(self) -> tuple[str, ...]:
-        return (*SCHEMES, *self.own_schemes)
+        return (*OFFICIAL, *self.own_schemes)
 
 
 @dataclass(slots=True)

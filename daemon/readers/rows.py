@@ -69,7 +69,7 @@ class RowReader:
             detail = f"the row's names and symbols are over {MAX_LIST_CHARACTERS:,} characters"
             yield Problem(row.where, "too_large", detail)
             return
-        self._meter.count(parts=sum(map(lists.count, ";|,\n ")))
+        self._meter.count(parts=sum(map(lists.count, ";|,\n ；、")))
         id = cells.text_in(found.pop("id"))
         width = len(self._header.names)
         # Joined exports repeat their header, and Google's its first line too.

@@ -1,0 +1,35 @@
+import pytest
+
+from tests.readers.test_cases import as_parquet, as_text, as_workbook
+
+SCHEMES = "--set=schemes={tech: {separator: /}, kind: {}}"
+LABELS = ["Pots, pans (old)/ＬＩＤ | Ａ", "電池/固体", "None", "A47J 27/21", "(none) yet"]
+
+
+@pytest.mark.parametrize("save", [as_text(",", ""), as_text(";", ""), as_workbook, as_parquet])
+def test_a_column_named_as_a_scheme_is_kept_as_typed(save, cli, tmp_path):
+    cell = "; ".join(LABELS[:3]) + "\r\n" + "\n".join(LABELS[3:])
+    rows = [["id", "title", "Tech"], ["a", "Pot", cell], ["b", "Lid", None], ["c", None, 17]]
+    (tmp_path / "table").write_bytes(save(rows))
+    result = cli("convert", tmp_path / "table", SCHEMES)
+    labels = [record.get("labels") for record in result.lines]
+    assert labels == [{"tech": LABELS}, None, {"tech": ["17"]}]
+    (tmp_path / "again").write_text(result.out)
+    assert cli("convert", tmp_path / "again", SCHEMES).out == result.out
+
+
+def test_any_header_can_be_named_and_rows_join(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("id,技術分野,Kind\nCN101000101,Pots,A\nCN101000101,Lids,A\n")
+    record = cli("convert", tmp_path / "t.csv", SCHEMES, "--column", "TECH=技術分野").json
+    assert record == {"id": "CN101000101", "labels": {"tech": ["Pots", "Lids"], "kind": ["A"]}}
+
+
+def test_a_scheme_that_the_settings_lack_is_no_field(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("id,title,tech\na,Pot,Pots\n")
+    assert "labels" not in cli("convert", tmp_path / "t.csv").json
+    assert "'tech'" in cli("convert", tmp_path / "t.csv", "--column=tech=tech", status=2).err
+
+
+def test_a_semicolon_between_levels_parts_no_labels(read_data):
+    (record,) = read_data("id,tech\na,Pots;Lids\n", own_schemes={"tech": ";"}).clean
+    assert record["labels"] == {"tech": ["Pots;Lids"]}
