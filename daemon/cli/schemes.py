@@ -54,10 +54,11 @@ def show(
             ("symbol", place),
             *(("child", each) for each in place["children"]),
         ]
+        as_printed = schemes[place["scheme"]].as_printed
         print(end="\n" * bool(index))
         print_table(
             ["", place["scheme"], "examples", "title"],
-            ([role, each["label"], each.get("examples"), each["title"]] for role, each in rows),
+            ([role, as_printed(e["label"]), e.get("examples"), e["title"]] for role, e in rows),
         )
 
 
@@ -86,7 +87,7 @@ def search(
     if as_json:
         print_json(found)
     elif found:
-        print_table(["scheme", "symbol", "title"], map(_search_row, found))
+        print_table(["scheme", "symbol", "title"], (_search_row(schemes, each) for each in found))
     else:
         say("No title has all of these words.")
 
@@ -129,7 +130,8 @@ def _readings(schemes: list[Scheme], symbol: str) -> list[tuple[Scheme, str]]:
 
 
 def _place(scheme: Scheme, label: str, counts: Mapping[str, int]) -> dict[str, Any]:
-    learned = sorted(each for each in counts if scheme.parent(each) == label)
+    below = (each for each in counts if scheme.parent(each) == label)
+    learned = sorted(each for each in below if each != scheme.as_printed(label))
     children = dict.fromkeys([*scheme.children(label), *learned])
     return {
         "scheme": scheme.name,
@@ -148,7 +150,8 @@ def _titled(scheme: Scheme, label: str) -> dict[str, Any]:
     return {"label": label, "title": scheme.title(label)}
 
 
-def _search_row(found: Mapping[str, Any]) -> list[str]:
+def _search_row(schemes: Mapping[str, Scheme], found: Mapping[str, Any]) -> list[str]:
     """A subgroup's title means something only after its parent's."""
     titles = (each["title"] for each in (*found["ancestors"][-1:], found))
-    return [found["scheme"], found["label"], " > ".join(filter(None, titles))]
+    scheme = schemes[found["scheme"]]
+    return [scheme.name, scheme.as_printed(found["label"]), " > ".join(filter(None, titles))]

@@ -35,6 +35,9 @@ class Ipc(Scheme):
             return heading
         return self.normalise(text).removesuffix("/00")
 
+    def as_printed(self, node: str) -> str:
+        return f"{node}/00" if self.cut(node, "group") == node else node
+
     def cut(self, label: str, level: str) -> str | None:
         return spelling.CUTS[level](label) if len(label) >= _SUBCLASS_LENGTH else None
 

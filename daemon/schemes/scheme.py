@@ -48,6 +48,10 @@ class Scheme(ABC):
         """Like `normalise`, for any place in the tree, even one that no patent can bear."""
         return self.normalise(text)
 
+    def as_printed(self, node: str) -> str:
+        """Return a place in the tree as the scheme's own pages print it."""
+        return node
+
     # Levels
 
     @abstractmethod

@@ -33,7 +33,7 @@ def _holding(texts: Texts, word: str) -> set[int]:
         # "batteries" is stemmed to "batteri", which does not begin "battery".
         stem = Stemmer.Stemmer("english").stemWord(word.lower())
         stem = stem if stem == word.lower() else stem.removesuffix("i")
-        pattern = re.compile(rb"\b" + stem.encode(), re.IGNORECASE)
+        pattern = re.compile(rf"\b(?:{stem}|{word})".encode(), re.IGNORECASE)
     else:
         # Japanese has no spaces, and a pattern of bytes ignores only ASCII's case.
         forms = {word, word.lower(), word.upper(), word.capitalize()}

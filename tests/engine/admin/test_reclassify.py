@@ -4,6 +4,7 @@ import pytest
 
 from scripts.synthetic import corpus
 from tests.office import BATTERY, IMAGE, PUMP, label, patent
+from tests.schemes.samples import CPC_TITLES, written
 
 TABLE = "old,new\nH01M,H10M\nF04D,B60T\nA61K,B60T\nG06T7/11,G06V10/26;G06N3/02\nH04L,\n"
 
@@ -48,3 +49,18 @@ def test_a_ranking_from_before_meets_a_label_from_after(office, table, symbol):
     office.take([label("x", symbol)])
     assert office.measures()["p_at_1"] * 101 == pytest.approx(before + 1)
     assert "H01M" not in office.ranking(patent("y"))
+
+
+def test_deep_labels_and_children_follow_their_move(new_office, table, tmp_path):
+    titles = written(tmp_path, CPC_TITLES)
+    office = new_office("tasks.cpc.level=subgroup", f"schemes.cpc.files={titles}")
+    symbols = {"a": "H01M10/06", "b": "H01M10/065", "c": PUMP}
+    office.take([patent(name) | label(name, symbol) for name, symbol in symbols.items()])
+    # The new edition no longer has the dots of the retired subgroups.
+    titles.write_text("H10M1/00\t0\tCells\n")
+    office.take([patent("d")])
+    table.write_text("H01M10/05,H10M1/00\nF04D29,F04E\n")
+    review = office("reclassify", "cpc", table).out.split("To review")[1]
+    assert [line.split()[:2] for line in review.splitlines()[2:-1]] == [["c", PUMP]]
+    assert set(office.ranking(patent("x"))) == {"H10M1/00", "H01M10/065", "F04E29/12"}
+    office("verify")
