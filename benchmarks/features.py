@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import records
-from learners.features.document import Document
+from learners.arrays import Ints
+from learners.example import TermVector
 from learners.features.featurizer import Featurizer
 from learners.features.idf import RunningIdf
-from learners.numerics import Ints
 from learners.settings import FeatureSettings
 
-Examples = list[tuple[Document, Ints]]
+Examples = list[tuple[TermVector, Ints]]
 
 
 def load(folder: Path) -> tuple[Examples, int]:
@@ -29,13 +29,13 @@ def main(corpus: Path, folder: Path) -> None:
     with (folder / "train.vw").open("w") as vowpal:
         for record in records(corpus):
             terms = featurizer.terms({name: record[name] for name in ("title", "abstract")})
-            document = idf.weigh(terms)
+            vector = idf.weigh(terms)
             idf.observe(terms)
             labels = sorted(
                 {numbers.setdefault(s[:4], len(numbers)) for s in record["labels"]["cpc"]}
             )
-            examples.append((document, np.array(labels, np.int32)))
-            pairs = zip(document.ids.tolist(), document.values.tolist(), strict=True)
+            examples.append((vector, np.array(labels, np.int32)))
+            pairs = zip(vector.ids.tolist(), vector.values.tolist(), strict=True)
             text = " ".join(f"{term}:{value:.4f}" for term, value in pairs)
             vowpal.write(f"{','.join(map(str, labels))} | {text}\n")
     (folder / "examples").write_bytes(pickle.dumps(examples))

@@ -2,73 +2,63 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
 from pathlib import Path
-
-import numpy as np
 
 from benchmarks import features
 from benchmarks.common import DEPTH, LABEL_DELAY, first_measured, mean_average_precision
-from learners.batch import Entry, batch_of
-from learners.numerics import Floats, Ints, kernel
-from learners.rankings import room_to_rank, write_best
-from learners.rules.arow import AROWRule
-from learners.rules.mtc import MTCRule
-from learners.rules.passive_aggressive import PassiveAggressiveRule
+from learners.arrays import Ints
+from learners.example import Candidates, Example, Update
+from learners.kernels.candidates import best
+from learners.labels import Labels
+from learners.learner import Learner
+from learners.registry import REGISTRY
 from learners.settings import ModelSettings
-from learners.steps import Lesson
 
-# Winnow and Naive Bayes skip bigrams, so they would be timed on less input than the peers.
-_RULES = {"mtc": MTCRule, "passive_aggressive": PassiveAggressiveRule, "arow": AROWRule}
 _PUBLISHED_RANKS = 10
-_BATCH = 256
+_Stream = list[tuple[Example, Update]]
 
 
-@kernel
-def _best_of_each(scores: Floats, depth: int) -> Ints:
-    orders = np.empty((len(scores), min(depth, scores.shape[2])), np.int32)
-    room = room_to_rank(scores.shape[2])
-    for at in range(len(scores)):
-        write_best(scores[at, 0], orders[at], room)
-    return orders
+def _new(name: str, label_count: int) -> Learner:
+    labels = Labels()
+    labels.intern([str(label) for label in range(label_count)])
+    return REGISTRY[name](getattr(ModelSettings(), name), labels)
 
 
-def _rankings(learner: str, entries: list[Entry], label_count: int, depth: int) -> Iterator[Ints]:
-    """Yield each batch's rankings, a row for each entry, as they stood before its lesson."""
-    rule = _RULES[learner](getattr(ModelSettings(), learner))
-    for start in range(0, len(entries), _BATCH):
-        batch = batch_of(entries[start : start + _BATCH])
-        scores = np.empty((len(batch.steps), 1, label_count), np.float32)
-        rule.run(batch, scores, 0)
-        yield _best_of_each(scores, depth)
+def _ranking(found: Candidates, depth: int) -> Ints:
+    return found.labels.take(best(found.labels, found.scores, depth))
 
 
-def rate(learner: str, lessons: list[Entry], label_count: int) -> float:
+def _rank_and_learn(learner: Learner, stream: _Stream) -> None:
+    for example, update in stream:
+        found = learner.score(example)
+        _ranking(found, _PUBLISHED_RANKS)
+        learner.learn(example, update, found)
+
+
+def rate(name: str, stream: _Stream, label_count: int) -> float:
     """Timed from each patent's own arrays to its ten best labels and the updated weights."""
-    list(_rankings(learner, lessons[:LABEL_DELAY], label_count, _PUBLISHED_RANKS))  # loads kernels
+    _rank_and_learn(_new(name, label_count), stream[:LABEL_DELAY])  # loads kernels
     started = time.process_time()
-    count = sum(map(len, _rankings(learner, lessons, label_count, _PUBLISHED_RANKS)))
-    return count / (time.process_time() - started)
+    _rank_and_learn(_new(name, label_count), stream)
+    return len(stream) / (time.process_time() - started)
 
 
-def accuracy(learner: str, lessons: list[Entry], label_count: int) -> float:
-    first, late = first_measured(len(lessons)), []
-    for number, lesson in enumerate(lessons):
+def accuracy(name: str, stream: _Stream, label_count: int) -> float:
+    learner, first, rankings = _new(name, label_count), first_measured(len(stream)), []
+    for number, (example, _) in enumerate(stream):
         if number >= first:
-            late.append(Entry(lesson.document))
+            rankings.append(_ranking(learner.score(example), DEPTH).tolist())
         if number >= LABEL_DELAY:
-            late.append(replace(lessons[number - LABEL_DELAY], asks=False))
-    orders = chain.from_iterable(_rankings(learner, late, label_count, DEPTH))
-    ranked = (order.tolist() for entry, order in zip(late, orders, strict=True) if entry.asks)
-    return mean_average_precision(ranked, [set(each.labels) for each in lessons[first:]])
+            earlier, update = stream[number - LABEL_DELAY]
+            learner.learn(earlier, update, learner.score(earlier))
+    truths = [set(update.labels.tolist()) for _, update in stream[first:]]
+    return mean_average_precision(rankings, truths)
 
 
-def main(measure: str, learner: str, folder: str) -> None:
+def main(measure: str, name: str, folder: str) -> None:
     pairs, label_count = features.load(Path(folder))
-    lessons = [Entry(document, True, true.tolist(), 0, Lesson.FIRST) for document, true in pairs]
-    print({"rate": rate, "accuracy": accuracy}[measure](learner, lessons, label_count))
+    stream = [(Example(terms), Update(true)) for terms, true in pairs]
+    print({"rate": rate, "accuracy": accuracy}[measure](name, stream, label_count))
 
 
 if __name__ == "__main__":

@@ -1,167 +1,174 @@
 """All learners of one task, or of one F-term theme."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import is_
+from typing import Any, ClassVar
 
 import numpy as np
 
-from learners.batch import Entry, batch_of
-from learners.calibration import Calibration
-from learners.ensemble.stacker import Stacker
-from learners.features.document import Document
+from learners.arrays import numbered
+from learners.calibration import LEARNED_RANKS, Calibration
+from learners.ensemble.ensemble import EnsembleLearner, score_each
+from learners.example import Candidates, Example, TermVector, Update, UpdateKind
+from learners.kernels.candidates import look_up
 from learners.labels import Labels
-from learners.numerics import Floats
-from learners.rankings import Rankings
-from learners.rules.arow import AROWRule
-from learners.rules.base import Rule
-from learners.rules.mtc import MTCRule
-from learners.rules.naive_bayes import NaiveBayesRule
-from learners.rules.passive_aggressive import PassiveAggressiveRule
-from learners.rules.winnow import WinnowRule
+from learners.rankings import DEPTH, Ranked, Rankings, ranked
+from learners.registry import REGISTRY
 from learners.settings import LearnerName, ModelSettings, SelectionSettings
 from learners.state import State, Stateful
-from learners.steps import Lesson, Question, Step, Teaching
 
-_MOST_SCORES = 2**21
-_ANY_SELECTION = SelectionSettings()
-_RULES = {
-    "winnow": WinnowRule,
-    "mtc": MTCRule,
-    "naive_bayes": NaiveBayesRule,
-    "passive_aggressive": PassiveAggressiveRule,
-    "arow": AROWRule,
-}
+
+@dataclass(slots=True)
+class _Scored:
+    """An example's scores, which hold until the model changes."""
+
+    example: Example
+    own: list[Candidates]
+    """Each learner's candidates."""
+    titled: list[Candidates]
+    """The same, with the bonus for titles."""
+    ranked: Ranked
 
 
 class Model(Stateful):
-    _saved = ("_labels", "_calibration", "_stacker")
+    """Rankings have a row for each learner, in the order of the settings."""
+
+    _saved = ("_labels", "_calibration", "_ensemble")
+    _saved_as: ClassVar = {"_ensemble": "stacker"}
 
     def __init__(self, settings: ModelSettings) -> None:
-        self._learners = settings.learners
         self._labels = Labels()
-        self._rules: dict[int, Rule] = {
-            row: _RULES[name](getattr(settings, name))
-            for row, name in enumerate(settings.learners)
-            if name != "ensemble"
-        }
-        stacked = "ensemble" in settings.learners
-        self._stacker = Stacker(settings.ensemble, settings.learners) if stacked else None
-        self._calibration = Calibration(len(settings.learners))
-        self._no_rankings = Rankings.empty(len(settings.learners))
+        self._members = [
+            REGISTRY[name](getattr(settings, name), self._labels)
+            for name in settings.learners
+            if name != EnsembleLearner.name
+        ]
+        self._learners, self._ensemble = list(self._members), None
+        if EnsembleLearner.name in settings.learners:
+            own = getattr(settings, EnsembleLearner.name)
+            self._ensemble = EnsembleLearner(own, self._labels, self._members)
+            self._learners.insert(settings.learners.index(EnsembleLearner.name), self._ensemble)
+        self._calibration = Calibration(len(self._learners))
+        self._no_rankings = Rankings.empty(len(self._learners))
+        self._last: _Scored | None = None
 
     @property
     def labels(self) -> list[str]:
+        """The name of each label id."""
         return self._labels.names
 
     @property
     def nbytes(self) -> int:
-        parts = sum([part.nbytes for part in self._parts()])
-        return parts + self._labels.nbytes + self._calibration.nbytes
+        learners = sum([learner.nbytes for learner in self._learners])
+        return learners + self._labels.nbytes + self._calibration.nbytes
 
-    def define(self, label: str, document: Document | None, parent: str | None = None) -> None:
-        self._labels.define(label, document, parent)
+    def define(self, label: str, title: TermVector | None, parent: str | None = None) -> None:
+        self._last = None
+        self._labels.define(label, title, parent)
 
     def rank(
-        self, document: Document, selection: SelectionSettings, cited: Sequence[str] = ()
+        self, example: Example, selection: SelectionSettings, cited: Sequence[str] = ()
     ) -> Rankings:
-        question = Question(document, selection, cited)
-        self.run([question])
-        return question.rankings
+        """`cited` has each label once for every cited patent that has it."""
+        if not self._labels.count:
+            return self._no_rankings
+        scored = self._last = self._score(example, DEPTH)
+        best = scored.ranked
+        if selection.tree_sharing or cited:
+            best = self._ranked(self._adjusted(example, scored.titled, selection, cited), DEPTH)
+        return self._calibration.decide(best, selection)
 
     def learn(
-        self, document: Document, labels: Sequence[str], *, key: int, lesson: Lesson = Lesson.FIRST
+        self,
+        example: Example,
+        labels: Sequence[str],
+        *,
+        key: int,
+        kind: UpdateKind = UpdateKind.FIRST,
     ) -> None:
-        self.run([Teaching(document, labels, key, lesson)])
+        known, scored, self._last = self._labels.count, self._last, None
+        update = Update(self._labels.intern(labels), key, kind)
+        # Learning from the scores that have just ranked the example saves a quarter of a replay.
+        if not (scored and known == self._labels.count and all(map(is_, example, scored.example))):
+            scored = self._score(example, LEARNED_RANKS)
+        if kind is UpdateKind.FIRST and self._labels.count:
+            self._calibration.learn(scored.ranked, update.labels)
+        for learner, candidates in zip(self._learners, scored.own, strict=True):
+            if learner.reads(example):
+                learner.learn(example, update, candidates)
+        if kind is not UpdateKind.REPEAT:
+            self._labels.count_example(update.labels)
 
-    def run(self, steps: Iterable[Step]) -> None:
-        """Take steps as if one by one.
-
-        No rule depends on another, so each takes a stretch of steps in one call. A stretch ends
-        before a new label. A lesson on the document that was just asked about shares its scores.
-        """
-        entries: list[Entry] = []
-        questions: dict[int, Question] = {}
-        labels, rows, selection = self._labels, len(self._learners), _ANY_SELECTION
-        for step in steps:
-            if isinstance(step, Question):
-                if questions and step.selection is not selection:
-                    self._run_stretch(entries, questions, selection)
-                questions[len(entries)], selection = step, step.selection
-                entries.append(Entry(step.document))
-            else:
-                if not labels.knows(step.labels):
-                    self._run_stretch(entries, questions, selection)
-                asked = questions.get(len(entries) - 1)
-                shares = _shares_scores(asked, step) and not entries[-1].lesson
-                true = labels.intern(step.labels)
-                if not shares:
-                    entries.append(Entry(step.document, asks=False))
-                entry = entries[-1]
-                entry.labels, entry.key, entry.lesson = true, step.key, step.lesson
-            if len(entries) * rows * len(labels.names) > _MOST_SCORES:
-                self._run_stretch(entries, questions, selection)
-        self._run_stretch(entries, questions, selection)
-
-    def explain(self, document: Document, learner: LearnerName, label: str) -> dict[int, float]:
+    def explain(self, example: Example, learner: LearnerName, label: str) -> dict[int, float]:
+        """Return each term's share of a score. A learner that has none gets the others' mean."""
         if label not in self._labels.ids:
             return {}
-        at, row = self._labels.ids[label], self._learners.index(learner)
-        rules = [self._rules[row]] if row in self._rules else self._rules.values()
-        shares = np.mean([r.contributions(document, at, len(self.labels)) for r in rules], axis=0)
-        shares += self._labels.title_contributions(document, at)
-        return {t: s for t, s in zip(document.ids.tolist(), shares.tolist(), strict=True) if s}
+        at, x = self._labels.ids[label], example.terms
+        by_learner = {
+            each.name: own
+            for each in self._learners
+            if each.reads(example) and (own := each.contributions(example, at)) is not None
+        }
+        chosen = [by_learner[learner]] if learner in by_learner else list(by_learner.values())
+        shares = self._labels.title_contributions(x, at) + (np.mean(chosen, 0) if chosen else 0)
+        return {t: s for t, s in zip(x.ids.tolist(), shares.tolist(), strict=True) if s}
 
     def shrink(self, target_bytes: int) -> None:
-        sizes = [part.nbytes for part in self._parts()]
-        share = (target_bytes - self.nbytes + sum(sizes)) / sum(sizes)
-        for part, size in zip(self._parts(), sizes, strict=True):
-            part.shrink(int(size * share))
+        self._last = None
+        sizes = [learner.nbytes for learner in self._learners]
+        share = (target_bytes - self.nbytes + sum(sizes)) / (sum(sizes) or 1)
+        for learner, size in zip(self._learners, sizes, strict=True):
+            learner.shrink(int(size * share))
 
-    def _run_stretch(
-        self, entries: list[Entry], questions: dict[int, Question], selection: SelectionSettings
-    ) -> None:
-        """Take these entries, answer the questions at their places, and empty both."""
-        if not (self._labels.names or any(entry.lesson for entry in entries)):
-            # A task whose labels never come is asked about every patent.
-            entries.clear()
-        if not entries:
-            for question in questions.values():
-                question.rankings, question.names = self._no_rankings, self._labels.names
-            questions.clear()
-            return
-        batch, labels, stacker = batch_of(entries), self._labels, self._stacker
-        rows = len(self._learners) + bool(stacker)
-        scores = np.empty((len(entries), rows, len(labels.names)), np.float32)
-        for row, rule in self._rules.items():
-            rule.run(batch, scores, row)
-        if stacker:
-            stacker.run(batch, scores, labels.examples)
-        labels.run(batch, scores)
-        for at, question in questions.items():
-            if selection.tree_sharing or question.cited:
-                self._adjust(question, scores[at])
-        answers = self._calibration.run(batch, scores, selection, stacker.row if stacker else -1)
-        for question, rankings in zip(questions.values(), answers, strict=True):
-            question.rankings, question.names = rankings, labels.names
-        entries.clear()
-        questions.clear()
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self._last = None
+        super().restore(state)
 
-    def _adjust(self, question: Question, scores: Floats) -> None:
-        labels, selection = self._labels, question.selection
-        if selection.tree_sharing:
-            labels.share_along_tree(scores, selection.tree_sharing)
-        for label in question.cited:
-            if label in labels.ids:
-                scores[:, labels.ids[label]] += selection.citation_weight
+    def _score(self, example: Example, depth: int) -> _Scored:
+        own = score_each(self._members, example)
+        if self._ensemble:
+            own.insert(self._learners.index(self._ensemble), self._ensemble.combine(example, own))
+        titled = self._raised(example, own, self._labels.title_bonus(example.terms))
+        return _Scored(example, own, titled, self._ranked(titled, depth))
 
-    def _parts(self) -> list[Rule | Stacker]:
-        return [*self._rules.values(), *([self._stacker] if self._stacker else [])]
+    def _ranked(self, found: Sequence[Candidates], depth: int) -> Ranked:
+        return ranked(found, min(depth, self._labels.count))
+
+    def _raised(
+        self, example: Example, found: list[Candidates], bonus: Candidates
+    ) -> list[Candidates]:
+        """Add a bonus to each learner's scores. Its labels become candidates."""
+        if not len(bonus.labels):
+            return found
+        raised = []
+        for learner, own in zip(self._learners, found, strict=True):
+            if learner.reads(example):
+                own = learner.including(example, own, bonus.labels)
+                added = look_up(bonus.labels, bonus.scores, own.labels, self._labels.count)
+                own = Candidates(own.labels, own.scores + added)
+            raised.append(own)
+        return raised
+
+    def _adjusted(
+        self,
+        example: Example,
+        found: list[Candidates],
+        selection: SelectionSettings,
+        cited: Sequence[str],
+    ) -> list[Candidates]:
+        labels, found = self._labels, list(found)
+        for row, learner in enumerate(self._learners):
+            if selection.tree_sharing and learner.reads(example):
+                every = numbered(labels.count)
+                own = learner.including(example, found[row], every)
+                scores = look_up(own.labels, own.scores, every, labels.count)
+                scores = labels.shared_along_tree(scores, selection.tree_sharing)
+                found[row] = Candidates(every, scores)
+        times = Counter(labels.ids[label] for label in cited if label in labels.ids)
+        bonus = np.fromiter(times.values(), np.float32) * np.float32(selection.citation_weight)
+        return self._raised(example, found, Candidates(np.fromiter(times, np.int32), bonus))
 
     def _values(self) -> State:
-        return super()._values() | {self._learners[row]: rule for row, rule in self._rules.items()}
-
-
-def _shares_scores(asked: Question | None, teaching: Teaching) -> bool:
-    """Scores that a selection adjusts are not the ones to learn from."""
-    if asked is None or asked.document is not teaching.document:
-        return False
-    return not (asked.cited or asked.selection.tree_sharing)
+        return super()._values() | {member.name: member for member in self._members}

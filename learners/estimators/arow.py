@@ -1,7 +1,7 @@
 """AROW for River."""
 
-from learners.estimators.base import DEFAULT_SELECTION, Estimator
-from learners.settings import AROWSettings, ModelSettings, SelectionSettings
+from learners.estimators.base import Estimator
+from learners.settings import AROWSettings, SelectionSettings
 
 _DEFAULTS = AROWSettings()
 
@@ -22,6 +22,7 @@ class AROW(Estimator):
         r; a larger one takes smaller steps.
     selection
         Which ranked labels `predict_one` selects: a threshold, `minranks` and `maxranks`.
+        None takes the defaults of `SelectionSettings`.
 
     Examples
     --------
@@ -41,7 +42,7 @@ class AROW(Estimator):
         positive_margin: float = _DEFAULTS.positive_margin,
         negative_margin: float = _DEFAULTS.negative_margin,
         regularization: float = _DEFAULTS.regularization,
-        selection: SelectionSettings = DEFAULT_SELECTION,
+        selection: SelectionSettings | None = None,
     ) -> None:
         self.positive_margin = positive_margin
         self.negative_margin = negative_margin
@@ -51,5 +52,4 @@ class AROW(Estimator):
             negative_margin=negative_margin,
             regularization=regularization,
         )
-        settings = ModelSettings(learners=("arow",), arow=own)
-        super().__init__("arow", settings, selection)
+        super().__init__("arow", own, selection)

@@ -6,12 +6,13 @@ from typing import Any
 import xxhash
 from river import base
 
-from learners.estimators.vectors import document_of
-from learners.features.document import Document
+from learners.estimators.vectors import vector_of
+from learners.example import Example, TermVector
+from learners.learner import Settings
 from learners.model import Model
 from learners.settings import LearnerName, ModelSettings, SelectionSettings
 
-DEFAULT_SELECTION = SelectionSettings()
+_DEFAULT_SELECTION = SelectionSettings()
 
 
 class Estimator(base.MultiLabelClassifier):
@@ -22,8 +23,13 @@ class Estimator(base.MultiLabelClassifier):
     """
 
     def __init__(
-        self, served: LearnerName, settings: ModelSettings, selection: SelectionSettings
+        self,
+        served: LearnerName,
+        own: Settings,
+        selection: SelectionSettings | None,
+        members: tuple[LearnerName, ...] = (),
     ) -> None:
+        settings = ModelSettings.model_validate({"learners": (*members, served), served: own})
         self.selection = selection
         self._model = Model(settings)
         self._row = settings.learners.index(served)
@@ -32,14 +38,14 @@ class Estimator(base.MultiLabelClassifier):
         self._names: dict[Hashable, str] = {}
 
     def learn_one(self, x: Mapping[Any, float], y: Mapping[Any, bool]) -> None:
-        document = self._document(x)
+        terms = self._terms(x)
         # Ties go to the earlier label, which must not depend on the dict's order.
         for label in sorted(y.keys() - self._names.keys(), key=repr):
             self._names[label] = str(len(self._labels))
             self._labels.append(label)
             self._model.define(self._names[label], None)
         true = sorted(self._names[label] for label, is_true in y.items() if is_true)
-        self._model.learn(document, true, key=_key(document, true))
+        self._model.learn(Example(terms), true, key=_key(terms, true))
 
     def rank_one(self, x: Mapping[Any, float]) -> list[Any]:
         """Return the best labels, best first."""
@@ -55,18 +61,19 @@ class Estimator(base.MultiLabelClassifier):
         ranked, selected = self._rank(x)
         return dict.fromkeys(self._labels, False) | dict.fromkeys(list(ranked)[:selected], True)
 
-    def _document(self, x: Mapping[Any, float]) -> Document:
-        return document_of(x)
+    def _terms(self, x: Mapping[Any, float]) -> TermVector:
+        return vector_of(x)
 
     def _rank(self, x: Mapping[Any, float]) -> tuple[dict[Hashable, float], int]:
         """Return the probabilities, best label first, and how many are selected."""
-        rankings, row = self._model.rank(self._document(x), self.selection), self._row
+        selection = self.selection or _DEFAULT_SELECTION
+        rankings, row = self._model.rank(Example(self._terms(x)), selection), self._row
         labels = (self._labels[at] for at in rankings.order[row].tolist())
         ranked = dict(zip(labels, rankings.probability[row].tolist(), strict=True))
         return ranked, rankings.selected[row]
 
 
-def _key(document: Document, true: list[str]) -> int:
+def _key(terms: TermVector, true: list[str]) -> int:
     """Name an example by its content, so that a later pass over it is recognised."""
-    content = document.ids.tobytes() + document.values.tobytes() + " ".join(true).encode()
+    content = terms.ids.tobytes() + terms.values.tobytes() + " ".join(true).encode()
     return xxhash.xxh3_64_intdigest(content) >> 1

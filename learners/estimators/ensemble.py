@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from learners.estimators.base import DEFAULT_SELECTION, Estimator
-from learners.features.document import Document
+from learners.estimators.base import Estimator
+from learners.example import TermVector
 from learners.settings import EnsembleSettings, LearnerName, ModelSettings, SelectionSettings
 
 _DEFAULTS = EnsembleSettings()
@@ -27,6 +27,7 @@ class Ensemble(Estimator):
         The step size of the network that combines the scores.
     selection
         Which ranked labels `predict_one` selects: a threshold, `minranks` and `maxranks`.
+        None takes the defaults of `SelectionSettings`.
 
     Examples
     --------
@@ -44,17 +45,15 @@ class Ensemble(Estimator):
         members: tuple[LearnerName, ...] = _MEMBERS,
         neighbours: int = _DEFAULTS.neighbours,
         learning_rate: float = _DEFAULTS.learning_rate,
-        selection: SelectionSettings = DEFAULT_SELECTION,
+        selection: SelectionSettings | None = None,
     ) -> None:
         self.members = members
         self.neighbours = neighbours
         self.learning_rate = learning_rate
         own = EnsembleSettings(neighbours=neighbours, learning_rate=learning_rate)
-        settings = ModelSettings(learners=(*members, "ensemble"), ensemble=own)
-        super().__init__("ensemble", settings, selection)
+        super().__init__("ensemble", own, selection, members)
 
-    def _document(self, x: Mapping[Any, float]) -> Document:
-        document = super()._document(x)
-        length = math.hypot(*document.values.tolist()) or 1.0
-        values = document.values / length
-        return Document.of(document.ids, values, document.established, document.words, length)
+    def _terms(self, x: Mapping[Any, float]) -> TermVector:
+        terms = super()._terms(x)
+        length = math.hypot(*terms.values.tolist()) or 1.0
+        return TermVector.of(terms.ids, terms.values / length, length)

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from learners.estimators.base import DEFAULT_SELECTION, Estimator
-from learners.settings import ModelSettings, MTCSettings, SelectionSettings
+from learners.estimators.base import Estimator
+from learners.settings import MTCSettings, SelectionSettings
 
 _DEFAULTS = MTCSettings()
 
@@ -25,6 +25,7 @@ class MTC(Estimator):
         The largest c of the handicapped variant.
     selection
         Which ranked labels `predict_one` selects: a threshold, `minranks` and `maxranks`.
+        None takes the defaults of `SelectionSettings`.
 
     Examples
     --------
@@ -44,11 +45,10 @@ class MTC(Estimator):
         variant: Literal["handicapped", "published"] = _DEFAULTS.variant,
         margin: float = _DEFAULTS.margin,
         max_step: float = _DEFAULTS.max_step,
-        selection: SelectionSettings = DEFAULT_SELECTION,
+        selection: SelectionSettings | None = None,
     ) -> None:
         self.variant = variant
         self.margin = margin
         self.max_step = max_step
         own = MTCSettings(variant=variant, margin=margin, max_step=max_step)
-        settings = ModelSettings(learners=("mtc",), mtc=own)
-        super().__init__("mtc", settings, selection)
+        super().__init__("mtc", own, selection)

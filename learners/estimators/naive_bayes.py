@@ -1,7 +1,7 @@
 """Naive Bayes for River."""
 
-from learners.estimators.base import DEFAULT_SELECTION, Estimator
-from learners.settings import ModelSettings, NaiveBayesSettings, SelectionSettings
+from learners.estimators.base import Estimator
+from learners.settings import NaiveBayesSettings, SelectionSettings
 
 _DEFAULTS = NaiveBayesSettings()
 
@@ -18,6 +18,7 @@ class NaiveBayes(Estimator):
         μ, the Dirichlet mass that pulls each label toward the whole collection.
     selection
         Which ranked labels `predict_one` selects: a threshold, `minranks` and `maxranks`.
+        None takes the defaults of `SelectionSettings`.
 
     Examples
     --------
@@ -35,9 +36,8 @@ class NaiveBayes(Estimator):
         self,
         *,
         smoothing: float = _DEFAULTS.smoothing,
-        selection: SelectionSettings = DEFAULT_SELECTION,
+        selection: SelectionSettings | None = None,
     ) -> None:
         self.smoothing = smoothing
         own = NaiveBayesSettings(smoothing=smoothing)
-        settings = ModelSettings(learners=("naive_bayes",), naive_bayes=own)
-        super().__init__("naive_bayes", settings, selection)
+        super().__init__("naive_bayes", own, selection)

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from learners.estimators.base import DEFAULT_SELECTION, Estimator
-from learners.settings import ModelSettings, PassiveAggressiveSettings, SelectionSettings
+from learners.estimators.base import Estimator
+from learners.settings import PassiveAggressiveSettings, SelectionSettings
 
 _DEFAULTS = PassiveAggressiveSettings()
 
@@ -32,6 +32,7 @@ class PassiveAggressive(Estimator):
         How many models are trained, each on its part of the examples, and averaged.
     selection
         Which ranked labels `predict_one` selects: a threshold, `minranks` and `maxranks`.
+        None takes the defaults of `SelectionSettings`.
 
     Examples
     --------
@@ -55,7 +56,7 @@ class PassiveAggressive(Estimator):
         negative_c: float = _DEFAULTS.negative_c,
         negative_reduction: float = _DEFAULTS.negative_reduction,
         division: int = _DEFAULTS.division,
-        selection: SelectionSettings = DEFAULT_SELECTION,
+        selection: SelectionSettings | None = None,
     ) -> None:
         self.variant = variant
         self.positive_margin = positive_margin
@@ -73,5 +74,4 @@ class PassiveAggressive(Estimator):
             negative_reduction=negative_reduction,
             division=division,
         )
-        settings = ModelSettings(learners=("passive_aggressive",), passive_aggressive=own)
-        super().__init__("passive_aggressive", settings, selection)
+        super().__init__("passive_aggressive", own, selection)

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from learners.features.document import Document
+from learners.example import TermVector
 from learners.features.occurrences import word_id
 
 # Its square, summed over many features, must still fit the kernels' 32-bit floats.
 LARGEST_VALUE = 1e12
 
 
-def document_of(x: Mapping[Any, float]) -> Document:
+def vector_of(x: Mapping[Any, float]) -> TermVector:
     """Hash the names, so that predicting stores nothing and the dict's order has no effect.
 
-    >>> document_of({"heat": 2.0, "pump": 0.0}).values
+    >>> vector_of({"heat": 2.0, "pump": 0.0}).values
     array([2.], dtype=float32)
     """
     merged: dict[int, float] = {}
@@ -27,7 +27,7 @@ def document_of(x: Mapping[Any, float]) -> Document:
             merged[term] = merged.get(term, 0.0) + value
     ids = sorted(merged)
     values = np.array([merged[term] for term in ids], np.float32)
-    return Document.of(np.array(ids, np.uint32), values, np.ones(len(ids), bool), len(ids), 1.0)
+    return TermVector.of(np.array(ids, np.uint32), values)
 
 
 def _term(name: Hashable) -> int:

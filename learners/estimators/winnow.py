@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from learners.estimators.base import DEFAULT_SELECTION, Estimator
-from learners.settings import ModelSettings, SelectionSettings, WinnowSettings
+from learners.estimators.base import Estimator
+from learners.settings import SelectionSettings, WinnowSettings
 
 _DEFAULTS = WinnowSettings()
 
@@ -30,6 +30,7 @@ class Winnow(Estimator):
         θ⁻: a false label over this score is demoted.
     selection
         Which ranked labels `predict_one` selects: a threshold, `minranks` and `maxranks`.
+        None takes the defaults of `SelectionSettings`.
 
     Examples
     --------
@@ -51,7 +52,7 @@ class Winnow(Estimator):
         demotion: float | None = _DEFAULTS.demotion,
         positive_margin: float = _DEFAULTS.positive_margin,
         negative_margin: float = _DEFAULTS.negative_margin,
-        selection: SelectionSettings = DEFAULT_SELECTION,
+        selection: SelectionSettings | None = None,
     ) -> None:
         self.preset = preset
         self.promotion = promotion
@@ -65,5 +66,4 @@ class Winnow(Estimator):
             positive_margin=positive_margin,
             negative_margin=negative_margin,
         )
-        settings = ModelSettings(learners=("winnow",), winnow=own)
-        super().__init__("winnow", settings, selection)
+        super().__init__("winnow", own, selection)

@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 import Stemmer
 
+from learners.arrays import Longs
 from learners.features.occurrences import Occurrences, word_id
 from learners.features.terms import COMPOUND
-from learners.lanes import prefetch
-from learners.numerics import Longs, kernel, leaf, scramble
+from learners.kernels.compiling import inlined, kernel
+from learners.kernels.numerics import scramble
 
 _STOP_WORDS = frozenset(
     re.findall(
@@ -28,7 +29,6 @@ _STOP = 1
 _LONGEST_WORD = 60
 _CACHE_SLOTS = 2**18
 _MOST_NEW_WORDS = 256
-_LOOK_AHEAD = 16
 _SECTION_END = 0xFF  # never part of UTF-8
 _FOREIGN_SIGNS = re.compile(r"[^\w\x00-\x7f]")
 
@@ -121,7 +121,7 @@ def _split(data: bytes) -> Longs:
     return tokens[:count]
 
 
-@leaf
+@inlined
 def _slot(cache: Longs, digest: int) -> int:
     slot = digest & (len(cache) - 1)
     while cache[slot, 0] and cache[slot, 0] != digest:
@@ -142,8 +142,6 @@ def _look_up(cache: Longs, tokens: Longs, start: int) -> Longs:
     """Fill in stems from `start` on, and return the first few tokens whose word is not cached."""
     new, count = np.empty(_MOST_NEW_WORDS, np.int64), 0
     for i in range(start, len(tokens)):
-        ahead = tokens[min(i + _LOOK_AHEAD, len(tokens) - 1), _HASH]
-        prefetch(cache, 2 * (ahead & (len(cache) - 1)))
         slot = _slot(cache, tokens[i, _HASH])
         tokens[i, _STEM], new[count] = cache[slot, 1], i
         count += not cache[slot, 0]
@@ -152,7 +150,7 @@ def _look_up(cache: Longs, tokens: Longs, start: int) -> Longs:
     return new[:count]
 
 
-@leaf
+@kernel
 def _pair_id(first: int, second: int) -> np.uint64:
     return scramble(first << 31 ^ second) >> np.uint64(32) | np.uint64(COMPOUND)
 

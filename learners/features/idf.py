@@ -1,11 +1,13 @@
 """Running document frequencies in bounded memory."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from learners.features.document import Document, columns, words_to_pack, write_head
+from learners.arrays import Flags, Floats, Ids
+from learners.example import TermVector
 from learners.features.terms import COMPOUND, COUNT_UNIT, Terms
-from learners.lanes import prefetch
-from learners.numerics import Ids, f32, kernel, leaf, log
+from learners.kernels.compiling import inlined, kernel
+from learners.kernels.numerics import f32, log
 from learners.state import Stateful
 
 _WAYS = 8
@@ -28,8 +30,8 @@ class RunningIdf(Stateful):
         self._buckets = np.zeros((16, 2, _WAYS), np.uint32)
         self._patents = 0
         self._terms = 0
-        self._previewed: tuple[Terms, Document] | None = None
-        self._newest: tuple[Terms, Document] | None = None
+        self._previewed: tuple[Terms, TermVector] | None = None
+        self._newest: tuple[Terms, TermVector] | None = None
 
     @property
     def nbytes(self) -> int:
@@ -53,32 +55,38 @@ class RunningIdf(Stateful):
             self._buckets[:, 1] >>= 1
             self._terms = int(np.count_nonzero(self._buckets[:, 1]))
 
-    def preview(self, terms: Terms) -> Document:
+    def preview(self, terms: Terms) -> TermVector:
         """Weigh a patent as if it had been counted, which is how it will be learned."""
         self._previewed = terms, self._weighed(terms, 1)
         return self._previewed[1]
 
-    def weigh(self, terms: Terms) -> Document:
-        """Return the very document of a preview that came true, so that scores can be shared."""
+    def weigh(self, terms: Terms) -> TermVector:
+        """Return the very vector of a preview that came true, so that scores can be shared."""
         if self._newest and self._newest[0] is terms:
             return self._newest[1]
         return self._weighed(terms, 0)
 
-    def _weighed(self, terms: Terms, uncounted: int) -> Document:
-        packed = _weigh(self._buckets, self._patents, uncounted, terms.ids, terms.counts)
-        return Document(packed.data)
+    def _weighed(self, terms: Terms, uncounted: int) -> TermVector:
+        return TermVector(*_weigh(self._buckets, self._patents, uncounted, terms.ids, terms.counts))
 
 
-@leaf
+@inlined
 def _bucket(buckets: Ids, term: np.uint32) -> int:
     return int((np.int64(term) >> 1) & (len(buckets) - 1))
+
+
+@inlined
+def _holds(ascending: Ids, term: np.uint32) -> bool:
+    low, high = 0, len(ascending) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < term else (low, middle)
+    return bool(ascending[low] == term)
 
 
 @kernel
 def _count(buckets: Ids, ids: Ids) -> tuple[int, bool]:
     """Return how many terms are new, and whether none of these pushed out another of them."""
-    for term in ids:
-        prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS)
     added, all_kept = 0, True
     for term in ids:
         at, rarest = _bucket(buckets, term), 0
@@ -91,8 +99,7 @@ def _count(buckets: Ids, ids: Ids) -> tuple[int, bool]:
         else:
             added += buckets[at, 1, rarest] == 0
             if buckets[at, 1, rarest]:
-                evicted = buckets[at, 0, rarest]
-                all_kept &= ids[min(np.searchsorted(ids, evicted), len(ids) - 1)] != evicted
+                all_kept &= not _holds(ids, buckets[at, 0, rarest])
             buckets[at, 0, rarest], buckets[at, 1, rarest] = term, 1
     return added, all_kept
 
@@ -109,38 +116,29 @@ def _doubled(buckets: Ids) -> Ids:
 
 
 @kernel
-def _weigh(buckets: Ids, patents: int, uncounted: int, terms: Ids, counts: np.ndarray) -> Ids:
-    packed = np.zeros(words_to_pack(len(terms)), np.uint32)
-    _write_weights(buckets, patents, uncounted, terms, counts, packed)
-    return packed
-
-
-@leaf
-def _write_weights(
-    buckets: Ids, patents: int, uncounted: int, terms: Ids, counts: np.ndarray, packed: Ids
-) -> None:
-    ids, values, established = columns(packed, len(terms))
-    words = 0
+def _weigh(
+    buckets: Ids, patents: int, uncounted: int, terms: Ids, counts: NDArray[np.uint16]
+) -> tuple[Ids, Floats, Flags, int, float]:
+    """Return the fields of a `TermVector`."""
+    ids, values = np.empty(len(terms), np.uint32), np.empty(len(terms), np.float32)
+    established, words = np.empty(len(terms), np.bool_), 0
     for term in terms:
-        prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS)
-        prefetch(buckets, _bucket(buckets, term) * 2 * _WAYS + 2 * _WAYS - 1)
         words += not term & COMPOUND
     next_word, next_compound, squares = 0, words, 0.0
     for i in range(len(terms)):
         term, at, frequency = terms[i], _bucket(buckets, terms[i]), uncounted
         for way in range(_WAYS):
             frequency += buckets[at, 1, way] * (buckets[at, 0, way] == term)
-        compound = np.int64(term & COMPOUND)
+        compound = int(term & COMPOUND)
         place = next_compound if compound else next_word
-        next_compound += int(compound)
-        next_word += int(1 - compound)
+        next_compound, next_word = next_compound + compound, next_word + 1 - compound
         count = f32(counts[i]) / f32(COUNT_UNIT)
         strength = min(count, f32(1)) + log(max(count, f32(1)))
         ids[place] = term
-        values[place] = strength * log((patents + uncounted + 2) / (frequency + 1))
+        values[place] = strength * log(f32((patents + uncounted + 2) / (frequency + 1)))
         established[place] = frequency >= _ESTABLISHED_PATENTS or not compound
         squares += values[place] * values[place]
     length = np.sqrt(squares)
     for i in range(len(values)):
         values[i] /= f32(max(length, 1e-30))
-    write_head(packed, len(terms), words, length)
+    return ids, values, established, words, length

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from learners.arrays import Ids, Longs
 from learners.features.occurrences import Occurrences, compound_id, occurrences, word_id
 from learners.features.terms import COMPOUND
-from learners.numerics import Ids, Longs, kernel, scramble
+from learners.kernels.compiling import kernel
+from learners.kernels.numerics import scramble
 
 # Formatted output is faster than fugashi's nodes, and escapes their unbounded cache.
 TAGGER_OPTIONS = r'-O "" -F "%m\t%f[0]\n" -U "%m\t%f[0]\n" -E ""'

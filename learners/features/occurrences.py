@@ -7,8 +7,10 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from learners.arrays import Ids, Longs
 from learners.features.terms import COMPOUND, Terms
-from learners.numerics import Ids, Longs, i64, kernel
+from learners.kernels.compiling import kernel
+from learners.kernels.numerics import i64
 
 Occurrences = NDArray[np.uint64]
 _MOST_COUNT = 2**16 - 1

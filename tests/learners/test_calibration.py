@@ -3,22 +3,24 @@
 import numpy as np
 import pytest
 
-from learners.batch import Entry, batch_of
 from learners.calibration import Calibration
+from learners.example import NO_CANDIDATES, Candidates
+from learners.rankings import ranked
 from learners.settings import SelectionSettings
-from learners.steps import Lesson
-from tests.learners.rules.driving import document
 
 AUTO = SelectionSettings()
 
 
+def in_order(scores):
+    return ranked([Candidates(np.arange(scores.size, dtype=np.int32), scores[0])], scores.size)
+
+
 def decide(calibration, scores, selection):
-    return calibration.run(batch_of([Entry(document([]))]), scores[None], selection)[0]
+    return calibration.decide(in_order(scores), selection)
 
 
 def learn(calibration, scores, true):
-    entry = Entry(document([]), False, true.tolist(), lesson=Lesson.FIRST)
-    calibration.run(batch_of([entry]), scores[None], AUTO)
+    calibration.learn(in_order(scores), true)
 
 
 def patents(count, seed):
@@ -84,3 +86,11 @@ def test_routing_meets_its_target_even_if_only_the_audit_sample_is_labelled(labe
             learn(calibration, scores, true)
     assert len(routed) > 8000 * 0.15
     assert np.mean(routed) >= 0.945
+
+
+def test_labels_that_only_fill_up_a_row_are_never_selected():
+    few = Candidates(np.array([2], np.int32), np.ones(1, np.float32))
+    selection = SelectionSettings(threshold=0, minranks=3)
+    rankings = Calibration(2).decide(ranked([few, NO_CANDIDATES], 4), selection)
+    assert rankings.order.tolist() == [[2, 0, 1, 3], [0, 1, 2, 3]]
+    assert np.count_nonzero(rankings.probability, axis=1).tolist() == rankings.selected == [1, 0]

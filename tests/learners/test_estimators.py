@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from river import base, feature_extraction, metrics
+from river import base, checks, feature_extraction, metrics
 
 import learners
 from learners import settings
@@ -46,6 +46,15 @@ def estimator(request):
 def test_is_a_river_multi_label_classifier(estimator):
     assert isinstance(estimator(), base.MultiLabelClassifier)
     assert repr(estimator()).startswith(estimator.__name__)
+
+
+def test_passes_rivers_own_checks(estimator, monkeypatch):
+    # River would download its multi-label data set.
+    def datasets(_, scale=1):
+        yield [(x, dict.fromkeys(TOPICS, False) | y) for x, y in examples(50 * scale)]
+
+    monkeypatch.setattr(checks, "_yield_datasets", datasets)
+    checks.check_estimator(estimator())
 
 
 def test_parameters_mirror_the_settings_and_are_described(estimator):
@@ -172,6 +181,6 @@ def test_published_mtc_recognises_a_later_pass():
     assert len(model._model.state()["mtc.keys"]) == 2
 
 
-def test_the_array_path_never_imports_river():
-    program = "import sys, learners.model; sys.exit('river' in sys.modules)"
+def test_the_model_and_its_settings_import_neither_river_nor_numba():
+    program = "import sys, learners.model; sys.exit(bool({'river', 'numba'} & {*sys.modules}))"
     subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], check=True)

@@ -1,31 +1,15 @@
 import copy
-import random
 
 import numpy as np
 import pytest
 
-from learners.features.document import Document
+from learners.example import UpdateKind
 from learners.model import Model
 from learners.settings import ModelSettings, SelectionSettings
-from learners.steps import Lesson, Question, Teaching
+from tests.learners.streams import document, same, stream
 
 AUTO = SelectionSettings()
 PASSIVE_AGGRESSIVE = ModelSettings().learners.index("passive_aggressive")
-
-
-def document(words):
-    ids = np.array(sorted(set(words)), np.uint32) * 2
-    values = np.full(len(ids), len(ids) ** -0.5, np.float32)
-    return Document.of(ids, values, np.ones(len(ids), bool), len(ids), 3.0)
-
-
-def stream(count, seed=0):
-    """Each of 200 labels has ten words of its own, among twenty that all share."""
-    rng = random.Random(seed)
-    for _ in range(count):
-        true = rng.sample(range(200), rng.choice([1, 2]))
-        own = [100 + 10 * label + n for label in true for n in rng.sample(range(10), 4)]
-        yield document(own + rng.sample(range(1, 21), 4)), [f"L{label}" for label in true]
 
 
 def trained(examples, model=None):
@@ -41,10 +25,6 @@ def first(model, text, selection=AUTO, cited=()):
 
 def precision(model):
     return np.mean([np.isin(first(model, text), true) for text, true in stream(200, 9)], axis=0)
-
-
-def same(one, other):
-    return one.keys() == other.keys() and all(np.array_equal(one[k], other[k]) for k in one)
 
 
 def test_a_restored_model_goes_on_as_the_original_does():
@@ -69,22 +49,19 @@ def test_a_restored_model_goes_on_as_the_original_does():
         ),
     ],
 )
-def test_many_steps_at_once_equal_one_by_one(settings, selection):
-    """Together, a question and the lesson after it share their scores."""
-    together, singly = Model(ModelSettings(**settings)), Model(ModelSettings(**settings))
-    for model in together, singly:
-        model.define("L1", document([110, 111]), parent="L2")
-    steps, expected = [], []
-    for key, (text, labels) in enumerate(stream(1500)):
-        lesson = Lesson(max(key % 7 - 3, 1))
-        cited = ["L3"] * (key % 2) if selection.citation_weight else ()
-        steps += [Question(text, selection, cited), Teaching(text, labels, key % 1000, lesson)]
-        expected.append(singly.rank(text, selection, cited))
-        singly.learn(text, labels, key=key % 1000, lesson=lesson)
-    together.run(steps)
-    assert same(together.state(), singly.state())
-    for question, rankings in zip(steps[::2], expected, strict=True):
-        assert all(map(np.array_equal, question.rankings, rankings))
+def test_ranking_never_changes_what_is_learned(settings, selection):
+    """An update reuses the scores of a ranking just before it, where they still hold."""
+    asked, left_alone = Model(ModelSettings(**settings)), Model(ModelSettings(**settings))
+    for key, (text, labels) in enumerate(stream(700)):
+        asked.rank(text, selection, ["L3"] * (key % 2) if selection.citation_weight else ())
+        for model in asked, left_alone:
+            if key % 100 == 50:
+                model.define("L1", text.terms, parent="L2")
+            if key == 600:
+                model.shrink(model.nbytes // 2)
+            for _ in range(1 + (key % 11 == 0)):
+                model.learn(text, labels, key=key % 500, kind=UpdateKind(max(key % 7 - 3, 1)))
+    assert same(asked.state(), left_alone.state())
 
 
 def test_half_the_memory_costs_little():
@@ -99,7 +76,7 @@ def test_later_passes_teach_neither_the_ensemble_nor_the_calibration():
     model = trained(stream(300))
     before = copy.deepcopy(model.state())
     for key, (text, labels) in enumerate(stream(300)):
-        model.learn(text, labels, key=key, lesson=Lesson.REPEAT)
+        model.learn(text, labels, key=key, kind=UpdateKind.REPEAT)
     changed = {
         k.split(".")[0] for k, v in model.state().items() if not np.array_equal(v, before[k])
     }
@@ -121,7 +98,7 @@ def test_the_ensemble_does_without_a_learner_that_fails():
 
 def test_a_title_suggests_a_label_before_its_first_example():
     model = trained(stream(300))
-    model.define("new", document([9001, 9002]))
+    model.define("new", document([9001, 9002]).terms)
     assert first(model, document([9001, 9002, 9003]))[-1] == "new"
     assert "new" not in first(model, document([9003]))
 
@@ -134,3 +111,17 @@ def test_citations_and_the_tree_reorder_a_ranking():
     model.define("L0", None, parent="L8")
     order = model.rank(text, SelectionSettings(tree_sharing=0.9)).order[-1]
     assert [model.labels[label] for label in order[:2]] == ["L0", "L8"]
+
+
+def test_labels_past_the_widest_row_are_learned_and_adjusted_like_the_first():
+    model = Model(ModelSettings())
+    for number in range(3000):
+        model.define(f"unused{number}", None)
+    trained(stream(2000), model)
+    assert precision(model)[-1] > 0.95
+    model.define("new", document([9001, 9002]).terms, parent="unused2500")
+    assert first(model, document([9001, 9002]))[-1] == "new"
+    order = model.rank(document([9001, 9002]), SelectionSettings(tree_sharing=0.9)).order[-1]
+    assert [model.labels[label] for label in order[:2]] == ["new", "unused2500"]
+    cited = first(model, document([100]), SelectionSettings(citation_weight=50), ["unused2999"])
+    assert set(cited) == {"unused2999"}

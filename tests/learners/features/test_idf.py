@@ -1,5 +1,6 @@
 from collections import Counter
 from copy import deepcopy
+from dataclasses import astuple
 from math import hypot, log
 
 import numpy as np
@@ -92,6 +93,6 @@ def test_a_preview_is_reused_only_when_it_came_true(monkeypatch):
         preview = previewing.preview(each)
         previewing.observe(each)
         plain.observe(each)
-        assert all(map(np.array_equal, previewing.weigh(each), plain.weigh(each)))
+        assert all(map(np.array_equal, astuple(previewing.weigh(each)), astuple(plain.weigh(each))))
         reused.append(previewing.weigh(each) is preview)
     assert 0.2 < np.mean(reused) < 0.9

@@ -1,0 +1,1 @@
+"""Linear learners on terms, a file for each rule."""

@@ -1,0 +1,121 @@
+"""Multinomial Naive Bayes."""
+
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from learners.arrays import Doubles, Floats, Ints, with_room
+from learners.example import Candidates, Example, TermVector, Update, UpdateKind
+from learners.kernels.compiling import kernel
+from learners.kernels.numerics import f32, log, log_ratio, u64
+from learners.kernels.weights import WeightStore
+from learners.labels import Labels
+from learners.learner import Positive, Settings
+from learners.linear.base import LinearLearner
+
+_PATENTS, _MASS = range(2)
+_LONGEST = 3.0
+"""Counts are scaled down to this Euclidean length, or the words would drown the prior."""
+
+
+class NaiveBayesSettings(Settings):
+    smoothing: Positive = Field(
+        default=1000.0, description="Dirichlet mass that pulls each label toward the collection."
+    )
+
+
+class NaiveBayesLearner(LinearLearner):
+    """Each label against the rest, on tf·idf counts of words (Rikitoku, NTCIR-6).
+
+    P(word | label) = (n + μp) / (N + μ), where n is the word's count under the label, N the label's
+    total and p the word's share of the collection; the rest is estimated likewise. The score is
+    the log odds divided by the document's count of known words, so that lengths are comparable.
+    """
+
+    name = "naive_bayes"
+    settings_type = NaiveBayesSettings
+    blend_weight = 1.5
+    settings: NaiveBayesSettings
+    _saved = ("_weights", "_label_totals", "_totals")
+    _saved_as: ClassVar = {"_label_totals": "labels"}
+
+    def __init__(self, settings: NaiveBayesSettings, labels: Labels) -> None:
+        super().__init__(settings, labels)
+        self._weights = WeightStore()
+        self._label_totals = np.zeros((2, 0))
+        self._totals = np.zeros(2)
+
+    def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
+        if update.kind is UpdateKind.REPEAT:
+            return
+        counts, y = _counts(x), update.labels
+        self._weights.add(counts, y, np.ones(len(y), np.float32), self.labels.count)
+        self._label_totals = with_room(self._label_totals, self.labels.count)
+        _add_totals(self._label_totals, self._totals, y, counts.values)
+
+    def _score(self, x: TermVector, labels: Ints | None) -> Candidates:
+        # The words' part, relative to a label that never had them, so absent cells cost nothing.
+        mu = self.settings.smoothing
+        share = mu / (self._totals.item(_MASS) or 1.0)
+        sums, known = self._weights.log_odds_dot(_counts(x), share, self.labels.count, labels)
+        _add_priors(sums.labels, sums.scores, self._label_totals, self._totals, mu, known)
+        return sums
+
+    def contributions(self, example: Example, label: int) -> Floats:
+        words, mu = example.terms.words_only(), self.settings.smoothing
+        masses, shares = self._weights.masses(words), np.zeros(len(example.terms.ids), np.float32)
+        if len(known := np.flatnonzero(masses)):
+            n, mass = self._weights.weights(words, label, self.labels.count)[known], masses[known]
+            own = self._label_totals[_MASS, label] if label < self._label_totals.shape[1] else 0.0
+            prior = mu * mass / self._totals[_MASS]
+            inside = (n + prior) / (own + mu)
+            rest = (np.maximum(mass - n, 0) + prior) / (self._totals[_MASS] - own + mu)
+            values = np.abs(words.values[known])
+            shares[known] = values / (values.sum() or 1) * np.log(inside / rest)
+        return shares
+
+    @property
+    def nbytes(self) -> int:
+        return self._weights.nbytes + self._label_totals.nbytes
+
+    def shrink(self, target_bytes: int) -> None:
+        self._weights.shrink(target_bytes - self._label_totals.nbytes)
+
+
+def _counts(x: TermVector) -> TermVector:
+    words = x.words_only()
+    words.values = np.abs(words.values) * f32(min(x.length, _LONGEST))
+    return words
+
+
+@kernel
+def _add_totals(label_totals: Doubles, totals: Doubles, y: Ints, counts: Floats) -> None:
+    mass = 0.0
+    for count in counts:
+        mass += count
+    totals[_PATENTS] += 1
+    totals[_MASS] += mass
+    for label in y:
+        label_totals[_PATENTS, label] += 1
+        label_totals[_MASS, label] += mass
+
+
+@kernel
+def _add_priors(
+    labels: Ints, sums: Floats, label_totals: Doubles, totals: Doubles, mu: float, known: float
+) -> None:
+    """Add what depends on each label's totals, and divide by the count of known words."""
+    all_patents, all_mass = totals[_PATENTS], totals[_MASS]
+    parts = np.empty((4, len(labels)), np.float32)
+    having, lacking, inside, rest = parts[0], parts[1], parts[2], parts[3]
+    for at, label in enumerate(labels):
+        is_counted = label < label_totals.shape[1]
+        patents = label_totals[_PATENTS, u64(label)] if is_counted else 0.0
+        mass = label_totals[_MASS, u64(label)] if is_counted else 0.0
+        having[at], lacking[at] = patents + 0.5, all_patents - patents + 0.5
+        inside[at], rest[at] = mass + mu, all_mass - mass + mu
+    unseen, scale = log(f32(mu / (all_mass + mu))), f32(1) / max(f32(known), f32(1))
+    for at in range(len(sums)):
+        odds, size = log_ratio(having[at], lacking[at]), log_ratio(rest[at], inside[at])
+        sums[at] = (sums[at] + odds + f32(known) * (size + unseen)) * scale

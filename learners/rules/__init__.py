@@ -1,1 +1,0 @@
-"""One learning rule per file, on arrays; `learners.estimators` wraps them for River."""

@@ -1,1 +1,0 @@
-"""The sparse, feature-major weight store."""
