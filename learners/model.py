@@ -69,10 +69,9 @@ class Model(Stateful):
         self._labels.define(label, title, parent)
 
     def rank(
-        self, example: Example | TermVector, selection: SelectionSettings, cited: Sequence[str] = ()
+        self, example: Example, selection: SelectionSettings, cited: Sequence[str] = ()
     ) -> Rankings:
         """`cited` has each label once for every cited patent that has it."""
-        example = _viewed(example)
         if not self._labels.count:
             return self._no_rankings
         scored = self._last = self._score(example, DEPTH)
@@ -83,14 +82,12 @@ class Model(Stateful):
 
     def learn(
         self,
-        example: Example | TermVector,
+        example: Example,
         labels: Sequence[str],
         *,
         key: int,
         kind: UpdateKind = UpdateKind.FIRST,
-        lesson: UpdateKind | None = None,
     ) -> None:
-        example, kind = _viewed(example), lesson or kind
         known, scored, self._last = self._labels.count, self._last, None
         update = Update(self._labels.intern(labels), key, kind)
         # Learning from the scores that have just ranked the example saves a quarter of a replay.
@@ -104,13 +101,10 @@ class Model(Stateful):
         if kind is not UpdateKind.REPEAT:
             self._labels.count_example(update.labels)
 
-    def explain(
-        self, example: Example | TermVector, learner: LearnerName, label: str
-    ) -> dict[int, float]:
+    def explain(self, example: Example, learner: LearnerName, label: str) -> dict[int, float]:
         """Return each term's share of a score. A learner that has none gets the others' mean."""
         if label not in self._labels.ids:
             return {}
-        example = _viewed(example)
         at, x = self._labels.ids[label], example.terms
         by_learner = {
             each.name: own
@@ -178,7 +172,3 @@ class Model(Stateful):
 
     def _values(self) -> State:
         return super()._values() | {member.name: member for member in self._members}
-
-
-def _viewed(example: Example | TermVector) -> Example:
-    return example if isinstance(example, Example) else Example(example)

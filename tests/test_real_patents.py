@@ -7,7 +7,7 @@ import sys
 import orjson
 import pytest
 
-from learners.measures import MEASURES
+from learners.evaluation.measures import MEASURES
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import numpy as np
 
 from daemon.compare.trial import Trial
 from daemon.errors import PatentdError
-from daemon.store.rankings import SLOTS
-from learners.measures import AP, F1, ONE, Sums, summarise
-from learners.paired import paired_difference
+from learners.evaluation.measures import AP, F1, ONE, Sums, summarise
+from learners.evaluation.paired import paired_difference
+from learners.registry import SLOTS
 
 _MEASURES = (
     "cases",

@@ -11,7 +11,7 @@ from daemon.arrivals import Arrival
 from daemon.config import Settings
 from daemon.engine.engine import Engine, Scored
 from daemon.store.folder import Store
-from learners.measures import Sums
+from learners.evaluation.measures import Sums
 
 
 class Trial(NamedTuple):

@@ -29,10 +29,10 @@ from daemon.store.position import Position
 from daemon.store.rankings import Scope
 from daemon.store.snapshots import Snapshot
 from daemon.text.featurizers import Featurizers, TextRecipe
+from learners.example import Example, UpdateKind
 from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
 from learners.model import Model
-from learners.steps import Lesson
 
 
 class Classifier:
@@ -195,7 +195,7 @@ class Classifier:
         for event, history in self._events_since(after):
             if history.patents and history.patents[0].seq == event.seq:
                 standing = (scope for scope in history.due() if scope in history.taught)
-                self._learn(history, dict.fromkeys(standing, Lesson.REPEAT))
+                self._learn(history, dict.fromkeys(standing, UpdateKind.REPEAT))
 
     def _events_since(self, seq: int) -> Iterator[tuple[Event, History]]:
         for event in self.journal.events(seq, self.seq):
@@ -203,20 +203,20 @@ class Classifier:
             if event.id:
                 yield event, self.history(event.id)
 
-    def _learn(self, history: History, updates: Mapping[Scope, Lesson]) -> None:
+    def _learn(self, history: History, updates: Mapping[Scope, UpdateKind]) -> None:
         if not updates:
             return
         patent = history.patents[-1]
         terms = self.stored_terms(patent)
         if terms is None:
             return
-        document = self.idf[patent.head["lang"]].weigh(terms)
+        example = Example(self.idf[patent.head["lang"]].weigh(terms))
         key = xxhash.xxh3_64_intdigest(patent.id.encode()) >> 1
         for scope, kind in updates.items():
             labels = history.taught[scope].labels
-            self.models.get(scope).learn(document, labels, key=key, lesson=kind)
+            self.models.get(scope).learn(example, labels, key=key, kind=kind)
             self.models.changed(scope)
-            self.evaluator.learned[scope.task] += kind is Lesson.FIRST
+            self.evaluator.learned[scope.task] += kind is UpdateKind.FIRST
 
     def _define(self, scope: Scope, model: Model) -> None:
         definitions = self.labels.definitions.get(scope)
@@ -234,9 +234,11 @@ class Classifier:
             model.define(definition.label, idf.weigh(each), definition.parent)
 
 
-def _updates(before: Mapping[Scope, Taught], now: Mapping[Scope, Taught]) -> dict[Scope, Lesson]:
+def _updates(
+    before: Mapping[Scope, Taught], now: Mapping[Scope, Taught]
+) -> dict[Scope, UpdateKind]:
     return {
-        scope: Lesson.CORRECTION if scope in before else Lesson.FIRST
+        scope: UpdateKind.CORRECTION if scope in before else UpdateKind.FIRST
         for scope, taught in now.items()
         if taught is not before.get(scope)
     }

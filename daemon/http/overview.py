@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from daemon.engine.engine import Engine, Scored
-from daemon.store.rankings import LEARNERS
-from learners.measures import CASES, summarise
+from learners.evaluation.measures import CASES, summarise
+from learners.registry import LEARNERS
 
 _MOST_POINTS = 240
 _TITLE_LENGTH = 300

@@ -7,7 +7,7 @@ from typing import Any
 from river.drift import ADWIN
 
 from daemon.engine.engine import Scored
-from learners.measures import AP, ONE
+from learners.evaluation.measures import AP, ONE
 
 log = logging.getLogger(__name__)
 

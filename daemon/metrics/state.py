@@ -8,7 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from daemon.engine.engine import Engine
 from daemon.text.languages import LANGUAGES
-from learners.measures import MEASURES
+from learners.evaluation.measures import MEASURES
 
 # Exported from zero, so that the first dead letter of a kind shows as an increase.
 _REASONS = (

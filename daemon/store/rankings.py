@@ -7,9 +7,6 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-# Stored rankings and measures refer to learners by their place here, so only append.
-LEARNERS = ("winnow", "mtc", "naive_bayes", "passive_aggressive", "arow", "ensemble")
-SLOTS = {name: slot for slot, name in enumerate(LEARNERS)}
 PROBABILITY_STEPS = 10_000
 _TYPES = {1: "u1", 2: "<u2"}
 
@@ -35,7 +32,10 @@ class Summary(NamedTuple):
     known_symbols: int
     depth: int
     selected: Sequence[int]
-    """Per slot, how many leading labels were selected; -1 for a learner that did not run."""
+    """Per slot, how many leading labels were selected; -1 for a learner that did not run.
+
+    A slot is a place in the registry of learners. Those past the end did not run either.
+    """
     probabilities: Sequence[int]
     """Of the published ranks, in `PROBABILITY_STEPS`."""
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from learners.measures import MEASURES
-from learners.scoreboard import WINDOWS
+from learners.evaluation.measures import MEASURES
+from learners.evaluation.scoreboard import WINDOWS
 from tests.conftest import ROOT
 from tests.deploy.programs import run
 

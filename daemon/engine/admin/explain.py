@@ -10,8 +10,10 @@ from daemon.engine.ingest import predictor
 from daemon.errors import PatentdError, SettingsError
 from daemon.messages import Patent, parse_patent
 from daemon.store.journal import Event
-from daemon.store.rankings import LEARNERS, Scope, StoredRanking
+from daemon.store.rankings import Scope, StoredRanking
 from daemon.text.featurizers import sections
+from learners.example import Example
+from learners.registry import LEARNERS
 
 _EXPLAINED_LABELS = 5
 _WORDS = 8
@@ -43,13 +45,13 @@ def explained(classifier: Classifier, patent: Patent) -> dict[str, Any]:
     if terms is None:
         return message
     lang = patent.lang or ""
-    document = classifier.idf[lang].preview(terms)
+    example = Example(classifier.idf[lang].preview(terms))
     spellings = classifier.featurizers.of(lang).spellings(sections(patent))
     for task, answer in message["tasks"].items():
         for theme, ranked in answer.get("themes", {"": answer}).items():
             model = classifier.models.get(Scope(task, theme))
             for item in ranked["ranking"][:_EXPLAINED_LABELS]:
-                weights = model.explain(document, answer["learner"], item["label"])
+                weights = model.explain(example, answer["learner"], item["label"])
                 item["words"] = _strongest_words(weights, spellings)
     return message
 

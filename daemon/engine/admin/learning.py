@@ -6,9 +6,9 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.durability.open_state import OpenState
 from daemon.errors import SettingsError
 from daemon.store.journal import Kind
-from daemon.store.rankings import SLOTS
-from learners.measures import AP, CASES, ONE
-from learners.paired import paired_difference
+from learners.evaluation.measures import AP, CASES, ONE
+from learners.evaluation.paired import paired_difference
+from learners.registry import SLOTS
 
 
 def set_paused(state: OpenState, paused: bool) -> bool:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from daemon.engine.classifier import Classifier
-from daemon.store.rankings import LEARNERS, SLOTS
-from learners.measures import CASES, summarise
+from learners.evaluation.measures import CASES, summarise
+from learners.registry import LEARNERS, SLOTS
 
 Measures = dict[str, dict[str, dict[str, dict[str, float]]]]
 """By task, learner, window and name."""

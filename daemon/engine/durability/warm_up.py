@@ -3,25 +3,26 @@
 import numpy as np
 
 from daemon.engine.classifier import Classifier
+from learners.evaluation.measures import Case, judge
+from learners.evaluation.scoreboard import Scoreboard
+from learners.example import Example
 from learners.features.idf import RunningIdf
-from learners.measures import Case, judge
 from learners.model import Model
-from learners.scoreboard import Scoreboard
 
-# Enough words and lessons that every table outgrows its first size, which takes kernels too.
+# Enough words and updates that every table outgrows its first size, which takes kernels too.
 _FILLER = " ".join(f"w{number}" for number in range(50))
 _TITLES = {"en": f"rotary pump seal {_FILLER}", "ja": f"回転ポンプの軸封装置 {_FILLER}"}
-_LESSONS = 6
+_UPDATES = 6
 
 
 def warm_up(classifier: Classifier) -> None:
     for task in {task.lang: task for task in classifier.tasks.values()}.values():
         terms = classifier.featurizers.of(task.lang).terms({"title": _TITLES[task.lang]})
         idf, model = RunningIdf(), Model(task)
-        for key in range(_LESSONS):
-            model.rank(idf.preview(terms), task.selection)
+        for key in range(_UPDATES):
+            model.rank(Example(idf.preview(terms)), task.selection)
             idf.observe(terms)
-            model.learn(idf.weigh(terms), ["A01B", f"B{key:02}D"], key=key)
+            model.learn(Example(idf.weigh(terms)), ["A01B", f"B{key:02}D"], key=key)
     (judgement,) = judge([Case(np.zeros((1, 1), np.int32), [1], {"A01B": 0}, ["A01B"])])
     board = Scoreboard(1)
     board.count(judgement, "A", live=True)

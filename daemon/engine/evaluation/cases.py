@@ -7,7 +7,7 @@ from daemon.engine.state.labels import Labels
 from daemon.engine.state.tasks import Tasks
 from daemon.store.journal import Event
 from daemon.store.rankings import StoredRanking
-from learners.measures import Case
+from learners.evaluation.measures import Case
 
 
 class Cases:

@@ -11,11 +11,12 @@ from daemon.engine.state.payload_cache import PayloadCache
 from daemon.engine.state.tasks import Tasks
 from daemon.store.journal import Event
 from daemon.store.parts import State
-from daemon.store.rankings import LEARNERS, StoredRanking
+from daemon.store.rankings import StoredRanking
 from daemon.text.languages import known_language
-from learners.measures import ONE, P_AT_1, RELAXED_AP, Case, Judgement, judge
-from learners.near_misses import relaxed_average_precision
-from learners.scoreboard import Scoreboard
+from learners.evaluation.measures import ONE, P_AT_1, RELAXED_AP, Case, Judgement, judge
+from learners.evaluation.near_misses import relaxed_average_precision
+from learners.evaluation.scoreboard import Scoreboard
+from learners.registry import LEARNERS
 
 _COUNTERS = ("counts", "dead_letters", "routes", "routes_labelled", "routes_right", "learned")
 

@@ -10,17 +10,11 @@ import xxhash
 from daemon.engine.classifier import Classifier
 from daemon.messages import Patent
 from daemon.schemes.own import exclusive
-from daemon.store.rankings import (
-    LEARNERS,
-    PROBABILITY_STEPS,
-    SLOTS,
-    Route,
-    Scope,
-    StoredRanking,
-    Summary,
-)
+from daemon.store.rankings import PROBABILITY_STEPS, Route, Scope, StoredRanking, Summary
+from learners.example import Example
 from learners.features.terms import Terms
 from learners.rankings import Rankings
+from learners.registry import LEARNERS, SLOTS
 
 _MOST_CITATIONS = 1000
 _STORED_PROBABILITIES = 10
@@ -44,11 +38,11 @@ def rank(classifier: Classifier, patent: Patent, terms: Terms | None) -> list[An
     if terms is None:
         return []
     lang, output, answers = patent.lang or "", classifier.settings.output, []
-    document = classifier.idf[lang].preview(terms)
+    example = Example(classifier.idf[lang].preview(terms))
     for scope in classifier.tasks.scopes_to_rank(lang, patent.themes or ()):
         task, model = classifier.settings.tasks[scope.task], classifier.models.get(scope)
         cited = _cited_labels(classifier, patent, scope) if task.selection.citation_weight else ()
-        rankings = model.rank(document, task.selection, cited)
+        rankings = model.rank(example, task.selection, cited)
         served = task.learners.index(classifier.served(scope.task))
         route = _route(patent.id, rankings.confident[served], output.audit_share)
         shown = rankings.probability[served, : output.top].tolist()
@@ -86,9 +80,9 @@ def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
     table = classifier.labels.symbols(scope)
     order = table.renumbered(answer.names, answer.rankings.order)
     selected = answer.rankings.selected
-    if task.learners != LEARNERS:
+    if task.learners != LEARNERS[: len(task.learners)]:
         rows = {SLOTS[name]: row for row, name in enumerate(task.learners)}
-        slots = range(len(LEARNERS))
+        slots = range(max(rows) + 1)
         order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
         selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
     summary = Summary(

@@ -1,3 +1,0 @@
-"""The former path of `learners.evaluation.paired`, until the daemon has moved."""
-
-from learners.evaluation.paired import *  # noqa: F403
