@@ -9,9 +9,7 @@ from daemon.errors import PatentdError
 
 
 def cache_folder() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "patentd"
-    cache.mkdir(parents=True, exist_ok=True)
-    return cache
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "patentd"
 
 
 def download(requirement: str, folder: Path, what: str, otherwise: str) -> Path:

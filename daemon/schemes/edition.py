@@ -90,6 +90,7 @@ class Edition:
             raise ValueError("not a packed edition") from error
 
     def __reduce__(self) -> tuple[type[Self], tuple[str, Mapping[str, bytes]]]:
+        """A child process is handed a scheme, and memory views cannot be pickled."""
         return type(self), (self.digest, self._columns)
 
     def to_bytes(self) -> bytes:

@@ -1,4 +1,4 @@
-"""Classification symbols: every office's spelling in, one spelling out."""
+"""The offices' symbols: every office's spelling in, one spelling out."""
 
 import re
 import unicodedata
@@ -7,7 +7,6 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-SCHEMES = ("ipc", "cpc", "fi", "fterm")
 MAX_SYMBOL_LENGTH = 100
 
 _QUOTED_LENGTH = 40
@@ -71,8 +70,6 @@ def are_normal(scheme: str, texts: Iterable[Any]) -> bool:
 @lru_cache(maxsize=_CACHE_SIZE)
 def _respell(scheme: str, text: str) -> str:
     _check_length(text)
-    if scheme not in SCHEMES:
-        raise SymbolError(f"{quote(scheme)} is none of the schemes {', '.join(SCHEMES)}")
     folded = _fold(text)
     if scheme == "fterm":
         term = folded.replace(" ", "")

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daemon.schemes.spelling import SCHEMES, SymbolError, cut, normalise, normalise_theme
+from daemon.schemes import OFFICIAL
+from daemon.schemes.spelling import SymbolError, cut, normalise, normalise_theme
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -81,7 +82,7 @@ near_symbols = st.builds(str.__add__, subclasses, st.text("0123 /:,@AZN()-.٣²\
 def test_any_string_is_refused_or_gives_a_stable_symbol(text):
     with contextlib.suppress(SymbolError):
         normalise_theme(text)
-    for scheme in SCHEMES:
+    for scheme in OFFICIAL:
         try:
             symbol = normalise(scheme, text)
         except SymbolError as error:
@@ -116,7 +117,6 @@ def test_shallow_and_special_symbols(scheme, text, symbol):
         ("ipc", "H04B7/26 106A", "not a symbol"),
         ("ipc", "H01L27/108 G11C11/40", "not a symbol"),
         ("fterm", "5B057", "not an F-term"),
-        ("uspc", "257/296", "none of the schemes"),
         ("cpc", "H" * 1000, "too many"),
     ],
 )
