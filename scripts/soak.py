@@ -1,102 +1,218 @@
-"""Kill the daemon at seeded moments while input flows; nothing may be lost or doubled."""
+"""Kill the daemon at seeded moments while input flows; nothing may be lost or doubled.
+
+Learning is paused across half of the kills. The later half of the run adds erasures and retention.
+They move the start of `verify` to a base snapshot, so it also runs once before them.
+"""
 
 import argparse
+import itertools
 import os
 import random
 import signal
 import sqlite3
+import subprocess
 import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from scripts import synthetic
 from scripts.broker import Broker
-from scripts.harness import Daemon, Topics, patentd
-from scripts.synthetic import corpus
+from scripts.harness import PATENTD, Daemon, Topics, patentd
 
-_MOMENTS = "working", "snapshot", "working", "starting"
+Record = dict[str, Any]
+
 _ROUND = 50
+_RETENTION = f"--set=retention.text_days={1 / 86_400:.7f}"
+_CATCH_UP_SECONDS = 1800
+_EXPIRING = {"id": "expiring", "title": "quokkaesque pump", "labels": {"cpc": ["F04D29/12"]}}
 
 
-def soak(address: str, folder: Path, kills: int, seed: int) -> dict[str, int]:
-    topics, chance, done = Topics(address, partitions=3), random.Random(seed), threading.Event()
-    state = folder / "state"
-    command = "run", "--state", state, *topics.settings, "--set=snapshots.every_events=300"
+def soak(
+    address: str,
+    folder: Path,
+    kills: int,
+    seed: int,
+    *,
+    settings: Sequence[str] = (),
+    corpus: Sequence[Record] = (),
+    rate: float = 300,
+) -> dict[str, int]:
+    """`settings` are KEY=VALUE. The labelled records of `corpus` are sent round and round."""
+    run = _Run(Topics(address, partitions=3), folder, random.Random(seed), settings)
+    records, done = corpus or synthetic.corpus(5000, seed), threading.Event()
     with ThreadPoolExecutor(1) as pool:
-        feeding = pool.submit(_feed, topics, done)
+        feeding = pool.submit(_feed, run.topics, _rounds(records), _ROUND / rate, done)
         try:
             for number in range(kills):
-                with Daemon(*command, start_new_session=True) as daemon:
-                    _wait_for_moment(daemon, state, _MOMENTS[number % len(_MOMENTS)], chance)
-                    # A service manager kills the whole group; the kernel, out of memory, only one.
-                    chance.choice((os.kill, os.killpg))(daemon.process.pid, signal.SIGKILL)
+                if number == kills // 2:
+                    run.begin_removing()
+                run.live_and_die(number)
         finally:
             done.set()
     rounds = feeding.result()
-    patents = rounds * _ROUND
-    with Daemon(*command) as daemon:
-        daemon.wait_for(patents=patents, labels=patents, dead_letters=rounds)
-        topics.read("predictions", patents)
-        topics.read("dead_letters", rounds)
-        patentd("verify", "--state", state)
-        _require("exit status", daemon.stop(), 0)
-    _check(topics, state, rounds)
-    return {"kills": kills, "patents": patents, "dead_letters": rounds}
+    sent = itertools.chain.from_iterable(itertools.islice(_rounds(records), rounds))
+    expected = orjson.loads(
+        patentd("replay", synthetic.write(folder / "sent.jsonl", sent), "--json", *run.settings)
+    )
+    letters = rounds + 2 * len(run.erased)
+    run.finish(expected, letters)
+    run.check(expected, letters)
+    counts = {"patents": expected["patents"], "dead_letters": letters, "erasures": len(run.erased)}
+    return {"kills": kills} | counts
 
 
-def _feed(topics: Topics, done: threading.Event) -> int:
+def _withdrawn(number: int) -> Record:
+    """A patent that gets no label, so that only an erasure removes its text."""
+    return {"id": f"W{number}", "title": f"withdrawn{number}x pump"}
+
+
+def _rounds(records: Sequence[Record]) -> Iterator[list[Record]]:
+    renamed = (each | {"id": f"R{n}"} for n, each in enumerate(itertools.cycle(records)))
+    patents = itertools.chain([_EXPIRING], renamed)
+    for number in itertools.count():
+        yield [*itertools.islice(patents, _ROUND), _withdrawn(number)]
+
+
+def _feed(
+    topics: Topics, rounds: Iterable[list[Record]], period: float, done: threading.Event
+) -> int:
     """Send rounds of patents, their labels and one broken record; return how many."""
-    rounds = 0
+    count = 0
     with topics.producer() as producer:
-        while not done.wait(0.15):
-            for record in corpus(_ROUND, rounds, f"R{rounds}-"):
-                label = {"id": record["id"], "labels": record.pop("labels")}
-                for role, message in (("patents", record), ("labels", label)):
-                    producer.send(topics.names[role], orjson.dumps(message), record["id"].encode())
+        for records in rounds:
+            if done.wait(period):
+                break
+            for record in records:
+                key = record["id"].encode()
+                producer.send(topics.names["patents"], orjson.dumps(record | {"labels": None}), key)
+                if "labels" in record:
+                    label = {"id": record["id"], "labels": record["labels"]}
+                    producer.send(topics.names["labels"], orjson.dumps(label), key)
             producer.send(topics.names["patents"], b"not JSON")
             producer.flush()
-            rounds += 1
-    return rounds
+            count += 1
+    return count
 
 
-def _wait_for_moment(daemon: Daemon, state: Path, moment: str, chance: random.Random) -> None:
-    if moment == "starting":
-        time.sleep(chance.uniform(0.5, 3.5))
-        return
-    daemon.wait_ready()
-    if moment == "working":
-        time.sleep(chance.uniform(0, 1))
-        return
-    deadline = time.monotonic() + 60
-    while not any(state.glob("scratch/*/draft-*")):
-        _require("a snapshot began in time", time.monotonic() < deadline, True)
+class _Run:
+    def __init__(
+        self, topics: Topics, folder: Path, chance: random.Random, settings: Sequence[str]
+    ) -> None:
+        self.topics = topics
+        self.settings = [f"--set={each}" for each in ("snapshots.every_events=300", *settings)]
+        self.erased: list[Record] = []
+        self._state = folder / "state"
+        self._chance = chance
+        self._removing = False
+
+    def begin_removing(self) -> None:
+        self._ask("verify")
+        self._removing = True
+
+    def live_and_die(self, number: int) -> None:
+        erasing = None
+        with self._daemon() as daemon:
+            match number % 4:
+                case 0:
+                    self._operate(daemon, "pause")
+                case 1:
+                    daemon.wait_ready()
+                    self._wait_for_snapshot()
+                case 2:
+                    self._operate(daemon, "resume")
+                    erasing = self._start_erasure(daemon) if self._removing else None
+                case 3:
+                    time.sleep(self._chance.uniform(0.5, 3.5))
+            _require("exit status before the kill", daemon.process.poll(), None)
+            # A service manager kills the whole group; the kernel, out of memory, only one.
+            self._chance.choice((os.kill, os.killpg))(daemon.process.pid, signal.SIGKILL)
+        if erasing:
+            patent = self.erased[-1]
+            if erasing.wait():
+                self._ask("erase", patent["id"])
+            self.topics.send("patents", [patent, patent | {"version": "not a number"}])
+
+    def finish(self, expected: Record, letters: int) -> None:
+        # Retention waits for the end of a pause.
+        self._ask("resume")
+        with self._daemon() as daemon:
+            totals = {name: expected[name] for name in ("patents", "labels")}
+            daemon.wait_for(_CATCH_UP_SECONDS, **totals, dead_letters=letters)
+            self.topics.read("predictions", expected["patents"])
+            self.topics.read("dead_letters", letters)
+            self._ask("verify")
+            _require("exit status", daemon.stop(), 0)
+
+    def check(self, expected: Record, letters: int) -> None:
+        topics = self.topics
+        inputs = [record for role in ("patents", "labels") for record in topics.records(role)]
+        with closing(sqlite3.connect(self._state / "journal.sqlite")) as sql:
+            origins = sql.execute("SELECT origin FROM journal WHERE origin IS NOT NULL").fetchall()
+            ranked = sql.execute("SELECT id, seq FROM journal WHERE kind = 'patent'").fetchall()
+        sent = Counter((f"{each.topic}/{each.partition}/{each.offset}",) for each in inputs)
+        _require("records in the journal", Counter(origins), sent)
+        answered = Counter((each["id"], each["seq"]) for each in topics.read("predictions"))
+        _require("predictions", answered, Counter(ranked))
+        published = topics.read("dead_letters")
+        _require("dead letters", len(published), letters)
+        originals = [each["original_base64"] for each in published if each["id"]]
+        _require("originals of erased patents", originals, [None] * 2 * len(self.erased))
+        _require("counts", _counts(orjson.loads(self._ask("status", "--json"))), _counts(expected))
+        stored = [path.read_bytes() for path in self._state.rglob("*") if path.is_file()]
+        for patent in (_EXPIRING, *self.erased):
+            word = str(patent["title"]).split()[0].encode()
+            _require(f"files with the text of {patent['id']}", sum(word in b for b in stored), 0)
+        self._ask("verify")
+
+    def _daemon(self) -> Daemon:
+        settings = *self.topics.settings, *self.settings, *[_RETENTION] * self._removing
+        return Daemon("run", "--state", self._state, *settings, start_new_session=True)
+
+    def _ask(self, *arguments: str) -> str:
+        return patentd(*arguments, "--state", self._state)
+
+    def _operate(self, daemon: Daemon, command: str) -> None:
+        daemon.wait_ready()
+        self._ask(command)
+        time.sleep(self._chance.uniform(0, 1))
+
+    def _wait_for_snapshot(self) -> None:
+        deadline = time.monotonic() + 180
+        while not any(self._state.glob("scratch/*/draft-*")):
+            _require("a snapshot began in time", time.monotonic() < deadline, True)
+            time.sleep(0.001)
+
+    def _start_erasure(self, daemon: Daemon) -> subprocess.Popen[bytes]:
+        """The kill comes before, during or after the daemon's part in it."""
+        self.erased.append(patent := _withdrawn(len(self.erased)))
+        daemon.until(lambda: daemon.get(f"/v1/patents/{patent['id']}")[0] == 200)
+        command = [*PATENTD, "erase", patent["id"], "--state", str(self._state)]
+        erasing = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        with suppress(subprocess.TimeoutExpired):
+            erasing.wait(self._chance.uniform(0.5, 3))
+        return erasing
 
 
-def _check(topics: Topics, state: Path, rounds: int) -> None:
-    inputs = [record for role in ("patents", "labels") for record in topics.records(role)]
-    with closing(sqlite3.connect(state / "journal.sqlite")) as sql:
-        origins = sql.execute("SELECT origin FROM journal WHERE origin IS NOT NULL").fetchall()
-        ranked = sql.execute("SELECT id, seq FROM journal WHERE kind = 'patent'").fetchall()
-    sent = Counter((f"{each.topic}/{each.partition}/{each.offset}",) for each in inputs)
-    _require("records in the journal", Counter(origins), sent)
-    answered = Counter((each["id"], each["seq"]) for each in topics.read("predictions"))
-    _require("predictions", answered, Counter(ranked))
-    _require("dead letters", len(topics.read("dead_letters")), rounds)
-    status = orjson.loads(patentd("status", "--json", "--state", state))
-    counts = {
-        status["patents"],
-        status["labels"],
-        status["tasks"]["cpc"]["labels_learned"],
-        status["measures"]["cpc"]["ensemble"]["all"]["cases"],
+def _counts(status: Record) -> Record:
+    """Return what does not depend on how patents and labels were interleaved."""
+    cases = {
+        (task, learner): windows["all"]["cases"]
+        for task, learners in status["measures"].items()
+        for learner, windows in learners.items()
     }
-    _require("counts", counts, {rounds * _ROUND})
-    patentd("verify", "--state", state)
+    learned = {name: task["labels_learned"] for name, task in status["tasks"].items()}
+    return {name: status[name] for name in ("patents", "labels")} | {
+        "cases": cases,
+        "learned": learned,
+    }
 
 
 def _require(what: str, found: Any, expected: Any) -> None:
@@ -108,11 +224,29 @@ def _require(what: str, found: Any, expected: Any) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--kills", type=int, default=50, help="4 or more")
     parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
+    parser.add_argument("--rate", type=float, default=300, help="patents per second")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", dest="settings")
+    parser.add_argument("--corpus", nargs="+", metavar="FILE", help="labelled patents to send")
+    options = parser.parse_args()
+    if options.kills < 4:
+        parser.error("--kills must be 4 or more, one for each kind of moment")
+    corpus = []
+    if options.corpus:
+        settings = (f"--set={each}" for each in options.settings)
+        lines = patentd("convert", *options.corpus, *settings).encode().splitlines()
+        corpus = [orjson.loads(line) for line in lines]
     with Broker() as broker, tempfile.TemporaryDirectory() as folder:
-        result = soak(broker.address, Path(folder), arguments.kills, arguments.seed)
+        result = soak(
+            broker.address,
+            Path(folder),
+            options.kills,
+            options.seed,
+            settings=options.settings,
+            corpus=corpus,
+            rate=options.rate,
+        )
     print(f"Nothing lost or doubled: {result}")
 
 
