@@ -14,6 +14,7 @@ kafka:
     dead_letters: patent-dead-letters
     featurized: patents-featurized
   use_featurized: false           # read what `patentd featurize` replicas wrote
+  transaction_timeout_seconds: 60 # a transaction that takes longer is aborted, and sent again
   security_protocol: PLAINTEXT    # or SSL, SASL_PLAINTEXT, SASL_SSL
   tls:
     ca_file: null                 # null trusts the system's authorities

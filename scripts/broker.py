@@ -67,14 +67,14 @@ class Broker:
         listeners: Mapping[str, int] | None = None,
         properties: Mapping[str, object] | None = None,
         format_options: Sequence[str] = (),
+        plugins: Sequence[Path] = (),
         node: int = 1,
         quorum: Sequence[int] = (),
     ) -> None:
-        self.node = node
         self.process: subprocess.Popen[bytes] | None = None
         self._port = port or free_port()
         self.address = f"127.0.0.1:{self._port}"
-        self._classpath = f"{jars()}/*"
+        self._classpath = ":".join([f"{jars()}/*", *map(str, plugins)])
         self._folder = Path(tempfile.mkdtemp(prefix="patentd-kafka-"))
         self._log = self._folder / "broker.log"
         self._config = self._folder / "server.properties"

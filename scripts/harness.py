@@ -118,7 +118,9 @@ class Topics:
     """A group and a set of topics that no other run uses."""
 
     def __init__(self, address: str, partitions: int = 1) -> None:
+        """`address` names a broker, or several between commas."""
         self.address = address
+        self._servers = address.split(",")
         self.group = f"test-{uuid.uuid4().hex[:10]}"
         self.names = {role: f"{self.group}-{role}" for role in TOPIC_ROLES}
         self.create(TOPIC_ROLES, partitions)
@@ -130,7 +132,7 @@ class Topics:
         return [f"--set=kafka.{key}={value}" for key, value in values.items()]
 
     def admin(self) -> Any:
-        return closing(KafkaAdminClient(bootstrap_servers=self.address))
+        return closing(KafkaAdminClient(bootstrap_servers=self._servers))
 
     def create(
         self,
@@ -152,7 +154,7 @@ class Topics:
     def producer(self, **options: Any) -> Any:
         return closing(
             KafkaProducer(
-                bootstrap_servers=self.address, max_request_size=_LARGEST_MESSAGE, **options
+                bootstrap_servers=self._servers, max_request_size=_LARGEST_MESSAGE, **options
             )
         )
 
@@ -171,22 +173,29 @@ class Topics:
 
     def consumer(self, role: str) -> Any:
         consumer = KafkaConsumer(
-            bootstrap_servers=self.address, isolation_level="read_committed", fetch_max_wait_ms=50
+            bootstrap_servers=self._servers,
+            isolation_level="read_committed",
+            enable_auto_commit=False,
+            fetch_max_wait_ms=50,
         )
         name = self.names[role]
         consumer.assign([TopicPartition(name, n) for n in consumer.partitions_for_topic(name)])
         consumer.seek_to_beginning()
         return closing(consumer)
 
-    def records(self, role: str) -> list[Any]:
-        """Return all that a `read_committed` consumer can see now."""
-        found = []
+    def records(self, role: str, at_least: int = 0) -> list[Any]:
+        """Wait for so many records, and return all that a `read_committed` consumer can see."""
+        found: list[Any] = []
         with self.consumer(role) as consumer:
-            ends = consumer.end_offsets(list(consumer.assignment()))
-            while any(consumer.position(each) < end for each, end in ends.items()):
-                found += [record for batch in consumer.poll(100).values() for record in batch]
+
+            def read_to_the_end() -> bool:
+                ends = consumer.end_offsets(list(consumer.assignment()))
+                while any(consumer.position(each) < end for each, end in ends.items()):
+                    found.extend(each for batch in consumer.poll(100).values() for each in batch)
+                return len(found) >= at_least
+
+            wait_until(read_to_the_end)
         return found
 
     def read(self, role: str, at_least: int = 0) -> list[Any]:
-        (found,) = wait_until(lambda: [got] if len(got := self.records(role)) >= at_least else None)
-        return [orjson.loads(record.value) for record in found]
+        return [orjson.loads(record.value) for record in self.records(role, at_least)]

@@ -1,5 +1,6 @@
 """`run`, `demo`, `featurize` and `seek`: the long-running processes and where they read from."""
 
+import logging
 import threading
 from concurrent.futures import Future, wait
 from enum import StrEnum
@@ -16,6 +17,8 @@ from daemon.cli.terminal import say
 from daemon.readers import read
 from daemon.service.signals import stop_on_signal
 from daemon.store.folder import Store
+
+log = logging.getLogger(__name__)
 
 _PARTING_SECONDS = 10
 
@@ -105,6 +108,7 @@ def featurize(config: ConfigOption = None, overrides: SetOption = None) -> None:
     stop.wait()
     if wait([ended], _PARTING_SECONDS).done:
         ended.result()
+    log.info("stopped")
 
 
 def seek(

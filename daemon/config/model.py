@@ -88,6 +88,7 @@ class Kafka(Section):
     group_id: KafkaName = "patentd"
     topics: Topics = Topics()
     use_featurized: bool = False
+    transaction_timeout_seconds: Annotated[int, Field(ge=3, le=900)] = 60
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
     tls: Tls = Tls()
     sasl: Sasl = Sasl()

@@ -3,13 +3,12 @@
 import logging
 import re
 import ssl
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError, NoError, TopicAlreadyExistsError, for_code
+from kafka.errors import KafkaError
 
 from daemon.config.model import Kafka
 from daemon.errors import PatentdError, SettingsError
@@ -18,11 +17,6 @@ from daemon.messages import MAX_RECORD_BYTES
 # Room for a record at the limit, and for its terms from a featurizer.
 MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 4 * 2**20
 TIMEOUT_MS = 10_000
-
-
-class TopicInfo(NamedTuple):
-    id: str
-    partitions: int
 
 
 class _LastWarning(logging.Handler):
@@ -84,7 +78,8 @@ def consumer(settings: Kafka, **more: Any) -> Any:
     )
 
 
-def producer(settings: Kafka, **more: Any) -> Any:
+def producer(settings: Kafka, limits: Mapping[str, int] | None = None, **more: Any) -> Any:
+    """`limits` has the size that each of its topics takes, which holds for a whole batch."""
     return KafkaProducer(
         **options(settings),
         enable_idempotence=True,
@@ -92,43 +87,16 @@ def producer(settings: Kafka, **more: Any) -> Any:
         metrics_enabled=False,
         max_request_size=MAX_MESSAGE_BYTES,
         max_block_ms=3 * TIMEOUT_MS,
-        **{"batch_size": 256 * 2**10, "linger_ms": 20, **more},
+        batch_size=min([256 * 2**10, *(limits or {}).values()]),
+        **{"linger_ms": 20, **more},
     )
-
-
-def describe(client: Any, topics: Iterable[str]) -> dict[str, TopicInfo]:
-    """Return those of the topics that exist."""
-    return {
-        topic["name"]: TopicInfo(str(topic.get("topic_id")), len(topic["partitions"]))
-        for topic in client.describe_topics(list(topics))
-        if not topic["error_code"] and topic["partitions"]
-    }
-
-
-def ensure_topics(client: Any, topics: Iterable[str]) -> dict[str, TopicInfo]:
-    """Create the missing ones with the broker's default partitions and replication."""
-    wanted = set(topics)
-    found = describe(client, wanted)
-    if missing := wanted - found.keys():
-        spec = {
-            name: {"configs": {"max.message.bytes": str(MAX_MESSAGE_BYTES)}} for name in missing
-        }
-        for topic in client.create_topics(spec, raise_errors=False)["topics"]:
-            error = for_code(topic["error_code"])
-            if error not in (NoError, TopicAlreadyExistsError):
-                raise error(f"cannot create the topic {topic['name']}")
-    deadline = time.monotonic() + TIMEOUT_MS / 1000
-    while wanted - found.keys():
-        if time.monotonic() > deadline:
-            raise KafkaError(f"no metadata for {', '.join(sorted(wanted - found.keys()))}")
-        time.sleep(0.05)
-        found = describe(client, wanted)
-    return found
 
 
 def explain_failure(settings: Kafka, error: BaseException) -> str:
     cause = f" ({_last_warning.message})" if _last_warning.message else ""
-    if "disconnected" in cause:
+    if "AuthorizationFailed" in str(error):
+        cause = "; docs/kafka.md lists the ACLs that patentd needs"
+    elif "disconnected" in cause:
         cause += "; a broker hangs up if authentication fails or kafka.security_protocol is wrong"
     elif "refused" in cause.lower():
         cause += "; is a broker running there?"

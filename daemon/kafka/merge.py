@@ -1,14 +1,27 @@
 """Merge partitions by record timestamp, so that labels and patents keep step in a backlog."""
 
 import heapq
+import time
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 Partition = tuple[str, int]
 
+UNDATED = -1
+"""The time of a record whose timestamp is missing or lies in the future."""
+
+_CLOCK_SKEW_SECONDS = 60
 _FULL_RECORDS = 1000
 _FULL_BYTES = 2 * 2**20
+
+
+class Refusal(NamedTuple):
+    """Stands for a record that a featurizer could not pass on."""
+
+    id: str | None
+    reason: str
+    detail: str
 
 
 class Fetched(NamedTuple):
@@ -21,6 +34,7 @@ class Fetched(NamedTuple):
     key: bytes | None
     value: bytes | None
     features: tuple[str, bytes] | None = None
+    refusal: Refusal | None = None
 
     @property
     def size(self) -> int:
@@ -28,15 +42,24 @@ class Fetched(NamedTuple):
 
 
 class TimestampMerge:
+    """Undated records take turns with the others, so that neither kind can starve the other."""
+
     def __init__(self, partitions: Iterable[Partition]) -> None:
         self._buffers: dict[Partition, deque[Fetched]] = {each: deque() for each in partitions}
         self._bytes = dict.fromkeys(self._buffers, 0)
+        self._turns = 0
+        self._last_turn = dict.fromkeys(self._buffers, 0)
+        self._undated_is_next = True
 
     def __bool__(self) -> bool:
         return any(self._buffers.values())
 
     def add(self, partition: Partition, records: Collection[Fetched]) -> None:
-        self._buffers[partition].extend(records)
+        latest = (time.time() + _CLOCK_SKEW_SECONDS) * 1000
+        self._buffers[partition].extend(
+            each if 0 < each.timestamp <= latest else each._replace(timestamp=UNDATED)
+            for each in records
+        )
         self._bytes[partition] += sum(record.size for record in records)
 
     def is_full(self, partition: Partition) -> bool:
@@ -57,20 +80,37 @@ class TimestampMerge:
         """
         if any(not buffer and each not in at_end for each, buffer in self._buffers.items()):
             return []
-        heads = sorted(buffer[0] for buffer in self._buffers.values() if buffer)
+        dated: list[tuple[int, Fetched]] = []
+        undated: list[tuple[int, Fetched]] = []
+
+        def line_up(head: Fetched) -> None:
+            if head.timestamp == UNDATED:
+                heapq.heappush(undated, (self._last_turn[head.topic, head.partition], head))
+            else:
+                heapq.heappush(dated, (head.timestamp, head))
+
+        for buffer in filter(None, self._buffers.values()):
+            line_up(buffer[0])
         taken: list[Fetched] = []
         size = 0
-        while heads and len(taken) < limit and size < 2 * _FULL_BYTES:
-            record = heapq.heappop(heads)
+        while (dated or undated) and len(taken) < limit and size < 2 * _FULL_BYTES:
+            heads = undated if undated and (self._undated_is_next or not dated) else dated
+            _, record = heapq.heappop(heads)
             partition = record.topic, record.partition
             if ends and record.offset >= ends[partition]:
                 break
-            buffer = self._buffers[partition]
-            taken.append(buffer.popleft())
+            taken.append(self._pop(partition))
             size += record.size
-            self._bytes[partition] -= record.size
-            if buffer:
-                heapq.heappush(heads, buffer[0])
+            if buffer := self._buffers[partition]:
+                line_up(buffer[0])
             elif partition not in at_end:
                 break
         return taken
+
+    def _pop(self, partition: Partition) -> Fetched:
+        record = self._buffers[partition].popleft()
+        self._bytes[partition] -= record.size
+        self._turns += 1
+        self._last_turn[partition] = self._turns
+        self._undated_is_next = record.timestamp != UNDATED
+        return record

@@ -7,10 +7,9 @@ from kafka import TopicPartition
 
 from daemon.config import Settings
 from daemon.errors import PatentdError
-from daemon.kafka.clients import TIMEOUT_MS, TopicInfo
-
-Positions = dict[str, dict[str, Any]]
-"""By topic: its `id` at the broker, and `offsets`, the next offset by partition number as text."""
+from daemon.kafka.clients import TIMEOUT_MS
+from daemon.kafka.topics import TopicInfo, partitions_of
+from daemon.store.metadata import Positions
 
 
 class MustStop(PatentdError):
@@ -35,9 +34,7 @@ def identity(settings: Settings) -> str:
 
 
 def extents(consumer: Any, topics: Mapping[str, TopicInfo]) -> dict[TopicPartition, Extent]:
-    partitions = [
-        TopicPartition(t, n) for t, info in topics.items() for n in range(info.partitions)
-    ]
+    partitions = partitions_of(topics)
     first = consumer.beginning_offsets(partitions, TIMEOUT_MS)
     end = consumer.end_offsets(partitions, TIMEOUT_MS)
     return {each: Extent(topics[each.topic].id, first[each], end[each]) for each in partitions}

@@ -2,19 +2,19 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
-from kafka.admin import ConfigResource
-from kafka.errors import MessageSizeTooLargeError, TopicAuthorizationFailedError
+from kafka.errors import KafkaError
 
 from daemon.arrivals import Arrival
 from daemon.config.model import Kafka
 from daemon.errors import Rejected
 from daemon.kafka import clients
+from daemon.kafka.sizes import SIZE_ERRORS, hurry, record_size, size_limits
+from daemon.kafka.topics import ensure_topics
 from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode
 
-_RECORD_OVERHEAD_BYTES = 200
 _UNCONFIRMED_BYTES = 4 * 2**20
 
 
@@ -27,13 +27,12 @@ class Publisher:
         self._trim = trim
         self._report = report
         with closing(clients.admin(settings)) as admin:
-            outputs = settings.topics.predictions, settings.topics.dead_letters
-            clients.ensure_topics(admin, [*self._topics.values(), *outputs])
-            self._limits = {topic: _size_limit(admin, topic) for topic in self._topics.values()}
-        batch_size = min(256 * 2**10, *self._limits.values())
-        self._producer = clients.producer(
-            settings, batch_size=batch_size, delivery_timeout_ms=45_000
-        )
+            ensure_topics(admin, self._topics.values())
+            # For consumers that start before the daemon. A sender may have no right to these.
+            with suppress(KafkaError):
+                ensure_topics(admin, [settings.topics.predictions, settings.topics.dead_letters])
+            self._limits = size_limits(admin, self._topics.values(), {})
+        self._producer = clients.producer(settings, self._limits, delivery_timeout_ms=45_000)
         self._stamp = 0
         self._unconfirmed: list[tuple[Any, type, str]] = []
         self._unconfirmed_bytes = 0
@@ -52,11 +51,11 @@ class Publisher:
 
     def confirm(self) -> None:
         """Wait for the broker's answer to every record, which also bounds the buffer."""
-        self._producer.flush()
+        hurry(self._producer)
         for future, kind, where in self._unconfirmed:
             try:
                 future.get()
-            except MessageSizeTooLargeError:
+            except SIZE_ERRORS:
                 self._report(where, "too_large: the broker refused it; raise max.message.bytes")
             else:
                 self.sent[kind] += 1
@@ -67,7 +66,7 @@ class Publisher:
 
     def _send(self, message: Any, where: str) -> None:
         topic, key = self._topics[type(message)], message.id.encode()
-        limit = min(self._limits[topic] - len(key) - _RECORD_OVERHEAD_BYTES, MAX_RECORD_BYTES)
+        limit = min(self._limits[topic] - record_size(key, None), MAX_RECORD_BYTES)
         value = encode(message)
         if len(value) > limit and self._trim and isinstance(message, Patent):
             value = _trimmed(message, limit)
@@ -80,7 +79,7 @@ class Publisher:
         self._stamp = max(self._stamp, int(time.time() * 1000))
         future = self._producer.send(topic, value, key, timestamp_ms=self._stamp)
         self._unconfirmed.append((future, type(message), where))
-        self._unconfirmed_bytes += len(value) + _RECORD_OVERHEAD_BYTES
+        self._unconfirmed_bytes += record_size(key, value)
         if self._unconfirmed_bytes > _UNCONFIRMED_BYTES:
             self.confirm()
 
@@ -92,13 +91,3 @@ def _trimmed(patent: Patent, limit: int) -> bytes:
         if excess > 0 and (text := getattr(patent, field)):
             setattr(patent, field, text.encode()[:-excess].decode(errors="ignore"))
     return encode(patent)
-
-
-def _size_limit(admin: Any, topic: str) -> int:
-    resource = ConfigResource("TOPIC", topic, ["max.message.bytes"])
-    try:
-        found = admin.describe_configs([resource], config_filter="all")
-        return int(found["topic"][topic]["max.message.bytes"]["value"])
-    except (TopicAuthorizationFailedError, KeyError):
-        # A user who may only write still hears of a refusal from the broker.
-        return clients.MAX_MESSAGE_BYTES

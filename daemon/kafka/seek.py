@@ -5,8 +5,9 @@ from typing import Literal
 
 from daemon.config import Settings
 from daemon.kafka import clients
+from daemon.kafka.marks import Group
 from daemon.kafka.positions import as_positions, extents, fault, input_topics, stored_offset
-from daemon.kafka.sink import committed_offsets
+from daemon.kafka.topics import ensure_topics
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
 
@@ -21,16 +22,18 @@ def seek(store: Store, settings: Settings, target: Target) -> dict[str, int]:
         closing(clients.admin(kafka)) as admin,
         closing(clients.consumer(kafka)) as consumer,
     ):
-        topics = clients.ensure_topics(admin, inputs)
+        topics = ensure_topics(admin, inputs)
         found = extents(consumer, topics)
-        committed = committed_offsets(admin, settings, inputs)
+        # A daemon that was killed may have left a transaction, which has to time out first.
+        patience = 1000 * kafka.transaction_timeout_seconds + 2 * clients.TIMEOUT_MS
+        committed = Group(settings, admin, found).stable(patience) if target == "committed" else {}
     stored = store.metadata.positions
     offsets, moved = {}, {}
     for partition, extent in found.items():
         offset = stored_offset(stored, partition)
         if offset is None or fault(stored, partition, extent):
             offset = extent.end if target == "latest" else extent.first
-            if target == "committed" and partition in committed:
+            if partition in committed:
                 offset = min(max(committed[partition].offset, extent.first), extent.end)
             moved[f"{partition.topic}/{partition.partition}"] = offset
         offsets[partition] = offset

@@ -7,12 +7,10 @@ from typing import Any
 from kafka import TopicPartition
 
 from daemon.config import Settings
-from daemon.kafka import clients
+from daemon.kafka import clients, copies
 from daemon.kafka.merge import Fetched, TimestampMerge
 from daemon.kafka.upstream import Upstream
 
-FEATURES_HEADER = "patentd-features"
-TERMS_HEADER = "patentd-terms"
 BATCH_RECORDS = 1000
 _SMALL_BATCH = 100
 _CATCH_UP_FETCHES = 3
@@ -80,14 +78,12 @@ class Source:
             self._merge.add(partition, [self._fetched(record) for record in records])
 
     def _fetched(self, record: Any) -> Fetched:
-        features = None
-        if record.topic == self._topics.featurized:
-            headers = dict(record.headers)
-            if headers.get(FEATURES_HEADER) and headers.get(TERMS_HEADER) is not None:
-                features = headers[FEATURES_HEADER].decode(errors="replace"), headers[TERMS_HEADER]
         is_label = record.topic == self._topics.labels
         where = record.topic, record.partition, record.offset
-        return Fetched(record.timestamp, is_label, *where, record.key, record.value, features)
+        fetched = Fetched(record.timestamp, is_label, *where, record.key, record.value)
+        if record.topic == self._topics.featurized:
+            return copies.unpacked(fetched, dict(record.headers))
+        return fetched
 
     def _catch_up(self) -> tuple[set[TopicPartition], dict[TopicPartition, int]]:
         """Ask where the partitions end and fetch that far. Return those done, and all the ends."""

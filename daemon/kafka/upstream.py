@@ -7,6 +7,7 @@ from kafka import TopicPartition
 
 from daemon.config.model import Kafka
 from daemon.kafka import clients
+from daemon.kafka.topics import ensure_topics, partitions_of
 
 
 def featurizer_group(settings: Kafka) -> str:
@@ -17,10 +18,8 @@ class Upstream:
     def __init__(self, settings: Kafka, probe: Any, read: Collection[TopicPartition]) -> None:
         self._group, self._probe = featurizer_group(settings), probe
         self._admin = clients.admin(settings)
-        self._patents = settings.topics.patents
         self._featurized = sorted(each for each in read if each.topic == settings.topics.featurized)
-        count = clients.ensure_topics(self._admin, [self._patents])[self._patents].partitions
-        self._inputs = [TopicPartition(self._patents, number) for number in range(count)]
+        self._inputs = partitions_of(ensure_topics(self._admin, [settings.topics.patents]))
 
     def still_filling(self) -> set[TopicPartition]:
         """Return the featurized partitions that have patents on their way."""

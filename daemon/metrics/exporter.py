@@ -76,8 +76,12 @@ class Exporter(Collector):
         free = shutil.disk_usage(vitals.engine.store.folder).free
         yield single("state_free_bytes", "Free space on the state's disk.", free)
         yield single("outbox_messages", "Messages not yet in Kafka.", vitals.unpublished)
-        lag = (((topic,), records) for topic, records in vitals.lag.items())
-        yield gauge("consumer_lag_records", "Records not yet journalled.", ("topic",), lag)
+        for name, meaning, by_topic in (
+            ("consumer_lag_records", "Records not yet journalled.", vitals.lag),
+            ("input_blocked_records", "Held by an open transaction.", vitals.blocked_records),
+            ("input_blocked_seconds", "How long one has held them.", vitals.blocked_seconds),
+        ):
+            yield gauge(name, meaning, ("topic",), (((t,), n) for t, n in by_topic.items()))
 
     def _drift_metrics(self) -> Iterator[Metric]:
         tasks, drift = self._vitals.engine.classifier.tasks, self._drift

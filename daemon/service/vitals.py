@@ -16,6 +16,9 @@ class Vitals:
         self.cannot_write = False
         self.lag: dict[str, int] = {}
         """Records not yet journalled, by input topic."""
+        self.blocked_records: dict[str, int] = {}
+        """Offsets that a producer's open transaction keeps from being read, by input topic."""
+        self.blocked_seconds: dict[str, float] = {}
         self.unpublished = 0
         self.on_batch: Callable[[int, float], None] = _ignore
         """Gets a committed batch's record count and seconds."""

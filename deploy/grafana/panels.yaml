@@ -54,6 +54,11 @@ Backlog:
     queries:
       "{{instance}} {{topic}}": patentd_consumer_lag_records
       "{{instance}} outbox": patentd_outbox_messages
+  - title: Input blocked by an open transaction
+    description: How long one producer's transaction has held a topic up. The lag does not show it.
+    unit: s
+    queries:
+      "{{topic}}": max by (topic) (patentd_input_blocked_seconds)
   - title: Records per second
     description: Every shard reads every record, so shards are not added up.
     queries:

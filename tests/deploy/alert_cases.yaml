@@ -46,6 +46,20 @@ tests:
           - {labels: '{alertname="PatentdNotReady",instance="broker"}', value: 1}
           - {labels: '{alertname="PatentdStateUnwritable",instance="disk"}', value: 1}
 
+  - name: one long transaction, and a stream of short ones
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'patentd_input_blocked_seconds{topic="long"}', values: 0+60x8 0x5}
+      - {series: 'patentd_input_blocked_seconds{topic="short"}', values: 2x14}
+      - {series: 'patentd_input_blocked_records{topic="short"}', values: 5000x14}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m}
+      - expr: *firing
+        eval_time: 7m
+        exp_samples: [{labels: '{alertname="PatentdInputBlocked",topic="long"}', value: 1}]
+      - {expr: *firing, eval_time: 10m}
+
   - name: a disk that is low or filling
     interval: 1m
     input_series:

@@ -1,3 +1,7 @@
+import time
+
+import pytest
+
 from daemon.kafka.merge import Fetched, TimestampMerge
 
 PATENTS, MORE_PATENTS, LABELS = ("patents", 0), ("patents", 1), ("labels", 0)
@@ -33,3 +37,17 @@ def test_a_record_newer_than_the_known_ends_waits_for_the_next_asking():
     merge, both = merge_of({PATENTS: [1, 5], LABELS: []}), [PATENTS, LABELS]
     assert [each.offset for each in merge.take(both, 100, {PATENTS: 5, LABELS: 0})] == [1]
     assert [each.offset for each in merge.take(both, 100, {PATENTS: 6, LABELS: 0})] == [5]
+
+
+@pytest.mark.parametrize("odd", [-1, 0, int(time.time() + 86_400) * 1000, 2**63 - 1])
+@pytest.mark.parametrize("limit", [1, 20])
+def test_a_partition_without_usable_times_takes_turns_with_a_backlog(odd, limit):
+    for unstamped, stamped in ((LABELS, PATENTS), (PATENTS, LABELS)):
+        merge = merge_of({unstamped: [odd] * 100, stamped: range(1, 100)})
+        topics = [each.topic for _ in range(20 // limit) for each in merge.take((), limit)]
+        assert topics.count("patents") == topics.count("labels") == 10
+
+
+def test_one_stamp_far_ahead_does_not_hold_back_the_records_behind_it():
+    merge = merge_of({PATENTS: range(1, 100), LABELS: [2**62, 3]})
+    assert taken(merge)[-2:] == [(3, "patents"), (3, "labels")]

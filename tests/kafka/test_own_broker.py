@@ -1,15 +1,19 @@
-"""TLS, SASL and outages, on a broker that these tests may kill."""
+"""TLS, SASL, ACLs, a topic policy and outages, on a broker that these tests may kill."""
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
+from kafka import admin as acls
 
-from scripts.broker import Broker, free_port
-from scripts.harness import Topics
+from daemon.config.model import Topics as DefaultTopics
+from scripts.broker import Broker, free_port, jars
+from scripts.harness import Daemon, Topics
 from scripts.synthetic import corpus
-from tests.conftest import require_kafka, tool
-from tests.kafka.conftest import answered, ids
+from tests.conftest import ROOT, require_kafka, tool
+from tests.kafka.conftest import answered, ids, noise, reopen_outbox
 from tests.office import patent
 
 pytestmark = pytest.mark.xdist_group("own_broker")
@@ -34,8 +38,17 @@ def own(tmp_path_factory):
     (folder / "password").write_text(PASSWORD + "\n")
     ports = {"SSL": free_port(), "SASL_SSL": free_port()}
     scram = f"{_LOGIN}.scram.ScramLoginModule required;"
-    plain = f'{_LOGIN}.plain.PlainLoginModule required user_office="{PASSWORD}";'
+    names = "office", "run", "featurize", "publish"
+    accounts = " ".join(f'user_{name}="{PASSWORD}"' for name in names)
+    plain = f"{_LOGIN}.plain.PlainLoginModule required {accounts};"
+    javac = "java", "--module", "jdk.compiler/com.sun.tools.javac.Main", "-proc:none"
+    policy = Path(__file__).with_name("ManagedPolicy.java")
+    (api,) = jars().glob("kafka-clients-*.jar")
+    subprocess.run([*javac, "-cp", api, "-d", folder, policy], check=True)
     properties = {
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:office;User:CN=test",
+        "create.topic.policy.class.name": policy.stem,
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": folder / "store.pem",
         "ssl.truststore.type": "PEM",
@@ -47,7 +60,7 @@ def own(tmp_path_factory):
         "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": scram,
     }
     users = [f"--add-scram=SCRAM-SHA-{n}=[name=office,password={PASSWORD}]" for n in (256, 512)]
-    with Broker(listeners=ports, properties=properties, format_options=users) as broker:
+    with Broker(None, ports, properties, format_options=users, plugins=[folder]) as broker:
 
         def secured(protocol, *more):
             address = f"bootstrap_servers=127.0.0.1:{ports[protocol]}"
@@ -84,6 +97,71 @@ def test_a_refused_connection_names_its_cause(cli, office, own, wrong):
     error = cli("publish", office.file(corpus(1)), *settings, status=1).err
     assert ("uthentication" if wrong == "password" else "certificate verify failed") in error
     assert "hunter2" not in error and PASSWORD not in error
+
+
+def documented_acls(topics):
+    """Return the table in docs/kafka.md, for these topics and a user named for each command."""
+    own_names = {default: topics.names[role] for role, default in DefaultTopics()}
+    table = (ROOT / "docs/kafka.md").read_text().split("## ACLs")[1].split("\n## ")[0]
+    return [
+        acls.ACL(
+            f"User:{user}",
+            "*",
+            acls.ACLOperation[operation.upper()],
+            acls.ACLPermissionType.ALLOW,
+            acls.ResourcePattern(
+                acls.ResourceType[kind.upper().replace(" ", "_")],
+                own_names.get(name) or name.replace("patentd", topics.group).rstrip("*"),
+                acls.ACLResourcePatternType["PREFIXED" if name.endswith("*") else "LITERAL"],
+            ),
+        )
+        for user, operation, kind, names in re.findall(
+            r"^\| `(\w+)` \| (\w+) \| ([\w ]+) \| (.+?) \|", table, re.M
+        )
+        for name in re.findall("`(.+?)`", names)
+    ]
+
+
+def test_the_documented_acls_suffice_and_limits_are_learned_from_refusals(cli, office, own, run):
+    topics, records = Topics(own.address), corpus(300)
+    for role in ("featurized", "dead_letters"):
+        topics.replace(role, limit=60_000)
+
+    def as_user(name):
+        sasl = "sasl.mechanism=PLAIN", f"sasl.username={name}", f"sasl.password={PASSWORD}"
+        return own.secured("SASL_SSL", *sasl)
+
+    file = office.file([patent("large", description="cell " * 100_000), *records])
+    error = cli("publish", file, *topics.settings, *as_user("publish"), status=1).err
+    assert "ACLs" in error and topics.group in error
+    with topics.admin() as admin:
+        assert not admin.create_acls(documented_acls(topics))["failed"]
+    learner = *as_user("run"), "--set=kafka.use_featurized=true"
+    with run(topics, *learner) as daemon:
+        daemon.wait_ready()
+        cli("publish", file, *topics.settings, *as_user("publish"))
+        topics.send("labels", [noise(100_000).encode()])
+        with Daemon("featurize", *topics.settings, *as_user("featurize")):
+            assert answered(topics, 301) == sorted(["large", *ids(records)])
+            assert topics.read("dead_letters", 1)[0]["original_base64"] is None
+        assert daemon.stop() == 0
+    reopen_outbox(office, topics)
+    office("seek", "committed", *topics.settings, *learner)
+    with run(topics, *learner) as daemon:
+        daemon.wait_ready()
+        assert daemon.stop() == 0
+    assert (len(answered(topics, 0)), len(topics.read("dead_letters"))) == (301, 1)
+
+
+def test_topics_are_created_as_large_as_a_managed_service_allows(cli, office, own):
+    topics, file = Topics(own.address), office.file([patent("a", description="cell " * 2_000_000)])
+    name = topics.names["patents"]
+    for plan, cause in (("capped", "takes 8,388,"), ("closed", "not on this plan")):
+        topics.names["patents"] = f"{name}-{plan}"
+        error = cli("publish", file, *topics.settings, status=1).err
+        assert cause in error and f"{name}-{plan}" in error
+    topics.names["patents"] = f"{name}-fixed"
+    cli("publish", file, *topics.settings)
 
 
 def test_work_resumes_by_itself_after_the_broker_was_down(office, own, run):

@@ -57,7 +57,7 @@ def test_killing_a_featurizer_leaves_one_answer_per_task(cli, new_office, run, w
     }
     passed_on = topics.records("featurized")
     assert all("patentd-terms" in dict(each.headers) for each in passed_on)
-    assert {(r.key, r.timestamp) for r in passed_on} == {
+    assert {(r.key, int(dict(r.headers)["patentd-timestamp"])) for r in passed_on} == {
         (r.key, r.timestamp) for r in topics.records("patents")
     }
     single = new_office()

@@ -52,6 +52,13 @@ spec:
           annotations:
             summary: The backlog of {{ $labels.topic }} is not shrinking.
             runbook: docs/monitoring.md#patentdfallingbehind
+        - alert: PatentdInputBlocked
+          # A busy transactional producer always blocks some records, so the time decides.
+          expr: patentd_input_blocked_seconds > 300
+          labels: {severity: warning}
+          annotations:
+            summary: A producer's open transaction has held up {{ $labels.topic }} for 5 minutes.
+            runbook: docs/monitoring.md#patentdinputblocked
         - alert: PatentdSnapshotsFailing
           # The age is absent until the first snapshot, hence `unless`.
           expr: patentd_events_since_snapshot > 0 unless patentd_snapshot_age_seconds < 3600
