@@ -82,6 +82,7 @@ tasks:                            # `NAME: null` removes a task
     level: subclass               # subclass, group, subgroup or full; F-terms: term, full; own: 1-9, full
     lang: en
     # Every task takes the keys from here on; docs/methods.md explains them.
+    hierarchical: false           # answer at every level down to `level`; see docs/hierarchy.md
     learners: [winnow, mtc, naive_bayes, passive_aggressive, arow, ensemble]
     serve: null                   # null serves the ensemble, or without it the first learner
     definitions: []               # files of label titles, or F-term trees

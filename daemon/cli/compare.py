@@ -67,7 +67,7 @@ def compare(
             kept_or_temporary(None) as store,
         ):
             trial = run_trial(store, own, arrivals, measured, protocol.passes)
-        ran = own.tasks[task].learners
+        ran = own.tasks[task].ranked_by
         shown = [learner for learner in plan.report if learner in ran] or ran
         found += [results.Result(name, learner, trial) for learner in shown]
     table = list(results.rows(found, measured))

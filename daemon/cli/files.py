@@ -15,6 +15,7 @@ from daemon.cli.options import ConfigOption, JsonOption, LabelDelayOption, SetOp
 from daemon.cli.terminal import (
     print_counts,
     print_json,
+    print_level_measures,
     print_measures,
     print_pruning,
     progress,
@@ -113,6 +114,7 @@ def replay(
             print_counts(engine.counts())
             print_pruning(engine.task_reports())
             print_measures(engine.measures())
+            print_level_measures(engine.level_measures())
     problems.fail_if_any()
 
 

@@ -13,6 +13,7 @@ from daemon.cli.options import ConfigOption, JsonOption, SetOption, StateOption
 from daemon.cli.terminal import (
     print_counts,
     print_json,
+    print_level_measures,
     print_measures,
     print_pruning,
     print_table,
@@ -49,6 +50,7 @@ def status(
     paused = ", learning is paused" if found["paused"] else ""
     print(f"seq {found['seq']:,}, model digest {found['model_digest']}{paused}\n")
     print_measures(found["measures"], ("all", "live", "recent"))
+    print_level_measures(found)
     tasks, routing = found["tasks"].items(), ("auto_share", "auto_precision", "audit_precision")
     print()
     print_table(
@@ -156,7 +158,7 @@ def _explaining(
 def _print_rankings(tasks: dict[str, Any], *, with_words: bool) -> None:
     rows = [
         [
-            f"{task} {theme}".strip(),
+            f"{task} {part}".strip(),
             item["label"],
             item["probability"],
             "yes" if item["label"] in ranked["selected"] else "",
@@ -164,7 +166,7 @@ def _print_rankings(tasks: dict[str, Any], *, with_words: bool) -> None:
             item.get("title"),
         ]
         for task, answer in tasks.items()
-        for theme, ranked in answer.get("themes", {"": answer}).items()
+        for part, ranked in answer.get("themes", answer.get("levels", {}) | {"": answer}).items()
         for item in ranked["ranking"][:_EXPLAINED_LABELS]
     ]
     if rows:
@@ -174,3 +176,24 @@ def _print_rankings(tasks: dict[str, Any], *, with_words: bool) -> None:
         print_table(header, (row[: len(header)] for row in rows))
     else:
         print("nothing: no task had learned a label")
+    for task, answer in tasks.items():
+        _print_path_and_unit(task, answer)
+
+
+def _print_path_and_unit(task: str, answer: dict[str, Any]) -> None:
+    if answer.get("path"):
+        print()
+        print_table(
+            [f"path of {task}", "probability", "sure", "title"],
+            (
+                [
+                    step["label"],
+                    step["probability"],
+                    "yes" if step["sure"] else "",
+                    step.get("title"),
+                ]
+                for step in answer["path"]
+            ),
+        )
+    if (unit := answer.get("unit")) and unit["name"]:
+        print(printable(f"unit of {task}: {unit['name']}, probability {unit['probability']:.4f}"))

@@ -57,6 +57,27 @@ def print_measures(measures: Measures, windows: Sequence[str] = ("all", "recent"
         print("No measures yet: no label has met its patent.")
 
 
+def print_level_measures(found: Mapping[str, Any]) -> None:
+    """Print the window `all` of levels, sure steps and units, for the tasks that have them."""
+    columns = "cases", *_SHOWN_MEASURES
+    levels = [
+        [task, level, *map(windows["all"].get, columns)]
+        for task, by_level in found["levels"].items()
+        for level, windows in by_level.items()
+    ]
+    if levels:
+        print()
+        print_table(["task", "level", *columns], levels)
+    for task, windows in found["sure"].items():
+        if "precision" in (sure := windows["all"]):
+            print(
+                f"{task}: {sure['share']:.1%} of paths have a sure step, "
+                f"and the deepest sure step is right for {sure['precision']:.1%} of those"
+            )
+    for task, windows in found["units"].items():
+        print(f"{task}: the unit is right for {windows['all']['accuracy']:.1%}")
+
+
 def print_counts(counts: Mapping[str, Any]) -> None:
     names = (
         "patents",

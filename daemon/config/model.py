@@ -177,6 +177,7 @@ class Task(ModelSettings):
     scheme: str
     level: Annotated[str, Field(coerce_numbers_to_str=True)]
     lang: Literal["en", "ja"]
+    hierarchical: bool = False
     serve: LearnerName | None = None
     definitions: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
     units: Path | None = None
@@ -192,6 +193,20 @@ class Task(ModelSettings):
             _check_level(OFFICIAL[self.scheme], self.level)
         return self
 
+    @model_validator(mode="after")
+    def _can_be_hierarchical(self) -> Self:
+        if not self.hierarchical:
+            return self
+        if self.by_theme:
+            raise ValueError("hierarchical: F-terms have no levels; see selection.tree_sharing")
+        if self.serve not in (None, self.leading_learner):
+            raise ValueError(f"serve: this hierarchical task ranks only as {self.leading_learner}")
+        if self.selection.tree_sharing or self.selection.threshold_on == "score":
+            raise ValueError(
+                "selection: a hierarchical task takes neither tree_sharing nor threshold_on: score"
+            )
+        return self
+
     @property
     def by_theme(self) -> bool:
         return self.scheme in OFFICIAL and OFFICIAL[self.scheme].by_theme
@@ -199,11 +214,24 @@ class Task(ModelSettings):
     @property
     def is_cut_by_tree(self) -> bool:
         """Whether what a label teaches depends on an own scheme's separator and files."""
-        return self.scheme not in OFFICIAL and self.level != "full"
+        return self.scheme not in OFFICIAL and (self.level != "full" or self.hierarchical)
 
     @property
     def served(self) -> LearnerName:
-        return self.serve or ("ensemble" if "ensemble" in self.learners else self.learners[0])
+        return self.serve or self.leading_learner
+
+    @property
+    def leading_learner(self) -> LearnerName:
+        return "ensemble" if "ensemble" in self.learners else self.learners[0]
+
+    @property
+    def ranked_by(self) -> tuple[LearnerName, ...]:
+        """The learners whose rankings are stored and measured."""
+        return (self.leading_learner,) if self.hierarchical else self.learners
+
+    def levels_in(self, scheme: Scheme) -> tuple[str, ...]:
+        """The levels at which it answers, its own last."""
+        return scheme.levels_to(self.level) if self.hierarchical else (self.level,)
 
 
 DEFAULT_TASKS = {

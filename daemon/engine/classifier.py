@@ -14,10 +14,12 @@ from daemon.engine.evaluation.evaluator import Evaluator
 from daemon.engine.state.history import History, Taught
 from daemon.engine.state.history_cache import HistoryCache
 from daemon.engine.state.labels import Labels
-from daemon.engine.state.model_cache import ModelCache
+from daemon.engine.state.model_cache import AnyModel, ModelCache
 from daemon.engine.state.payload_cache import PayloadCache
 from daemon.engine.state.schemes import Schemes
 from daemon.engine.state.tasks import Tasks
+from daemon.engine.state.trees import define_tree
+from daemon.engine.state.unit_tables import UnitTables
 from daemon.messages import Patent
 from daemon.store import parts
 from daemon.store.editions import InForce
@@ -32,7 +34,7 @@ from daemon.text.featurizers import Featurizers, TextRecipe
 from learners.example import Example, UpdateKind
 from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
-from learners.model import Model
+from learners.hierarchy.model import HierarchicalModel
 
 
 class Classifier:
@@ -51,7 +53,8 @@ class Classifier:
         self.labels = Labels(store.database, epoch, self.tasks)
         self.payloads = PayloadCache(store.journal)
         self._histories = HistoryCache(store.journal, self.tasks)
-        self.evaluator = Evaluator(self.tasks, self.labels, self.payloads)
+        self.unit_tables = UnitTables(self.tasks, store.editions)
+        self.evaluator = Evaluator(self.tasks, self.labels, self.payloads, self.unit_tables)
         self._folder = Path(tempfile.mkdtemp(prefix="themes-", dir=store.scratch))
         self.models = ModelCache(self.tasks, self._folder, self._define)
         self.configure(epoch.settings)
@@ -68,11 +71,15 @@ class Classifier:
         self.models.set_ceiling(self.settings.memory.ceiling_mb)
 
     def take_editions(self, in_force: InForce) -> None:
+        before = self.schemes.in_force.schemes
         self.schemes.take(self.settings, in_force)
+        for name, task in self.tasks.items():
+            if task.hierarchical and before.get(task.scheme) != in_force.schemes.get(task.scheme):
+                self.models.redefine(Scope(name))
 
     def served(self, task: str) -> str:
         settings, promoted = self.settings.tasks[task], self.promoted.get(task)
-        return promoted if promoted and promoted in settings.learners else settings.served
+        return promoted if promoted and promoted in settings.ranked_by else settings.served
 
     def history(self, patent_id: str) -> History:
         return self._histories.get(patent_id, self.seq)
@@ -149,6 +156,7 @@ class Classifier:
         self.configure(position.settings)
         self.take_editions(position.editions)
         self.evaluator.restore(read)
+        self.evaluator.levels.restore(checksums, read)
         for lang, idf in self.idf.items():
             idf.restore(read(f"idf.{lang}"))
         self.models.load(snapshot.path, checksums)
@@ -218,11 +226,14 @@ class Classifier:
             self.models.changed(scope)
             self.evaluator.learned[scope.task] += kind is UpdateKind.FIRST
 
-    def _define(self, scope: Scope, model: Model) -> None:
-        definitions = self.labels.definitions.get(scope)
-        if not definitions:
+    def _define(self, scope: Scope, model: AnyModel) -> None:
+        definitions = self.labels.definitions.get(scope, [])
+        if not (definitions or isinstance(model, HierarchicalModel)):
             return
         featurizer = self.featurizers.of(self.tasks[scope.task].lang)
+        if isinstance(model, HierarchicalModel):
+            define_tree(model, self.tasks, scope.task, definitions, featurizer)
+            return
         terms = [
             featurizer.terms({"title": d.title, "abstract": d.description}) for d in definitions
         ]

@@ -175,6 +175,9 @@ class Engine(OpenState):
     def measures(self) -> Measures:
         return status.measures(self.classifier)
 
+    def level_measures(self) -> dict[str, dict[str, Any]]:
+        return status.level_measures(self.classifier)
+
     def task_reports(self) -> dict[str, dict[str, Any]]:
         return status.task_reports(self.classifier)
 

@@ -37,7 +37,13 @@ def single(name: str, meaning: str, value: float) -> Metric:
 
 
 def of_engine(engine: Engine) -> list[Metric]:
-    return [*_quality(engine), *_routing(engine), *_counts(engine), *_model(engine)]
+    return [
+        *_quality(engine),
+        *_levels(engine),
+        *_routing(engine),
+        *_counts(engine),
+        *_model(engine),
+    ]
 
 
 def _quality(engine: Engine) -> Iterator[Metric]:
@@ -69,6 +75,36 @@ def _quality(engine: Engine) -> Iterator[Metric]:
         )
     served = (((task, engine.classifier.served(task)), 1) for task in classifier.tasks)
     yield gauge("served_learner", "The learner that a task publishes.", ("task", "learner"), served)
+
+
+def _levels(engine: Engine) -> Iterator[Metric]:
+    found = engine.level_measures()
+    levels = [
+        ((task, level, window), values)
+        for task, by_level in found["levels"].items()
+        for level, by_window in by_level.items()
+        for window, values in by_window.items()
+    ]
+    for name in (*MEASURES, "cases"):
+        yield gauge(
+            f"level_{name}",
+            f"{name} of a hierarchical task at each of its levels.",
+            ("task", "level", "window"),
+            ((key, values[name]) for key, values in levels),
+        )
+    for metric, part, name, meaning in (
+        ("sure_share", "sure", "share", "Share of labelled paths that had a sure step."),
+        ("sure_precision", "sure", "precision", "Precision of the deepest sure step."),
+        ("unit_accuracy", "units", "accuracy", "Share of units that had a confirmed label."),
+        ("unit_cases", "units", "cases", "Named units whose patent has a label."),
+    ):
+        samples = (
+            ((task, window), values[name])
+            for task, by_window in found[part].items()
+            for window, values in by_window.items()
+            if name in values
+        )
+        yield gauge(metric, meaning, ("task", "window"), samples)
 
 
 def _routing(engine: Engine) -> Iterator[Metric]:

@@ -22,11 +22,18 @@ class Definition(NamedTuple):
     parent: str | None = None
 
 
-def load_definitions(scheme: Scheme, level: str, paths: Sequence[Path]) -> list[Definition]:
+def load_definitions(
+    scheme: Scheme, level: str, paths: Sequence[Path], *, and_above: bool = False
+) -> list[Definition]:
     """Read a task's definition files, keeping the symbols at its level."""
+    levels = scheme.levels_to(level) if and_above else (level,)
     found: dict[str, Definition] = {}
     for path in paths:
-        usable = {d.label: d for d in _read(path, scheme) if scheme.cut(d.label, level) == d.label}
+        usable = {
+            d.label: d
+            for d in _read(path, scheme)
+            if any(scheme.cut(d.label, each) == d.label for each in levels)
+        }
         if not usable:
             raise SettingsError(f"{path}: defines no {scheme.name} symbol at level {level}")
         found |= usable

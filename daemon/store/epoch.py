@@ -62,7 +62,12 @@ class Epoch(BaseModel):
 
 def all_definitions(settings: Settings) -> dict[str, list[Definition]]:
     return {
-        name: load_definitions(settings.all_schemes[task.scheme], task.level, task.definitions)
+        name: load_definitions(
+            settings.all_schemes[task.scheme],
+            task.level,
+            task.definitions,
+            and_above=task.hierarchical,
+        )
         for name, task in settings.tasks.items()
         if task.definitions
     }

@@ -34,6 +34,11 @@ class SymbolTable:
             self._as_in_model = np.array_equal(self._of_model, np.arange(len(labels)))
         return ids if self._as_in_model else self._of_model.take(ids)
 
+    def numbered(self, labels: Sequence[str], ids: Sequence[int]) -> list[int]:
+        """Like `renumbered`, for a model that lists far more labels than it will ever rank."""
+        numbers = self.numbers
+        return [numbers.get(label := labels[each]) or self._number(label) for each in ids]
+
     def _number(self, symbol: str) -> int:
         if symbol not in self.numbers:
             self._database.insert("symbols", (self._scope, len(self.names), symbol))

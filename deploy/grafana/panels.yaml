@@ -10,6 +10,26 @@ Quality:
     unit: percentunit
     queries:
       "{{task}} {{learner}}": avg by (task, learner) (patentd_prequential_f1_micro{task=~"$task", window="$window"})
+Levels and units:
+  - title: MAP by level
+    description: Of the hierarchical tasks.
+    unit: percentunit
+    queries:
+      "{{task}} {{level}}": avg by (task, level) (patentd_level_map{task=~"$task", window="$window"})
+  - title: First label right, by level
+    unit: percentunit
+    queries:
+      "{{task}} {{level}}": avg by (task, level) (patentd_level_p_at_1{task=~"$task", window="$window"})
+  - title: Sure steps
+    description: The share of paths that have one, and the precision of the deepest.
+    unit: percentunit
+    queries:
+      "{{task}} share": avg by (task) (patentd_sure_share{task=~"$task", window="$window"})
+      "{{task}} precision": avg by (task) (patentd_sure_precision{task=~"$task", window="$window"})
+  - title: Unit right
+    unit: percentunit
+    queries:
+      "{{task}}": avg by (task) (patentd_unit_accuracy{task=~"$task", window="$window"})
 Drop in quality, or drought of labels:
   - title: Drift level
     description: Mean average precision since ADWIN last saw a change. Only labels move it.

@@ -16,6 +16,9 @@ def watched(broker, tmp_path_factory):
     """`patentd run` under a real Prometheus: good labels, then none, then wrong ones."""
     folder, topics = tmp_path_factory.mktemp("watched"), Topics(broker)
     options = "--set=log.format=json", "--set=log.level=debug", "--set=snapshots.every_events=500"
+    (folder / "units.csv").write_text("H,Electricity\nF04D,Pumps\n")
+    deep = "{scheme: cpc, level: group, lang: en, hierarchical: true}"
+    options += f"--set=tasks.deep={deep}", f"--set=tasks.deep.units={folder}/units.csv"
     with Daemon("run", "--state", folder / "state", *topics.settings, *options) as daemon:
         address = f"127.0.0.1:{free_port()}"
         arguments = (

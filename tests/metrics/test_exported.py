@@ -45,7 +45,7 @@ def test_measures_are_those_of_status(watched, cli):
         ("records_total", {}, 1302),
         ("patents_awaiting_labels", {}, 100),
         ("labels_awaiting_patents", {}, 1),
-        ("label_delay_seconds_count", {}, 1000),
+        ("label_delay_seconds_count", {}, 2000),
         ("routing_target_precision", {"task": "cpc"}, 0.95),
         ("served_learner", SERVED, 1),
         ("build_info", {}, 1),
@@ -81,13 +81,16 @@ def test_a_fall_in_quality_is_detected_as_drift(watched):
     down = {"task": "cpc", "direction": "down"}
     assert watched.dry.value("drifts_total", **down) == 0
     assert watched.fallen.value("drifts_total", **down) >= 1
-    assert watched.fallen.value("drift_level") < watched.dry.value("drift_level") - 0.2
+    assert (
+        watched.fallen.value("drift_level", task="cpc")
+        < watched.dry.value("drift_level", task="cpc") - 0.2
+    )
 
 
 def test_the_manual_lists_every_metric(watched):
     manual = (ROOT / "docs/monitoring.md").read_text()
     names = {name.removeprefix("patentd_") for name in re.findall(r"`(\w+)[`{]", manual)}
-    names |= {f"prequential_{name}" for name in names}
+    names |= {f"{kind}_{name}" for name in names for kind in ("prequential", "level")}
     assert set(re.findall(r"^# TYPE patentd_(\w+)", watched.fallen.text, re.M)) <= names
 
 

@@ -7,12 +7,14 @@ from typing import Any
 
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor
+from daemon.engine.ingest.levels import additions
 from daemon.errors import PatentdError, SettingsError
 from daemon.messages import Patent, parse_patent
 from daemon.store.journal import Event
 from daemon.store.rankings import Scope, StoredRanking
 from daemon.text.featurizers import sections
 from learners.example import Example
+from learners.hierarchy.model import HierarchicalModel
 from learners.registry import LEARNERS
 
 _EXPLAINED_LABELS = 5
@@ -50,9 +52,13 @@ def explained(classifier: Classifier, patent: Patent) -> dict[str, Any]:
     for task, answer in message["tasks"].items():
         for theme, ranked in answer.get("themes", {"": answer}).items():
             model = classifier.models.get(Scope(task, theme))
-            for item in ranked["ranking"][:_EXPLAINED_LABELS]:
-                weights = model.explain(example, answer["learner"], item["label"])
-                item["words"] = _strongest_words(weights, spellings)
+            for level, own in enumerate([*ranked.get("levels", {}).values(), ranked]):
+                for item in own["ranking"][:_EXPLAINED_LABELS]:
+                    if isinstance(model, HierarchicalModel):
+                        weights = model.explain(example, level, item["label"])
+                    else:
+                        weights = model.explain(example, answer["learner"], item["label"])
+                    item["words"] = _strongest_words(weights, spellings)
     return message
 
 
@@ -115,13 +121,21 @@ def _suggestion(classifier: Classifier, patent: Event) -> dict[str, Any]:
     return {"seq": patent.seq, "at": _iso(patent.at), "version": version, "tasks": tasks}
 
 
-def _as_published(classifier: Classifier, ranking: StoredRanking) -> dict[str, Any]:
+def _as_published(
+    classifier: Classifier, ranking: StoredRanking, below: list[str] | None = None
+) -> dict[str, Any]:
     summary, labels = ranking.summary, classifier.labels
     table = labels.symbols(summary.scope)
     table.refresh()
     best = [table.names[number] for number in ranking.order[summary.served]]
     selected, titles = summary.selected[summary.served], partial(labels.title, summary.task)
-    return predictor.entry(best, selected, summary.probabilities, summary.route, titles)
+    own = predictor.entry(best, selected, summary.probabilities, summary.route, titles, below)
+    upper = {
+        each.summary.level: _as_published(classifier, each, own["selected"])
+        for each in ranking.upper_levels()
+    }
+    levels = None if summary.levels is None else upper
+    return own | additions(levels, summary.path, summary.unit, titles)
 
 
 def _iso(moment: float | None) -> str | None:

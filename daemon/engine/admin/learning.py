@@ -42,5 +42,5 @@ def _require_learner(classifier: Classifier, task: str, learner: str) -> None:
     tasks = classifier.tasks
     if task not in tasks:
         raise SettingsError(f"no task {task!r} here; the tasks are {', '.join(tasks)}")
-    if learner not in tasks[task].learners:
-        raise SettingsError(f"{task} runs {', '.join(tasks[task].learners)}; not {learner!r}")
+    if learner not in tasks[task].ranked_by:
+        raise SettingsError(f"{task} runs {', '.join(tasks[task].ranked_by)}; not {learner!r}")

@@ -15,6 +15,7 @@ def outcome(classifier: Classifier) -> dict[str, Any]:
     return counts(classifier) | {
         "model_digest": classifier.digest(),
         "measures": measures(classifier),
+        **level_measures(classifier),
     }
 
 
@@ -60,6 +61,20 @@ def measures(classifier: Classifier) -> Measures:
         if learners:
             result[task] = learners
     return result
+
+
+def level_measures(classifier: Classifier) -> dict[str, dict[str, Any]]:
+    """Return the measures of levels, sure steps and units by task, for the tasks that have any."""
+    found: dict[str, dict[str, Any]] = {"levels": {}, "sure": {}, "units": {}}
+    evaluator, tasks = classifier.evaluator, classifier.tasks
+    for name, task in tasks.items():
+        if task.hierarchical:
+            levels = {each: evaluator.levels.of_level(name, each) for each in tasks.levels[name]}
+            levels[task.level] = evaluator.boards[name].measures(SLOTS[task.served])
+            found["levels"][name] = {level: each for level, each in levels.items() if each}
+        found["sure"][name] = evaluator.levels.of_sure_steps(name)
+        found["units"][name] = evaluator.levels.of_units(name)
+    return {key: {n: each for n, each in own.items() if each} for key, own in found.items()}
 
 
 def task_reports(classifier: Classifier) -> dict[str, dict[str, Any]]:

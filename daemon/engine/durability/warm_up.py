@@ -3,10 +3,14 @@
 import numpy as np
 
 from daemon.engine.classifier import Classifier
+from daemon.engine.state.trees import TaskTree
+from daemon.store.rankings import Scope
 from learners.evaluation.measures import Case, judge
 from learners.evaluation.scoreboard import Scoreboard
 from learners.example import Example
 from learners.features.idf import RunningIdf
+from learners.features.terms import Terms
+from learners.hierarchy.model import HierarchicalModel
 from learners.model import Model
 
 # Enough words and updates that every table outgrows its first size, which takes kernels too.
@@ -23,7 +27,22 @@ def warm_up(classifier: Classifier) -> None:
             model.rank(Example(idf.preview(terms)), task.selection)
             idf.observe(terms)
             model.learn(Example(idf.weigh(terms)), ["A01B", f"B{key:02}D"], key=key)
+    _warm_up_hierarchy(classifier)
     (judgement,) = judge([Case(np.zeros((1, 1), np.int32), [1], {"A01B": 0}, ["A01B"])])
     board = Scoreboard(1)
     board.count(judgement, "A", live=True)
     board.measures(0)
+
+
+def _warm_up_hierarchy(classifier: Classifier) -> None:
+    terms = Terms(np.arange(2, 100, 2, dtype=np.uint32), np.full(49, 100, np.uint16))
+    for name, task in classifier.tasks.items():
+        if task.hierarchical:
+            model = HierarchicalModel(task, TaskTree(classifier.tasks, name))
+            example = Example(RunningIdf().preview(terms))
+            for key in range(2):
+                model.learn(example, ["A01B1/02", "B01D1/00"], key=key)
+                model.define([()] * len(model.labels), lambda labels: [terms] * len(labels))
+                model.rank(example, task.selection)
+            # Reading a large scheme's titles takes seconds too.
+            classifier.models.get(Scope(name))

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from daemon.engine.evaluation.cases import Cases
+from daemon.engine.evaluation.levels import LevelEvaluator
 from daemon.engine.state.history import History, Sets
 from daemon.engine.state.labels import Labels
 from daemon.engine.state.payload_cache import PayloadCache
 from daemon.engine.state.tasks import Tasks
+from daemon.engine.state.unit_tables import UnitTables
 from daemon.store.journal import Event
 from daemon.store.parts import State
 from daemon.store.rankings import StoredRanking
@@ -43,7 +45,9 @@ class _Change(NamedTuple):
 class Evaluator:
     """Counts are always current. Measures are brought up to date by `measure`, many at once."""
 
-    def __init__(self, tasks: Tasks, labels: Labels, payloads: PayloadCache) -> None:
+    def __init__(
+        self, tasks: Tasks, labels: Labels, payloads: PayloadCache, unit_tables: UnitTables
+    ) -> None:
         self._tasks = tasks
         self._labels = labels
         self._payloads = payloads
@@ -60,6 +64,7 @@ class Evaluator:
         self.learned: Counter[str] = Counter()
         self.last_label_at: float | None = None
         self.boards = {name: Scoreboard(len(LEARNERS)) for name in tasks}
+        self.levels = LevelEvaluator(tasks, self._cases, unit_tables)
 
     def note_patent(self, event: Event, history: History) -> None:
         """Count a patent that has just joined its history. A label may have waited for it."""
@@ -95,6 +100,7 @@ class Evaluator:
             self._note_change(event, patent, ranking, before, history.sets)
 
     def measure(self, on_scored: Callable[[Scored], None] | None = None) -> None:
+        self.levels.measure()
         unmeasured, self._unmeasured = self._unmeasured, defaultdict(list)
         for task, changes in unmeasured.items():
             judgements = self._judged(
@@ -112,7 +118,11 @@ class Evaluator:
         counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
         counters["skipped"] = dict(self.skipped)
         boards = {f"measures.{name}": board.state() for name, board in self.boards.items()}
-        return {"counts": counters | {"last_label_at": self.last_label_at}, **boards}
+        return {
+            "counts": counters | {"last_label_at": self.last_label_at},
+            **boards,
+            **self.levels.states(),
+        }
 
     def restore(self, read: Callable[[str], Mapping[str, Any]]) -> None:
         state = read("counts")
@@ -137,6 +147,7 @@ class Evaluator:
         sets = before.get(key), after.get(key)
         if sets[0] == sets[1]:
             return
+        self.levels.note(patent, ranking, *sets)
         old, new = (self._cases.of(patent, ranking, each) if each else None for each in sets)
         if old or new:
             self._unmeasured[ranking.summary.task].append(_Change(event, patent, ranking, old, new))

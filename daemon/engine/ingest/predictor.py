@@ -1,6 +1,6 @@
 """Rank a patent with today's models, and put the result in its published and its stored form."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,11 +8,24 @@ import numpy as np
 import xxhash
 
 from daemon.engine.classifier import Classifier
+from daemon.engine.ingest.levels import Likely, additions, agreeing, path_of, unit_of
 from daemon.messages import Patent
 from daemon.schemes.own import exclusive
-from daemon.store.rankings import PROBABILITY_STEPS, Route, Scope, StoredRanking, Summary
+from daemon.store.rankings import (
+    PROBABILITY_STEPS,
+    Route,
+    Scope,
+    StoredLevel,
+    StoredRanking,
+    StoredStep,
+    StoredUnit,
+    Summary,
+    in_steps,
+)
+from daemon.store.symbol_table import SymbolTable
 from learners.example import Example
 from learners.features.terms import Terms
+from learners.hierarchy.model import HierarchicalModel, Hierarchy
 from learners.rankings import Rankings
 from learners.registry import LEARNERS, SLOTS
 
@@ -31,24 +44,65 @@ class Answer(NamedTuple):
     """The served learner's row in the rankings."""
     route: Route
     probabilities: list[int]
+    levels: "Mapping[str, Answer] | None" = None
+    """Of a hierarchical task, those above its own."""
+    path: Sequence[StoredStep] = ()
+    unit: StoredUnit | None = None
 
 
 def rank(classifier: Classifier, patent: Patent, terms: Terms | None) -> list[Answer]:
     """Ask each model that takes this patent, and decide its route. Nothing changes."""
     if terms is None:
         return []
-    lang, output, answers = patent.lang or "", classifier.settings.output, []
+    lang, answers = patent.lang or "", []
     example = Example(classifier.idf[lang].preview(terms))
     for scope in classifier.tasks.scopes_to_rank(lang, patent.themes or ()):
         task, model = classifier.settings.tasks[scope.task], classifier.models.get(scope)
         cited = _cited_labels(classifier, patent, scope) if task.selection.citation_weight else ()
-        rankings = model.rank(example, task.selection, cited)
-        served = task.learners.index(classifier.served(scope.task))
-        route = _route(patent.id, rankings.confident[served], output.audit_share)
-        shown = rankings.probability[served, : output.top].tolist()
-        steps = [int(probability * PROBABILITY_STEPS + 0.5) for probability in shown]
-        answers.append(Answer(scope, rankings, model.labels, served, route, steps))
+        if isinstance(model, HierarchicalModel):
+            hierarchy = model.rank(example, task.selection, cited)
+            answer = _hierarchical(classifier, patent, scope, hierarchy, model.labels)
+        else:
+            rankings = model.rank(example, task.selection, cited)
+            answer = _answer(classifier, patent, scope, rankings, model.labels)
+        if scope.task in classifier.schemes.units:
+            levels = {**(answer.levels or {}), task.level: answer}
+            likely = [_likely(level, each) for level, each in levels.items()]
+            answer = answer._replace(unit=unit_of(classifier, scope.task, likely))
+        answers.append(answer)
     return answers
+
+
+def _answer(
+    classifier: Classifier, patent: Patent, scope: Scope, rankings: Rankings, names: Sequence[str]
+) -> Answer:
+    """Decide the route of one level."""
+    output = classifier.settings.output
+    served = classifier.tasks[scope.task].ranked_by.index(classifier.served(scope.task))
+    route = _route(patent.id, rankings.confident[served], output.audit_share)
+    shown = rankings.probability[served, : output.top].tolist()
+    return Answer(scope, rankings, names, served, route, [*map(in_steps, shown)])
+
+
+def _hierarchical(
+    classifier: Classifier,
+    patent: Patent,
+    scope: Scope,
+    hierarchy: Hierarchy,
+    names: Sequence[Sequence[str]],
+) -> Answer:
+    """Decide each level's route, and how many steps of the path are sure."""
+    tasks, found = classifier.tasks, zip(hierarchy.levels, names, strict=True)
+    answers = (_answer(classifier, patent, scope, *each) for each in found)
+    levels = dict(zip(tasks.levels[scope.task], answers, strict=True))
+    level, own = levels.popitem()
+    sure = hierarchy.sure
+    path = path_of(tasks.scheme(scope.task), hierarchy.path, sure, _likely(level, own))
+    return own._replace(levels=levels, path=path)
+
+
+def _likely(level: str, answer: Answer) -> Likely:
+    return Likely.of(level, answer.rankings, answer.served, answer.names)
 
 
 def prediction(
@@ -78,10 +132,16 @@ def prediction(
 def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
     scope, task = answer.scope, classifier.tasks[answer.scope.task]
     table = classifier.labels.symbols(scope)
-    order = table.renumbered(answer.names, answer.rankings.order)
+    if answer.levels is None:
+        order, levels = table.renumbered(answer.names, answer.rankings.order), None
+    else:
+        order = np.array(
+            [table.numbered(answer.names, answer.rankings.order[0].tolist())], np.int32
+        )
+        levels = [_stored_level(table, *each) for each in answer.levels.items()]
     selected = answer.rankings.selected
-    if task.learners != LEARNERS[: len(task.learners)]:
-        rows = {SLOTS[name]: row for row, name in enumerate(task.learners)}
+    if task.ranked_by != LEARNERS[: len(task.learners)]:
+        rows = {SLOTS[name]: row for row, name in enumerate(task.ranked_by)}
         slots = range(max(rows) + 1)
         order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
         selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
@@ -90,14 +150,23 @@ def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
         theme=scope.theme,
         scheme=task.scheme,
         level=task.level,
-        served=SLOTS[task.learners[answer.served]],
+        served=SLOTS[task.ranked_by[answer.served]],
         route=answer.route,
         known_symbols=len(table.names),
         depth=order.shape[1],
         selected=selected,
         probabilities=answer.probabilities[:_STORED_PROBABILITIES],
+        levels=levels,
+        path=answer.path,
+        unit=answer.unit,
     )
     return StoredRanking(summary, order)
+
+
+def _stored_level(table: SymbolTable, level: str, answer: Answer) -> StoredLevel:
+    order = table.numbered(answer.names, answer.rankings.order[0].tolist())
+    probabilities = answer.probabilities[:_STORED_PROBABILITIES]
+    return StoredLevel(level, answer.route, answer.rankings.selected[0], probabilities, order)
 
 
 def entry(
@@ -106,8 +175,12 @@ def entry(
     probabilities: Sequence[int],
     route: Route,
     titles: Callable[[str], str | None],
+    below: Sequence[str] | None = None,
 ) -> dict[str, Any]:
-    """Word one ranking as it is published. An audited patent looks like any other in review."""
+    """Word one ranking as it is published. An audited patent looks like any other in review.
+
+    `below` is given for an upper level: what its task's own level selects.
+    """
     ranking: list[dict[str, Any]] = [
         {"label": label, "probability": steps / PROBABILITY_STEPS}
         for label, steps in zip(best, probabilities, strict=False)
@@ -116,14 +189,21 @@ def entry(
         if title := titles(ranked["label"]):
             ranked["title"] = title
     published = "auto" if route == "auto" else "review"
-    return {"selected": exclusive(best[:selected]), "route": published, "ranking": ranking}
+    chosen = exclusive(best[:selected]) if below is None else agreeing(best[:selected], below)
+    return {"selected": chosen, "route": published, "ranking": ranking}
 
 
-def _entry(answer: Answer, titles: Callable[[str], str | None]) -> dict[str, Any]:
+def _entry(
+    answer: Answer, titles: Callable[[str], str | None], below: Sequence[str] | None = None
+) -> dict[str, Any]:
     selected = answer.rankings.selected[answer.served]
     order = answer.rankings.order[answer.served, : max(len(answer.probabilities), selected)]
     best = [answer.names[label] for label in order.tolist()]
-    return entry(best, selected, answer.probabilities, answer.route, titles)
+    own = entry(best, selected, answer.probabilities, answer.route, titles, below)
+    above = (answer.levels or {}).items()
+    upper = {name: _entry(each, titles, own["selected"]) for name, each in above}
+    levels = None if answer.levels is None else upper
+    return own | additions(levels, answer.path, answer.unit, titles)
 
 
 def _route(patent_id: str, confident: bool, audit_share: float) -> Route:
@@ -143,5 +223,5 @@ def _cited_labels(classifier: Classifier, patent: Patent, scope: Scope) -> list[
         label
         for cited in ids
         if (confirmed := classifier.history(cited).sets.get(key))
-        for label in tasks.at_level(scope.task, tasks.current(scope.task, *confirmed))
+        for label in tasks.to_learn(scope.task, tasks.current(scope.task, *confirmed))
     ]

@@ -131,7 +131,7 @@ class History:
                     scope = Scope(name, theme)
                     if scope in due:
                         own = [*due[scope].symbols, *own]
-                    if (labels := tasks.at_level(name, own)) and tasks.owns(theme):
+                    if (labels := tasks.to_learn(name, own)) and tasks.owns(theme):
                         due[scope] = Taught(labels, own)
         return due
 

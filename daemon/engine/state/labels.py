@@ -23,10 +23,10 @@ class Labels:
         self.parents: dict[str, dict[str, str]] = {name: {} for name in tasks}
         for name, task in tasks.items():
             for definition in epoch.definitions.get(name, ()):
-                if tasks.at_level(name, [definition.label]) != (definition.label,):
+                if tasks.to_learn(name, [definition.label]) != (definition.label,):
                     continue
                 # A definition of a retired symbol passes to its successor, if it has one.
-                for label in tasks.at_level(name, tasks.current(name, [definition.label], 0)):
+                for label in tasks.to_learn(name, tasks.current(name, [definition.label], 0)):
                     if label == definition.label or label not in self._titles[name]:
                         scope = Scope(name, label[:THEME_LENGTH] if task.by_theme else "")
                         self._add(scope, definition._replace(label=label))

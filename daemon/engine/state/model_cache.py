@@ -5,11 +5,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from daemon.engine.state.tasks import Tasks
+from daemon.engine.state.trees import TaskTree
 from daemon.store import parts
 from daemon.store.parts import State
 from daemon.store.rankings import Scope
 from daemon.store.snapshots import link_or_copy
+from learners.hierarchy.model import HierarchicalModel
 from learners.model import Model
+
+AnyModel = Model | HierarchicalModel
 
 RUNTIME_MB = 400
 """What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
@@ -22,13 +26,15 @@ _PREFIX = "model."
 class ModelCache:
     """Pruning depends on the journal alone. Paging depends on chance, and changes no weight."""
 
-    def __init__(self, tasks: Tasks, folder: Path, define: Callable[[Scope, Model], None]) -> None:
+    def __init__(
+        self, tasks: Tasks, folder: Path, define: Callable[[Scope, AnyModel], None]
+    ) -> None:
         self._tasks = tasks
         self._folder = folder
         self._define = define
-        self._whole: dict[Scope, Model] = {}
+        self._whole: dict[Scope, AnyModel] = {}
         """The models of tasks without themes."""
-        self._themes: OrderedDict[Scope, Model] = OrderedDict()
+        self._themes: OrderedDict[Scope, AnyModel] = OrderedDict()
         self._theme_sizes: dict[Scope, int] = {}
         self._theme_bytes = 0
         # A model that was only ever asked to rank is no part of the state.
@@ -43,7 +49,7 @@ class ModelCache:
     def set_ceiling(self, megabytes: int) -> None:
         self.budget = (megabytes - RUNTIME_MB) * 10**6
 
-    def get(self, scope: Scope) -> Model:
+    def get(self, scope: Scope) -> AnyModel:
         if not scope.theme:
             if scope not in self._whole:
                 self._whole[scope] = self._open(scope)
@@ -64,6 +70,13 @@ class ModelCache:
         self.updates += 1
         if self.updates % _UPDATES_BETWEEN_WEIGHINGS == 0:
             self._fit_tasks()
+
+    def redefine(self, scope: Scope) -> None:
+        """Give a task's model its labels anew. One that has not learned is no part of the state."""
+        if scope in self._trained:
+            self._define(scope, self._whole[scope])
+        else:
+            self._whole.pop(scope, None)
 
     def resident_bytes(self) -> Counter[str]:
         sizes: Counter[str] = Counter()
@@ -117,15 +130,21 @@ class ModelCache:
         self.get(scope).shrink(int(room * _SHRINK_TO))
         self.prunings[scope.task] += 1
 
-    def _open(self, scope: Scope) -> Model:
+    def _new(self, scope: Scope) -> AnyModel:
+        task = self._tasks[scope.task]
+        if task.hierarchical:
+            return HierarchicalModel(task, TaskTree(self._tasks, scope.task))
+        return Model(task)
+
+    def _open(self, scope: Scope) -> AnyModel:
         if scope in self._on_disk:
             return self._restored(scope, self._folder / _part_name(scope), self._on_disk[scope])
-        model = Model(self._tasks[scope.task])
+        model = self._new(scope)
         self._define(scope, model)
         return model
 
-    def _restored(self, scope: Scope, path: Path, checksum: str) -> Model:
-        model = Model(self._tasks[scope.task])
+    def _restored(self, scope: Scope, path: Path, checksum: str) -> AnyModel:
+        model = self._new(scope)
         model.restore(parts.read(path, checksum))
         return model
 

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from daemon.config import Settings, Task
 from daemon.messages import Patent
@@ -33,6 +34,7 @@ class Tasks(dict[str, Task]):
         for name, task in self.items():
             self.learning.setdefault((task.lang, task.scheme), []).append(name)
         self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
+        self.levels = {name: task.levels_in(self.scheme(name)) for name, task in self.items()}
         self.rebuilt_at = epoch.since
 
     def scheme(self, task: str) -> Scheme:
@@ -71,6 +73,14 @@ class Tasks(dict[str, Task]):
 
     def at_level(self, task: str, symbols: Sequence[str]) -> tuple[str, ...]:
         return self.scheme(task).at_level(symbols, self[task].level)
+
+    def to_learn(self, task: str, symbols: Sequence[str]) -> tuple[str, ...]:
+        """Cut each symbol to the deepest of the task's levels that it reaches."""
+        scheme, (*upper, own) = self.scheme(task), self.levels[task]
+        labels = scheme.at_level(symbols, own)
+        for deeper, level in pairwise((own, *reversed(upper))):
+            labels += scheme.at_level([s for s in symbols if not scheme.cut(s, deeper)], level)
+        return labels
 
 
 def by_theme(symbols: Sequence[str]) -> dict[str, list[str]]:
