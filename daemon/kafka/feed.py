@@ -98,7 +98,7 @@ class KafkaFeed:
         if self._child:
             self._child.kill()
         self._child, self._connected, self._sent_at = None, False, None
-        self._vitals.blocked_records = self._vitals.blocked_seconds = {}
+        self._vitals.blocked_records, self._vitals.blocked_seconds = {}, {}
 
     def _spawn(self) -> None:
         metadata = self._store.metadata

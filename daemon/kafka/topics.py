@@ -9,7 +9,7 @@ from kafka import TopicPartition, errors
 from daemon.kafka.clients import MAX_MESSAGE_BYTES, TIMEOUT_MS
 
 # Managed services cap `max.message.bytes`, often at 8 MiB, or do not let it be set.
-_CONFIGS_TO_TRY = (
+_CONFIGS_TO_TRY: tuple[dict[str, str], ...] = (
     {"max.message.bytes": str(MAX_MESSAGE_BYTES)},
     {"max.message.bytes": str(8 * 2**20)},
     {},

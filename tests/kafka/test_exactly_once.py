@@ -1,16 +1,25 @@
 """Timed-out transactions, stale and expired marks, and a frozen client."""
 
 import os
+import re
 import signal
+import tarfile
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import orjson
+import pytest
+from kafka import OffsetAndMetadata, TopicPartition
 from kafka.admin import TransactionState
+from kafka.errors import KafkaTimeoutError
 
+from daemon.config import load_settings
+from daemon.kafka.marks import Group
 from daemon.store.folder import Store
 from scripts.harness import wait_until
 from scripts.synthetic import corpus
+from tests.conftest import ROOT
 from tests.kafka.conftest import (
     answered,
     expire_mark,
@@ -28,6 +37,54 @@ IMPATIENT = "--set=kafka.transaction_timeout_seconds=3"
 def group_offsets(topics):
     with topics.admin() as admin:
         return admin.list_group_offsets(topics.group)[topics.group]
+
+
+def written(pid):
+    """Return the bytes that a process has written to files and pipes."""
+    return int(re.search(r"wchar: (\d+)", Path(f"/proc/{pid}/io").read_text())[1])
+
+
+def test_a_stable_read_never_returns_the_mark_before(topics):
+    settings = load_settings(None, [each.removeprefix("--set=") for each in topics.settings])
+    partition = TopicPartition(topics.names["labels"], 0)
+    with topics.admin() as admin, topics.producer(transactional_id=topics.group) as producer:
+        group = Group(settings, admin, [partition])
+
+        def begin(mark):
+            producer.begin_transaction()
+            offsets = {partition: OffsetAndMetadata(0, mark, -1)}
+            producer.send_offsets_to_transaction(offsets, topics.group)
+
+        producer.init_transactions()
+        begin("before")
+        producer.commit_transaction()
+        begin("after")
+        assert group.recent()[partition].metadata == "before"
+        with pytest.raises(KafkaTimeoutError):
+            group.stable(500)
+        producer.commit_transaction()
+        assert group.stable()[partition].metadata == "after"
+
+
+@pytest.mark.parametrize("expired", [False, True])
+def test_a_released_state_sends_the_rest_of_its_outbox_once(run, topics, tmp_path, expired):
+    with tarfile.open(ROOT / "tests/compatibility/format_1/busy.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with Store(tmp_path / "state", writable=False) as store:
+        sent, _ = store.outbox.after(0)
+        mark = {"patentd": [store.metadata.state_id, store.metadata.lineage, "old run", sent.seq]}
+    offset = OffsetAndMetadata(0, orjson.dumps(mark).decode(), -1)
+    with topics.producer(transactional_id=topics.group) as producer:
+        producer.init_transactions()
+        producer.begin_transaction()
+        producer.send(topics.names[sent.topic], sent.value, sent.key).get(60)
+        if not expired:
+            offsets = {TopicPartition(topics.names["labels"], 0): offset}
+            producer.send_offsets_to_transaction(offsets, topics.group)
+        producer.commit_transaction()
+    with run(topics, state=tmp_path / "state"):
+        assert ids(topics.read("dead_letters", 1)) == ["empty"]
+    assert answered(topics, 0) == ["unsent"]
 
 
 def test_a_transaction_that_timed_out_in_a_freeze_is_sent_again(run, topics):
@@ -106,8 +163,9 @@ def test_a_dead_letter_on_its_way_out_loses_its_text_to_an_erasure(office, run, 
         link = link_pid(daemon.wait_ready())
         with ExitStack() as stack:
             with frozen(daemon.process.pid):
-                topics.send("patents", [patent("w", title="xylophonic", version="2")])
-                time.sleep(2)
+                before = written(link)
+                topics.send("patents", [patent("w", title="xylophonic " * 5000, version="2")])
+                wait_until(lambda: written(link) > before + 55_000)
                 stack.enter_context(frozen(link))
             daemon.wait_for(dead_letters=1)
             office("erase", "w")
