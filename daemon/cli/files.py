@@ -3,15 +3,18 @@
 import gzip
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from daemon.arrivals import Arrival
 from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
 from daemon.cli.opening import Problems, arriving, kept_or_temporary, reading_state, settings_from
 from daemon.cli.options import ConfigOption, JsonOption, LabelDelayOption, SetOption, StateOption
+from daemon.cli.outputs import FormatOption, OutOption, chosen_format, output, write_lines
 from daemon.cli.terminal import (
     print_counts,
     print_json,
@@ -23,6 +26,8 @@ from daemon.cli.terminal import (
 )
 from daemon.errors import SettingsError
 from daemon.messages import Label, Patent
+from daemon.prediction_table import task_cells, task_columns
+from daemon.writers import write_table
 
 
 def publish(
@@ -120,6 +125,8 @@ def replay(
 
 def classify(
     files: FilesArgument,
+    form: FormatOption = None,
+    out: OutOption = None,
     state: StateOption = None,
     encoding: EncodingOption = None,
     column: ColumnOption = None,
@@ -129,7 +136,7 @@ def classify(
     """Print prediction messages from a state, changing nothing."""
     from daemon.engine.engine import Engine
 
-    problems, answered = Problems(), 0
+    problems, form = Problems(), chosen_format(form, out)
     with (
         reading_state(config, overrides, state) as (store, settings),
         closing(Engine(store)) as engine,
@@ -138,14 +145,27 @@ def classify(
         ) as arrivals,
     ):
         engine.start(settings)
-        for arrival in problems.watch(arrivals):
-            if arrival.parsed.patent:
-                print_json(engine.classify(arrival.parsed.patent))
-                sys.stdout.buffer.flush()
-                answered += 1
-    if not answered:
-        say("The input holds no patent with text.")
+        patents = _patents_of(problems.watch(arrivals))
+        with output(out, [*files, store.folder]) as file:
+            if form == "json":
+                write_lines(file, map(engine.classify, patents))
+            else:
+                columns = ["id", "lang", "title", *task_columns(settings.tasks), "skipped"]
+                rows = (_row(patent, engine.classify(patent)) for patent in patents)
+                write_table(file, form, columns, rows)
     problems.fail_if_any()
+
+
+def _patents_of(arrivals: Iterable[Arrival]) -> Iterator[Patent]:
+    patent = None
+    for patent in filter(None, (arrival.parsed.patent for arrival in arrivals)):
+        yield patent
+    if patent is None:
+        say("The input holds no patent with text.")
+
+
+def _row(patent: Patent, prediction: dict[str, Any]) -> dict[str, Any]:
+    return prediction | {"title": patent.title} | task_cells(prediction["tasks"])
 
 
 def _is_stdout(path: Path) -> bool:

@@ -19,6 +19,7 @@ from daemon.cli import (
     files,
     inspection,
     learning,
+    reports,
     retraining,
     schemes,
     serving,
@@ -36,7 +37,10 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for panel, commands in {
     "Serve": (serving.run, serving.demo, serving.featurize),
     "Files": (files.publish, files.replay, files.classify, convert.convert, compare.compare),
-    "Inspect": (inspection.status, inspection.explain, inspection.verify),
+    "Inspect": (
+        *(inspection.status, reports.report, reports.export),
+        *(inspection.explain, inspection.verify),
+    ),
     "Operate": (
         *(learning.pause, learning.resume, learning.promote, retraining.rebuild),
         *(retraining.reclassify, learning.erase, backups.backup, backups.restore),

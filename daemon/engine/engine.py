@@ -25,6 +25,9 @@ from daemon.engine.ingest import predictor
 from daemon.engine.ingest.featurizing import Featurizing
 from daemon.engine.ingest.intake import ERASED, Intake, Modes
 from daemon.engine.ingest.known_files import sort_out_known
+from daemon.engine.reports.export import Export
+from daemon.engine.reports.periods import Period
+from daemon.engine.reports.report import report, report_table
 from daemon.engine.state.schemes import Schemes
 from daemon.errors import PatentdError
 from daemon.messages import Patent
@@ -34,7 +37,9 @@ from daemon.store.journal import Kind
 
 __all__ = [
     "Engine",
+    "Export",
     "Ingested",
+    "Period",
     "Schemes",
     "Scored",
     "claim",
@@ -42,6 +47,8 @@ __all__ = [
     "count_examples",
     "preview_revision",
     "read_editions",
+    "report",
+    "report_table",
     "retrain",
     "schemes_for",
 ]

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import orjson
@@ -84,6 +85,18 @@ class Journal:
     def history(self, patent_id: str, until: int) -> list[Event]:
         query = f"{_EVENT} WHERE key = ? AND id = ? AND seq <= ? ORDER BY seq"
         return self._select(query, publication_key(patent_id), patent_id, until)
+
+    def histories(self, until: int) -> Iterator[list[Event]]:
+        """Yield the events of each id together, in order of its first. Reads in pages too."""
+        query = """
+            SELECT e.seq, e.kind, e.at, e.id, e.head
+            FROM journal first JOIN journal e ON (e.key, e.id) = (first.key, first.id)
+            WHERE first.seq > ? AND first.seq <= ? AND e.seq <= ? AND NOT EXISTS (
+                SELECT 1 FROM journal WHERE (key, id) = (first.key, first.id) AND seq < first.seq)
+            ORDER BY first.seq, e.seq"""
+        for after in range(0, until, _PAGE):
+            page = self._select(query, after, after + _PAGE, until)
+            yield from (list(events) for _, events in groupby(page, lambda event: event.id))
 
     def erased_ids(self) -> list[str]:
         query = "SELECT DISTINCT id FROM journal WHERE kind = 'erase' AND id > ''"

@@ -1,6 +1,7 @@
 """Say why: the words behind today's ranking, and the record of what was suggested at the time."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor
 from daemon.engine.ingest.levels import additions
+from daemon.engine.state.labels import Labels
 from daemon.errors import PatentdError, SettingsError
 from daemon.messages import Patent, parse_patent
 from daemon.store.journal import Event
@@ -95,8 +97,8 @@ def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
                 "symbols": symbols,
                 "titles": classifier.labels.titles(scheme, symbols),
                 "source": events[seq].head.get("source"),
-                "confirmed_at": _iso(events[seq].head.get("confirmed_at")),
-                "received_at": _iso(events[seq].at),
+                "confirmed_at": iso(events[seq].head.get("confirmed_at")),
+                "received_at": iso(events[seq].at),
             }
             for (scheme, _), (symbols, seq) in history.sets.items()
         ],
@@ -109,37 +111,43 @@ def newest_text(classifier: Classifier, patent_id: str) -> Patent | None:
 
 
 def _suggestion(classifier: Classifier, patent: Event) -> dict[str, Any]:
+    tasks = as_published(classifier.labels, classifier.payloads.get(patent.seq).rankings)
+    version = patent.head.get("version")
+    return {"seq": patent.seq, "at": iso(patent.at), "version": version, "tasks": tasks}
+
+
+def as_published(labels: Labels, rankings: Iterable[StoredRanking]) -> dict[str, Any]:
+    """Word stored rankings as the `tasks` of their prediction."""
     tasks: dict[str, Any] = {}
-    for ranking in classifier.payloads.get(patent.seq).rankings:
+    for ranking in rankings:
         summary = ranking.summary
         task = tasks.setdefault(summary.task, {"learner": LEARNERS[summary.served]})
         if summary.theme:
-            task.setdefault("themes", {})[summary.theme] = _as_published(classifier, ranking)
+            task.setdefault("themes", {})[summary.theme] = _entry(labels, ranking)
         else:
-            task.update(_as_published(classifier, ranking))
-    version = patent.head.get("version")
-    return {"seq": patent.seq, "at": _iso(patent.at), "version": version, "tasks": tasks}
+            task.update(_entry(labels, ranking))
+    return tasks
 
 
-def _as_published(
-    classifier: Classifier, ranking: StoredRanking, below: list[str] | None = None
+def _entry(
+    labels: Labels, ranking: StoredRanking, below: list[str] | None = None
 ) -> dict[str, Any]:
-    summary, labels = ranking.summary, classifier.labels
+    summary = ranking.summary
     table = labels.symbols(summary.scope)
-    table.refresh()
+    if summary.known_symbols > len(table.names):
+        table.refresh()
     best = [table.names[number] for number in ranking.order[summary.served]]
     selected, titles = summary.selected[summary.served], partial(labels.title, summary.task)
     own = predictor.entry(best, selected, summary.probabilities, summary.route, titles, below)
     upper = {
-        each.summary.level: _as_published(classifier, each, own["selected"])
-        for each in ranking.upper_levels()
+        each.summary.level: _entry(labels, each, own["selected"]) for each in ranking.upper_levels()
     }
     levels = None if summary.levels is None else upper
     return own | additions(levels, summary.path, summary.unit, titles)
 
 
-def _iso(moment: float | None) -> str | None:
+def iso(moment: float | None, timespec: str = "seconds") -> str | None:
     if moment is None:
         return None
     time = datetime(1970, 1, 1) + timedelta(seconds=min(max(moment, _EARLIEST), _LATEST))
-    return time.isoformat(timespec="seconds") + "Z"
+    return time.isoformat(timespec=timespec) + "Z"

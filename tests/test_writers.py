@@ -1,0 +1,45 @@
+import csv
+import io
+
+import pytest
+from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
+
+from daemon import writers
+
+FORMULAS = ["=1+1", "+81", "-x", "@SUM(A1)", "\t=1", " =1", "＝1", '=HYPERLINK("x","y")']
+TEXTS = ["00123", "画像処理装置", 'a,"b"\nc', "#N/A", "form\x0cfeed", "_x0041_", "<r>a</r>"]
+
+
+def written(form, values):
+    out = io.BytesIO()
+    writers.write_table(out, form, ["value"], ({"value": each} for each in values))
+    return out.getvalue()
+
+
+def sheets(values):
+    book = load_workbook(io.BytesIO(written("xlsx", values)))
+    return [[row[0] for row in sheet.iter_rows()] for sheet in book]
+
+
+def test_csv_marks_its_encoding_once_and_keeps_formulas_as_text():
+    raw = written("csv", [*FORMULAS, *TEXTS, -0.5, ["A", "B"]])
+    assert raw.startswith(b"\xef\xbb\xbfvalue\r\n")
+    _, *rows = csv.reader(io.StringIO(raw.decode("utf-8-sig"), newline=""))
+    assert [row[0] for row in rows] == [*(f"'{each}" for each in FORMULAS), *TEXTS, "-0.5", "A; B"]
+
+
+def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
+    ((_, *texts, number),) = sheets([*FORMULAS, *TEXTS, -0.5])
+    assert [unescape(cell.value) for cell in texts] == [*FORMULAS, *TEXTS]
+    assert {cell.data_type for cell in texts} == {"s"}
+    assert number.value == -0.5
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"), [(0, [[]]), (2, [[0, 1]]), (5, [[0, 1], [2, 3], [4]])]
+)
+def test_rows_past_a_sheets_limit_go_on_the_next(monkeypatch, rows, expected):
+    monkeypatch.setattr(writers, "SHEET_ROWS", 2)
+    found = [[cell.value for cell in sheet] for sheet in sheets(range(rows))]
+    assert found == [["value", *each] for each in expected]
