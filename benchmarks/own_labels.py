@@ -3,6 +3,8 @@
 import random
 import tempfile
 from collections.abc import Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -30,11 +32,11 @@ def main() -> None:
     parser = corpus_argument(__doc__)
     parser.add_argument("--scheme", help="The corpus's own scheme; without it, rename the CPC.")
     arguments = parser.parse_args()
+    if arguments.scheme:
+        _beside_svm(list(records(corpus_of(arguments))), arguments.scheme)
+        return
     with tempfile.TemporaryDirectory() as folder:
-        if arguments.scheme:
-            _beside_svm(list(records(corpus_of(arguments))), arguments.scheme, Path(folder))
-        else:
-            _renamed(corpus_of(arguments), Path(folder))
+        _renamed(corpus_of(arguments), Path(folder))
 
 
 def _renamed(corpus: Path, folder: Path) -> None:
@@ -50,26 +52,33 @@ def _renamed(corpus: Path, folder: Path) -> None:
         print(f"{task}: MAP {measures[task]['ensemble']['all']['map']:.4f}")
 
 
-def _beside_svm(corpus: Records, scheme: str, folder: Path) -> None:
+def _beside_svm(corpus: Records, scheme: str) -> None:
+    learners = {
+        "patentd": partial(_patentd, passes=1),
+        "patentd, 3 passes": partial(_patentd, passes=3),
+        "LinearSVC": partial(_svm),
+    }
+    shuffles = [random.Random(seed).sample(corpus, len(corpus)) for seed in _SEEDS]
     print("examples  learner  MAP  P@1  macro F1 of the first label")
-    for count in 100, 500, len(corpus) - _HELD_OUT:
-        results: dict[str, list[tuple[float, ...]]] = {"patentd": [], "LinearSVC": []}
-        for seed in _SEEDS:
-            shuffled = random.Random(seed).sample(corpus, len(corpus))
+    for count, name in product((100, 500, len(corpus) - _HELD_OUT), learners):
+        runs = []
+        for shuffled in shuffles:
             train, test = shuffled[:count], shuffled[-_HELD_OUT:]
             truths = [each["labels"][scheme] for each in test]
-            results["patentd"].append(_measures(_patentd(train, test, scheme, folder), truths))
-            results["LinearSVC"].append(_measures(_svm(train, test, scheme), truths))
-        for name, runs in results.items():
-            print(count, name, *(f"{mean(each):.3f}" for each in zip(*runs, strict=True)), sep="  ")
+            runs.append(_measures(learners[name](train, test, scheme), truths))
+        print(count, name, *(f"{mean(each):.3f}" for each in zip(*runs, strict=True)), sep="  ")
 
 
-def _patentd(train: Records, test: Records, scheme: str, folder: Path) -> list[list[str]]:
-    path, out = folder / "stream.jsonl", folder / "predictions.jsonl"
-    path.write_bytes(b"\n".join(map(orjson.dumps, [*train, *(r | {"labels": {}} for r in test)])))
-    run_module("daemon", "replay", path, "--predictions", out, *_settings(scheme))
-    answers = list(records(out))[-len(test) :]
-    return [[item["label"] for item in each["tasks"][scheme]["ranking"]] for each in answers]
+def _patentd(train: Records, test: Records, scheme: str, passes: int) -> list[list[str]]:
+    with tempfile.TemporaryDirectory() as name:
+        labelled, new, state = (Path(name, each) for each in ("a.jsonl", "b.jsonl", "state"))
+        labelled.write_bytes(b"\n".join(map(orjson.dumps, train)))
+        new.write_bytes(b"\n".join(map(orjson.dumps, test)))
+        options = "--passes", passes, "--state", state, *_settings(scheme)
+        run_module("daemon", "replay", labelled, *options)
+        output = run_module("daemon", "classify", new, "--state", state).output
+    answers = (orjson.loads(line)["tasks"][scheme] for line in output.splitlines())
+    return [[item["label"] for item in each["ranking"]] for each in answers]
 
 
 def _svm(train: Records, test: Records, scheme: str) -> list[list[str]]:

@@ -63,9 +63,11 @@ def demo(
     overrides: SetOption = None,
 ) -> None:
     """Stream real patents with late labels, with no broker, and serve the page until stopped."""
-    from daemon.demo import EXAMPLES, corpus, titles
+    from daemon.demo import EXAMPLES, corpus, depth, titles
 
     settings = settings_from(config, overrides)
+    if examples or not files:
+        settings = depth.with_deep_task(settings, state)
     fetches = not (examples or files)
     if examples:
         files, rate = [EXAMPLES], min(rate, 20)

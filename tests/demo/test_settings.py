@@ -1,10 +1,12 @@
-"""The IPC's titles, standing in for the CPC's in the demo."""
+"""What the demo adds to the settings: a hierarchical task, and the IPC's titles."""
 
 import pytest
 
 from daemon.config import Settings, load_settings
+from daemon.demo.depth import with_deep_task
 from daemon.demo.titles import with_titles
 from scripts.harness import Daemon
+from tests.office import patent
 from tests.schemes.samples import IPC_TITLES, written
 
 
@@ -16,12 +18,14 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "patentd"
 
 
-def test_the_demo_names_the_titles_that_stand_in(cache, office):
+def test_the_demo_shows_a_path_and_names_the_titles_that_stand_in(cache, office):
     written(cache, IPC_TITLES, "ipc-titles.tsv")
     with Daemon("demo", "--examples", "--state", office.state) as daemon:
         daemon.until(lambda: "Every patent is in" in daemon.log)
         explained = office("explain", "--text", "A lithium battery with a solid electrolyte")
     assert "ACCUMULATORS [IPC title]" in explained.out
+    assert "The path of" in daemon.log
+    assert "deep" in with_deep_task(Settings(), office.state).tasks
 
 
 def test_the_users_own_files_come_first(cache):
@@ -35,3 +39,10 @@ def test_without_a_network_the_demo_goes_on_without_titles(cache):
     assert with_titles(Settings(), said.append, offline=False) == Settings()
     assert "goes on without" in said[-1]
     assert list(cache.iterdir()) == []
+
+
+def test_no_task_is_added_to_the_users_own_or_to_a_state_without_it(office):
+    own = load_settings(overrides=["tasks.ipc=null"])
+    assert with_deep_task(own, None) == own
+    office.take([patent("a")])
+    assert with_deep_task(Settings(), office.state) == Settings()
