@@ -26,6 +26,7 @@ FIELDS = 13
 """The columns of what is known about each candidate."""
 
 _STRONG_TITLES, _GRADES = 256, 512
+_RIVALS = 48
 _OPENED_PARENTS = 8
 """The commonest children of this many parents are pooled."""
 
@@ -37,6 +38,19 @@ def _row(label: int, labels: Ints, rows: Ids, count: Ints) -> int:
         labels[count[0]] = label
         rows[u64(label)] = count[0] = count[0] + 1
     return int(rows[u64(label)]) - 1
+
+
+@kernel
+def nearest_labels(voted: Ints, level: int, rows: Ids) -> Ints:
+    """Return the first few distinct labels of the voters."""
+    labels, count = np.empty(_RIVALS, np.int32), np.zeros(1, np.int32)
+    for voter in range(len(voted)):
+        for label in voted[voter, level]:
+            if label >= 0 and count[0] < _RIVALS:
+                _row(label, labels, rows, count)
+    for label in labels[: count[0]]:
+        rows[label] = 0
+    return labels[: count[0]]
 
 
 @kernel

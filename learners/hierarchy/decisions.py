@@ -14,7 +14,7 @@ from learners.state import Stateful
 
 _BINS = 100
 _SEEN, _RIGHT = range(2)
-_MEMORY_PATENTS = 10_000
+_MEMORY_PATENTS = 5000
 _FADE_EVERY = 100
 _KEPT = 1 - _FADE_EVERY / _MEMORY_PATENTS
 _FEWEST_FOR_F1 = 30

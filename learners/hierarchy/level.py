@@ -8,7 +8,7 @@ import numpy as np
 from learners.arrays import Floats, Ints, with_room
 from learners.ensemble.network import AVERAGE, CURRENT, descend, forward, new_network
 from learners.example import NO_CANDIDATES, Candidates, Example, TermVector, Update, UpdateKind
-from learners.hierarchy.candidates import FIELDS, ODDS, pool_of, strong_titles
+from learners.hierarchy.candidates import FIELDS, ODDS, nearest_labels, pool_of, strong_titles
 from learners.hierarchy.evidence import (
     OTHER_INPUTS,
     describe,
@@ -113,7 +113,8 @@ class Level(Stateful):
         return Scored(labels, probability, order, parents, known, examples, scores, inputs)
 
     def learn(self, example: Example, update: Update, scored: Scored) -> None:
-        if update.kind is UpdateKind.FIRST and len(scored.labels):
+        """Learn from a new patent, given the scores that it has just before."""
+        if len(scored.labels):
             self._steps += 1
             self._biases = with_room(self._biases, self.labels.count)
             corrections, hidden = forward(self._network[CURRENT], scored.inputs)
@@ -123,6 +124,15 @@ class Level(Stateful):
         for member, scores in zip(self.members, scored.scores, strict=True):
             if member.reads(example):
                 member.learn(example, update, Candidates(scored.labels[:_SCORED], scores[:_SCORED]))
+        self.labels.count_example(update.labels)
+
+    def learn_beside(self, example: Example, update: Update, voters: Voters) -> None:
+        """Teach only the members, to tell the true labels from those of the nearest patents."""
+        rivals = nearest_labels(voters.labels, self.labels.level, zeros(self.labels.count))
+        for member in self.members:
+            if member.reads(example):
+                scores = member.score_candidates(example, rivals)
+                member.learn(example, update, Candidates(rivals, scores))
         if update.kind is not UpdateKind.REPEAT:
             self.labels.count_example(update.labels)
 

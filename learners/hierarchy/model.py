@@ -22,6 +22,7 @@ from learners.state import State, Stateful
 
 _REDUNDANT = ("winnow", "mtc", "passive_aggressive")
 """Beside AROW these add nothing to the top level's ensemble, and nobody sees their own rankings."""
+_ALL_EXAMINED, _EXAMINED_EVERY = 20_000, 4
 _ANY_SELECTION = SelectionSettings()
 
 
@@ -116,17 +117,26 @@ class HierarchicalModel(Stateful):
         kind: UpdateKind = UpdateKind.FIRST,
     ) -> None:
         """A label teaches the levels that it reaches."""
-        last, self._last = self._last, None
-        shared = last and all(map(is_, example, last[0]))
-        scored = last[1] if last and shared else self._score(example, _ANY_SELECTION, ())
+        # 1. Score the example as it would be ranked, if the networks are to learn from it.
+        last, self._last, scored = self._last, None, None
+        if kind is UpdateKind.FIRST and _is_examined(self._neighbours.patents):
+            shared = last and all(map(is_, example, last[0]))
+            scored = last[1] if last and shared else self._score(example, _ANY_SELECTION, ())
+        # 2. Teach each level.
         names = [self._at_level(labels, at) for at in range(len(self._levels))]
         true = [level.labels.intern(own) for level, own in zip(self._levels, names, strict=True)]
         self._flat.learn(example, names[0], key=key, kind=kind)
-        for level, own, candidates in zip(self._levels, true, scored, strict=True):
-            if len(own):
-                level.learn(example, Update(own, key, kind), candidates)
-        if kind is UpdateKind.FIRST:
+        reached = [(at, Update(own, key, kind)) for at, own in enumerate(true) if len(own)]
+        if scored:
+            for at, update in reached:
+                self._levels[at].learn(example, update, scored[at])
             self._decisions.learn(scored, true)
+        else:
+            voters = self._neighbours.nearest(example.terms)
+            for at, update in reached:
+                self._levels[at].learn_beside(example, update, voters)
+        # 3. Let it vote from now on.
+        if kind is UpdateKind.FIRST:
             self._neighbours.add(example.terms, key, true)
         elif kind is UpdateKind.CORRECTION:
             self._neighbours.correct(key, true)
@@ -184,3 +194,8 @@ class HierarchicalModel(Stateful):
 
     def _values(self) -> State:
         return super()._values() | {f"level{at}": level for at, level in enumerate(self._levels)}
+
+
+def _is_examined(patents: int) -> bool:
+    """The networks are small and settle early, and scoring is most of an update's cost."""
+    return patents < _ALL_EXAMINED or patents % _EXAMINED_EVERY == 0

@@ -42,7 +42,7 @@ class Voters(NamedTuple):
 class Neighbours(Stateful):
     """A ring of the last patents. Each entry links to the last older one in its term's bucket."""
 
-    _saved = ("_entries", "_steps", "_newest", "_labels", "_keys", "_patents", "_most_patents")
+    _saved = ("_entries", "_steps", "_newest", "_labels", "_keys", "patents", "_most_patents")
 
     def __init__(self, depth: int) -> None:
         self._entries = np.zeros((_FEWEST_PATENTS, _TERMS, 2), np.uint32)
@@ -51,7 +51,7 @@ class Neighbours(Stateful):
         """Each bucket's newest entry. Links count from 1, and 0 is none."""
         self._labels = np.zeros((_FEWEST_PATENTS, depth, _MOST_LABELS), np.int32)
         self._keys = np.zeros(_FEWEST_PATENTS, np.int64)
-        self._patents = 0
+        self.patents = 0
         self._most_patents = _MOST_PATENTS
 
     @property
@@ -62,22 +62,22 @@ class Neighbours(Stateful):
     def nearest(self, x: TermVector) -> Voters:
         ids, values = _strongest(x.ids, x.values, x.established, x.words)
         index = self._entries, self._steps, self._newest
-        places, cosines = _nearest(*index, self._patents % len(self._keys), ids, values)
+        places, cosines = _nearest(*index, self.patents % len(self._keys), ids, values)
         return Voters(self._labels.take(places, axis=0), cosines)
 
     def add(self, x: TermVector, key: int, labels: list[Ints]) -> None:
-        if self._patents == len(self._keys) < self._most_patents:
-            self._resize(2 * self._patents)
-        place = self._patents % len(self._keys)
+        if self.patents == len(self._keys) < self._most_patents:
+            self._resize(2 * self.patents)
+        place = self.patents % len(self._keys)
         ids, values = _strongest(x.ids, x.values, x.established, x.words)
         _write(self._entries[place], self._steps[place], ids, values)
         _link(self._entries, self._steps, self._newest, place, 1)
         self._keys[place] = key
         self._set_labels(place, labels)
-        self._patents += 1
+        self.patents += 1
 
     def correct(self, key: int, labels: list[Ints]) -> None:
-        for place in np.flatnonzero(self._keys[: self._patents] == key).tolist():
+        for place in np.flatnonzero(self._keys[: self.patents] == key).tolist():
             self._set_labels(place, labels)
 
     def shrink(self, target_bytes: int) -> None:
@@ -92,14 +92,14 @@ class Neighbours(Stateful):
             self._labels[place, level, : len(own)] = own[:_MOST_LABELS]
 
     def _resize(self, places: int) -> None:
-        kept = np.arange(max(self._patents - places, 0), self._patents)
+        kept = np.arange(max(self.patents - places, 0), self.patents)
         for name in ("_entries", "_steps", "_labels", "_keys"):
             old = getattr(self, name)
             new = np.zeros((places, *old.shape[1:]), old.dtype)
             new[kept % places] = old if len(kept) == len(old) else old[kept % len(old)]
             setattr(self, name, new)
         self._newest = np.zeros(places * _BUCKETS_PER_PATENT, np.uint32)
-        _link(self._entries, self._steps, self._newest, self._patents - len(kept), len(kept))
+        _link(self._entries, self._steps, self._newest, self.patents - len(kept), len(kept))
 
 
 @kernel

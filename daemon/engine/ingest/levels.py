@@ -12,7 +12,7 @@ from learners.hierarchy.model import Step
 from learners.hierarchy.units import likeliest_unit
 from learners.rankings import Rankings
 
-_RANKS_READ = 20
+_RANKS_READ, _SIBLINGS_READ = 20, 10
 _LEAST_PROBABILITY = 0.01
 
 
@@ -39,14 +39,20 @@ def path_of(scheme: Scheme, steps: Sequence[Step], sure: int, own: Likely) -> li
         if at < sure or label not in known or not known[label].sure:
             known[label] = StoredStep(label, in_steps(probability), at < sure)
     labels = scheme.path(steps[-1].label) if steps else []
-    paths = {label: scheme.path(label) for label, _ in own.labels if len(labels) > len(known)}
+    # Only a label under the step of the level above can lie under a place between.
+    near = own.labels[:_SIBLINGS_READ] if len(labels) > len(known) and len(steps) > 1 else ()
+    paths = [
+        (scheme.path(each), p)
+        for each, p in near
+        if each.startswith(steps[-2].label) or scheme.is_own
+    ]
     path: list[StoredStep] = []
     for at, label in enumerate(labels):
         if label in known:
             path.append(known[label])
         elif path:
             below = next(known[each] for each in labels[at:] if each in known)
-            under = [p for each, p in own.labels if label in paths[each]]
+            under = [p for places, p in paths if label in places]
             probability = max(_any_of(under, path[-1].probability), below.probability)
             path.append(StoredStep(label, probability, below.sure))
     return path

@@ -11,6 +11,7 @@ from daemon.store.rankings import Scope
 from daemon.store.symbol_table import SymbolTable
 
 _OPEN_TABLES = 128
+_REMEMBERED_TITLES = 2**14
 
 
 class Labels:
@@ -18,6 +19,7 @@ class Labels:
         self._database = database
         self._tasks = tasks
         self.symbols = lru_cache(_OPEN_TABLES)(self._open_table)
+        self._title = lru_cache(_REMEMBERED_TITLES)(self._find_title)
         self.definitions: dict[Scope, list[Definition]] = {}
         self._titles: dict[str, dict[str, str]] = {name: {} for name in tasks}
         self.parents: dict[str, dict[str, str]] = {name: {} for name in tasks}
@@ -35,7 +37,7 @@ class Labels:
         """A task's definitions win over its scheme's titles. A dropped task has neither."""
         if task not in self._tasks:
             return None
-        return self._titles[task].get(label) or self._tasks.scheme(task).title(label)
+        return self._title(task, label, self._tasks.scheme(task).edition.digest)
 
     def titles(self, scheme: str, labels: Iterable[str]) -> dict[str, str]:
         """Return the titles of confirmed labels, which belong to no one task."""
@@ -45,6 +47,9 @@ class Labels:
         for titles in defined:
             found |= {label: titles[label] for label in found if label in titles}
         return {label: title for label, title in found.items() if title}
+
+    def _find_title(self, task: str, label: str, _edition: str) -> str | None:
+        return self._titles[task].get(label) or self._tasks.scheme(task).title(label)
 
     def _add(self, scope: Scope, definition: Definition) -> None:
         self.definitions.setdefault(scope, []).append(definition)

@@ -157,3 +157,12 @@ def test_shrinks_and_goes_on(stream):
     assert taught.model.nbytes <= target
     answers = [(taught.learn(*each, ranked=True), each[1]) for each in patents(200, seed=3)]
     assert np.mean([answer.path[-1].label in true for answer, true in answers]) > 0.5
+
+
+def test_learns_a_new_label_from_patents_that_it_does_not_examine(stream, monkeypatch):
+    monkeypatch.setattr("learners.hierarchy.model._is_examined", lambda _: False)
+    taught, text = copy.deepcopy(stream[0]), "rotary pump with a ceramic seal"
+    for _ in range(5):
+        taught.learn(text, ["b.f.new"])
+    assert taught.rank(text).path[-1].label == "b.f.new"
+    assert sum(taught.model.explain(taught.example(text), 2, "b.f.new").values()) > 0.5
