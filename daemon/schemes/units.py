@@ -27,7 +27,7 @@ def read_units(scheme: Scheme, path: Path) -> Units:
     """Read a CSV or TSV file of symbol and unit name, with or without a header."""
     source, listed = Source.read(path), dict[str, str]()
     for index, (line, (symbol, *names)) in enumerate(source.rows()):
-        if not index and symbol.lower() in (*LABEL_HEADERS, scheme.name.lower()):
+        if not index and _is_header(scheme, symbol, names):
             continue
         if not names or not names[0] or any(names[1:]):
             cause = "expected a symbol and a unit's name; quote a text that holds a comma"
@@ -41,3 +41,8 @@ def read_units(scheme: Scheme, path: Path) -> Units:
     if not listed:
         raise source.error(None, "lists no unit")
     return Units(listed)
+
+
+def _is_header(scheme: Scheme, symbol: str, names: list[str]) -> bool:
+    is_named = symbol.lower() in (*LABEL_HEADERS, scheme.name.lower())
+    return is_named or "".join(names).lower() in ("unit", "unit name")

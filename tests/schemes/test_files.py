@@ -68,6 +68,7 @@ def test_an_fterm_tree(tmp_path):
     "saved",
     [
         TABLE,
+        TABLE.replace("label", "Tech"),
         TABLE.partition("\n")[2].replace("電池,Cells,", "電池,Cells"),
         "\ufeffParent;Label;Title\r\n電池;solid;Dry, solid\r\n;電池;Cells\r\n;;\r\n電池;wet;\r\n",
         'label\ttitle\tparent\rsolid\t"Dry, solid"\t電池\r電池\tCells\rwet\t\t電池',
@@ -80,7 +81,7 @@ def test_a_plain_table_reads_the_same_as_a_spreadsheet_saves_it(tmp_path, saved)
 
 
 def test_a_separator_implies_the_parents_that_a_file_leaves_out(tmp_path):
-    tech = with_files(OwnScheme("tech", separator=">"), tmp_path, "a > b > c,Deep\n")
+    tech = with_files(OwnScheme("tech", separator=">"), tmp_path, "a > b > c,Code\n")
     assert (tech.children("a"), tech.children("a > b")) == (["a > b"], ["a > b > c"])
 
 
@@ -124,7 +125,7 @@ def test_a_zip_past_the_limit_is_refused_unpacked(tmp_path, monkeypatch):
 
 def test_the_nearest_listed_ancestor_names_the_unit(tmp_path):
     cpc = with_files(CPC, tmp_path, CPC_TITLES)
-    table = "Symbol,Unit\nH,Power\nH01M 10/00,Cells\nH01M10/058,組立\n"
+    table = "Class,Unit\nH,Power\nH01M 10/00,Cells\nH01M10/058,組立\n"
     units = read_units(cpc, written(tmp_path, table))
     labels = "H01M10/06", "H01M10/065", "H01M10/00", "H02J7/00", "F04D29/12"
     assert [units.of(cpc, each) for each in labels] == ["組立", "Cells", "Cells", "Power", None]

@@ -90,7 +90,7 @@ def _json_lines(source: Source, scheme: Scheme) -> Entries:
 
 
 def _plain_table(source: Source, scheme: Scheme) -> Entries:
-    columns, rows = _header(source)
+    columns, rows = _header(source, scheme)
     for line, cells in rows:
         if any(cells[len(columns) :]):
             cause = f"more cells than {', '.join(columns)}; quote a text that holds a comma"
@@ -104,13 +104,15 @@ def _plain_table(source: Source, scheme: Scheme) -> Entries:
         yield line, Entry(label, title, parent, description)
 
 
-def _header(source: Source) -> tuple[list[str], Rows]:
+def _header(source: Source, scheme: Scheme) -> tuple[list[str], Rows]:
     """Return the columns' names, and the rows below them. The header may be left out."""
     rows = source.rows()
     if (first := next(rows, None)) is None:
         return [], rows
-    names = [_SYNONYMS.get(cell.lower(), cell.lower()) for cell in first[1]]
-    if "label" in names:
+    synonyms = {scheme.name.lower(): "label"} | _SYNONYMS
+    names = [synonyms.get(cell.lower(), cell.lower()) for cell in first[1]]
+    # In a first row such as "Firmware,Code", the second cell is a title and no header.
+    if names[0] == "label" or ("label" in names and {"title", "parent"} & set(names)):
         return names, rows
     if "parent" in names or "title" in names[1:]:
         raise source.error(first[0], "the header has no column named label")
