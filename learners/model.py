@@ -90,7 +90,7 @@ class Model(Stateful):
     ) -> None:
         known, scored, self._last = self._labels.count, self._last, None
         update = Update(self._labels.intern(labels), key, kind)
-        # Learning from the scores that have just ranked the example saves a quarter of a replay.
+        # Learning from the scores that have just ranked the example saves scoring it twice.
         if not (scored and known == self._labels.count and all(map(is_, example, scored.example))):
             scored = self._score(example, LEARNED_RANKS)
         if kind is UpdateKind.FIRST and self._labels.count:

@@ -6,6 +6,7 @@ import numpy as np
 
 from learners.arrays import Flags, Floats, Ints
 from learners.example import TermVector
+from learners.kernels.cells import Shortage, Store, Terms, read, write
 from learners.kernels.weights import WeightStore
 
 
@@ -15,13 +16,17 @@ class Cooccurrence(WeightStore):
     def count(self, labels: Ints, label_count: int) -> None:
         """Count each pair of these labels."""
         if len(labels) > 1:
-            block = self.read(_as_terms(labels), labels, label_count)
-            block.cells[0] += labels[:, None] != labels
-            self.write(block, label_count)
+            self.update(_count_pairs, _as_terms(labels), label_count, labels)
 
     def counts(self, given: Ints, labels: Ints, label_count: int) -> Floats:
         """Return the counts as [label, given]."""
-        return np.asarray(self.read(_as_terms(given), labels, label_count).cells[0])
+        return self.read(_as_terms(given), labels, label_count)
+
+
+def _count_pairs(store: Store, terms: Terms, labels: Ints) -> Shortage:
+    counts, found = read(store, terms, labels)
+    counts += labels[:, None] != labels
+    return write(store, terms, labels, counts, found)
 
 
 def _as_terms(labels: Ints) -> TermVector:

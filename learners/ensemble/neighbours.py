@@ -4,12 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ids, Ints, numbered, with_room
+from learners.arrays import Floats, Ids, Ints, with_room
 from learners.example import TermVector
-from learners.kernels.candidates import best, zeros
+from learners.kernels.candidates import largest, zeros
 from learners.kernels.compiling import kernel
-from learners.kernels.numerics import f32
-from learners.kernels.postings import KEY_TERMS, MOST_PATENTS, WAYS, post, rebucketed, similar
+from learners.kernels.numerics import f32, i64
+from learners.kernels.postings import (
+    KEY_TERMS,
+    MOST_PATENTS,
+    WAYS,
+    Postings,
+    post,
+    rebucketed,
+    similar,
+)
 from learners.state import Stateful
 
 _MOST_BUCKETS = 2**18
@@ -42,9 +50,8 @@ class Neighbours(Stateful):
         return self._postings.nbytes + self._labels.nbytes + self._keys.nbytes
 
     def votes(self, x: TermVector, voters: int, label_count: int) -> Votes:
-        places, cosines = similar(self._postings, self._patents, x.ids, x.values, _key_terms(x))
-        nearest = best(numbered(len(cosines)), cosines, voters)
-        return Votes(*_vote(self._labels, places, cosines, nearest, zeros(label_count)))
+        index = self._postings, self._patents, self._labels
+        return Votes(*_vote(*index, x.ids, x.values, voters, zeros(label_count)))
 
     def add(self, x: TermVector, key: int, labels: Ints) -> None:
         place, buckets = self._patents % MOST_PATENTS, len(self._postings)
@@ -55,7 +62,7 @@ class Neighbours(Stateful):
             self._postings = rebucketed(self._postings, 2 * buckets, self._patents)
         self._keys[place] = key
         _set_labels(self._labels, place, labels)
-        post(self._postings, self._patents, x.ids, x.values, _key_terms(x))
+        post(self._postings, self._patents, x.ids, x.values, largest(x.values, KEY_TERMS))
         self._patents += 1
 
     def correct(self, key: int, labels: Ints) -> None:
@@ -69,10 +76,6 @@ class Neighbours(Stateful):
             self._postings = rebucketed(self._postings, self._most_buckets, self._patents)
 
 
-def _key_terms(x: TermVector) -> Ints:
-    return best(numbered(len(x.values)), x.values, KEY_TERMS)
-
-
 @kernel
 def _set_labels(labels_by_place: Ints, place: int, labels: Ints) -> None:
     for at in range(_MOST_LABELS):
@@ -81,8 +84,16 @@ def _set_labels(labels_by_place: Ints, place: int, labels: Ints) -> None:
 
 @kernel
 def _vote(
-    labels_by_place: Ints, places: Ints, cosines: Floats, nearest: Ints, zeros: Ids
+    postings: Postings,
+    patents: int,
+    labels_by_place: Ints,
+    ids: Ids,
+    values: Floats,
+    voters: int,
+    zeros: Ids,
 ) -> tuple[Ints, Floats, Floats]:
+    places, cosines = similar(postings, patents, ids, values, largest(values, i64(KEY_TERMS)))
+    nearest = largest(cosines, voters)
     most, count, total, numbers = len(nearest) * _MOST_LABELS, 0, f32(1e-9), zeros
     labels = np.empty(most, np.int32)
     shares, closest = np.zeros(most, np.float32), np.empty(most, np.float32)

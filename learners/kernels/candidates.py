@@ -5,12 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from learners.arrays import Floats, Ids, Ints, Longs, numbered
+from learners.arrays import Floats, Ids, Ints, numbered
 from learners.kernels.compiling import inlined, kernel
 from learners.kernels.numerics import i64, u64
 
-_LABEL_BITS = 28
 _FEW_MORE = 12
+_LOWEST_KEY = -(2**31)
+_BLOCK = 32
 
 
 def zeros(label_count: int) -> Ids:
@@ -90,38 +91,61 @@ def place_of(label: int, labels: Ints) -> int:
 
 
 @inlined
-def _count_from(keys: Longs, bound: int) -> int:
-    count = 0
+def _count_above(keys: Ints, bound: int) -> int:
+    count, limit = np.int32(0), np.int32(bound)
     for at in range(len(keys)):
-        count += keys[at] >= bound
-    return count
+        count = np.int32(count + (keys[at] > limit))
+    return i64(count)
+
+
+@inlined
+def _whole_blocks(length: int) -> int:
+    """Round up, so that a count over this many keys is done in vector instructions alone."""
+    return (length // _BLOCK + 1) * _BLOCK
 
 
 @kernel
 def best(labels: Ints, scores: Floats, count: int) -> Ints:
-    """Return the places of the highest scores, best first. Ties go to the lower label."""
-    # 1. Give each a distinct integer key that sorts as it should.
-    keys, bits = np.empty(len(scores), np.int64), scores.view(np.int32)
+    """Return the places of the highest scores, best first.
+
+    Ties go to the lower label, but of many that tie for the last ranks the first ones are taken.
+    """
+    # 1. Turn each score into an integer that sorts as it does.
+    keys, bits = np.empty(_whole_blocks(len(scores)), np.int32), scores.view(np.int32)
     for at in range(len(keys)):
-        ordered = (bits[at] ^ ((bits[at] >> 31) & 0x7FFFFFFF)) + 2**31
-        keys[at] = ((ordered + 1) << _LABEL_BITS) - 1 - labels[at]
-    # 2. Bisect for a bound that `count` keys reach, and few more.
-    bound, step, reaching = 0, 2 ** (31 + _LABEL_BITS), len(keys)
-    while reaching > count + _FEW_MORE and step > 0:
-        found = _count_from(keys, bound + step)
-        if found >= count:
-            bound, reaching = bound + step, found
-        step >>= 1
-    places, kept = np.empty(reaching + 1, np.int32), 0
-    for at in range(len(keys)):
-        key = keys[at]
-        keys[u64(kept)], places[u64(kept)] = key, at
-        kept += key >= bound
-    # 3. A key's rank is the number of greater ones.
-    few, order = keys[:kept], np.empty(kept, np.int32)
+        keys[at] = _LOWEST_KEY
+    for at in range(len(scores)):
+        keys[at] = bits[at] ^ ((bits[at] >> 31) & 0x7FFFFFFF)
+    # 2. Bisect for a bound that `count` keys pass, and few more; or fewer, if many tie with it.
+    bound, high = _LOWEST_KEY, -_LOWEST_KEY - 1 if len(scores) > count + _FEW_MORE else _LOWEST_KEY
+    while bound < high:
+        middle = (bound + high) >> 1
+        above = _count_above(keys, middle)
+        if above <= count + _FEW_MORE:
+            high = middle
+        if above >= count:
+            bound = min(middle + 1, high)
+    room = _whole_blocks(min(count + _FEW_MORE, len(scores)))
+    few, places, kept = np.empty(room, np.int32), np.empty(room, np.int32), 0
+    for at in range(len(scores)):
+        few[u64(kept)], places[u64(kept)] = keys[at], at
+        kept += keys[at] > bound
+    for at in range(kept, room):
+        few[at] = _LOWEST_KEY
+    # 3. A key's rank is the number of greater ones, and of equal ones with a lower label.
+    order = np.full(room, -1, np.int32)
     for at in range(kept):
-        order[u64(_count_from(few, few[at] + 1))] = places[at]
-    return order[:count]
+        rank, place = _count_above(few, i64(few[at])), places[at]
+        while order[rank] >= 0:
+            if labels[place] < labels[order[rank]]:
+                order[rank], place = place, order[rank]
+            rank += 1
+        order[rank] = place
+    for at in range(len(scores) if kept < count else 0):
+        if keys[at] == bound and kept < count:
+            order[kept] = at
+            kept += 1
+    return order[: min(kept, count)]
 
 
 @kernel

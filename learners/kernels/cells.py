@@ -26,79 +26,76 @@ from learners.kernels.rows import (
     words_for,
 )
 
+Store = tuple[Ids, Ids, Ids, int]
+"""A store as kernels take it: its table and pool, working memory, and the number of labels."""
+Terms = tuple[Ids, Floats, Flags]
+"""The ids, values and flags of a `TermVector`."""
+Found = tuple[Ids, Ids]
+"""Where the pool has the cells that were read, as [1 + label, term], and the terms' slots."""
+Shortage = tuple[int, int]
+"""The rows and pool words that a write needs in all, if the store lacks them; else `WRITTEN`."""
 WRITTEN = (0, 0)
 _EVICTION_WINDOW = 16
 
 
 @kernel
-def read(table: Ids, pool: Ids, ids: Ids, labels: Ints, zeros: Ids) -> tuple[Floats, Ids, Ids]:
-    """Return the cells as [plane, label, term], their places as [term, 1 + label], and slots."""
-    slots, weights = find_slots(table, ids), pool.view(np.float32)
-    cells = np.empty((i64(pool[PLANES]), len(labels), len(ids)), np.float32)
-    # Any other label's place goes to column 0, so the scan of a row needs no branch.
-    places, columns = np.zeros((len(ids), 1 + len(labels)), np.uint32), zeros
+def read(store: Store, x: Terms, labels: Ints) -> tuple[Floats, Found]:
+    """Copy the cells as [plane, label, term]. Plane 0 is the weights, and 1 their companions."""
+    (table, pool, lines, _), terms = store, len(x[0])
+    slots, weights = find_slots(table, x[0]), pool.view(np.float32)
+    # Any other label's place goes to line 0, so the scan of a row needs no branch.
+    places = np.zeros((1 + len(labels), terms), np.uint32)
     for j, label in enumerate(labels):
-        columns[label] = 1 + j
-    for i, slot in enumerate(slots):
-        start, length = u64(table[slot, START]), i64(table[slot, LENGTH])
+        lines[label] = 1 + j
+    for i in range(terms):
+        start, length = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
+        first, stride = shape_of(length)
         if length >= DENSE:
             for j in range(len(labels)):
-                if DENSE + labels[j] < length:
-                    places[i, 1 + j] = start + u64(labels[j])
+                places[1 + j, i] = (i64(start) + labels[j]) * (labels[j] < stride)
         else:
-            first = u64(shape_of(length)[0])
             for at in range(start, start + u64(length)):
-                places[i, columns[pool[at]]] = at + first
+                places[lines[pool[at]], i] = at + u64(first)
+        # Line 0 then keeps the distance from a weight to its companion.
+        places[0, i] = stride
     for label in labels:
-        columns[label] = 0
+        lines[label] = 0
+    cells = np.empty((i64(pool[PLANES]), len(labels), terms), np.float32)
     for plane in range(len(cells)):
-        for i, slot in enumerate(slots):
-            offset = plane * shape_of(i64(table[slot, LENGTH]))[1]
-            for j in range(len(labels)):
-                place = i64(places[i, 1 + j])
-                cells[plane, j, i] = weights[u64(place + offset * (place != ABSENT))]
-    return cells, places, slots
+        for j in range(len(labels)):
+            for i in range(terms):
+                cells[plane, j, i] = weights[_address(places, plane, j, i)]
+    return cells, (places, slots)
 
 
 @kernel
-def write(
-    table: Ids,
-    pool: Ids,
-    ids: Ids,
-    values: Floats,
-    established: Flags,
-    labels: Ints,
-    cells: Floats,
-    places: Ids,
-    slots: Ids,
-    label_count: int,
-) -> tuple[int, int]:
-    """Write cells back. If the store lacks room, return the rows and pool words that it needs.
+def write(store: Store, x: Terms, labels: Ints, cells: Floats, found: Found) -> Shortage:
+    """Write cells back and add |x| to the terms' masses, or do nothing if the store lacks room.
 
     With a floor, smaller weights get no new cell and only established terms get a new row.
     """
+    (table, pool, _, label_count), (ids, values, established), (places, slots) = store, x, found
     weights, masses = pool.view(np.float32), table.view(np.float32)
     floor, longest, planes = weights[FLOOR], i64(pool[LONGEST]), len(cells)
-    new_cells, rows, words = np.empty(len(ids), np.int32), i64(pool[ROWS]), i64(pool[USED])
-    for i, slot in enumerate(slots):
-        length, count = i64(table[slot, LENGTH]), 0
-        for j in range(len(labels)):
-            count += _is_new(places[i, 1 + j], cells[0, j, i], floor)
-        new_cells[i] = count = count * ((floor == 0) | established[i] | (length > 0))
-        if count:
-            needed = longer(length, count, longest, label_count)
+    new_cells, rows, words = np.zeros(len(ids), np.int32), i64(pool[ROWS]), i64(pool[USED])
+    for j in range(len(labels)):
+        for i in range(len(ids)):
+            new_cells[i] += _is_new(places[1 + j, i], cells[0, j, i], floor)
+    for i in range(len(ids)):
+        length = i64(table[slots[i], LENGTH])
+        new_cells[i] *= (floor == 0) | established[i] | (length > 0)
+        if new_cells[i]:
+            needed = longer(length, i64(new_cells[i]), longest, label_count)
             rows += length == 0
             words += words_for(needed, planes) * (shape_of(needed) != shape_of(length))
     if rows > MOST_LOAD * len(table) or words > len(pool):
         return rows, words
-    for i, slot in enumerate(slots):
-        length = i64(table[slot, LENGTH])
-        masses[slot, MASS] += abs(values[i]) * np.float32(length > 0)
-        for plane in range(planes):
-            offset = plane * shape_of(length)[1]
-            for j in range(len(labels)):
-                place = i64(places[i, 1 + j])
-                weights[u64(place + offset * (place != ABSENT))] = cells[plane, j, i]
+    for i in range(len(ids)):
+        masses[slots[i], MASS] += abs(values[i]) * np.float32(table[slots[i], LENGTH] > 0)
+    for plane in range(planes):
+        for j in range(len(labels)):
+            for i in range(len(ids)):
+                weights[_address(places, plane, j, i)] = cells[plane, j, i]
     weights[ABSENT] = 0
     for i in range(len(ids)):
         if new_cells[i]:
@@ -110,6 +107,22 @@ def write(
             length = longer(i64(table[slot, LENGTH]), i64(new_cells[i]), longest, label_count)
             _insert(table, pool, weights, slot, length, labels, cells, places, i)
     return WRITTEN
+
+
+@kernel
+def add(store: Store, x: Terms, labels: Ints, steps: Floats) -> Shortage:
+    """w += step · x, for each label."""
+    (cells, found), values = read(store, x, labels), x[1]
+    for j, step in enumerate(steps):
+        for i in range(len(values)):
+            cells[0, j, i] += values[i] * step
+    return write(store, x, labels, cells, found)
+
+
+@inlined
+def _address(places: Ids, plane: int, j: int, i: int) -> int:
+    place = places[1 + j, i]
+    return u64(place) + u64(places[0, i]) * u64((plane > 0) & (place != ABSENT))
 
 
 @inlined
@@ -135,7 +148,7 @@ def _insert(
         move(table, pool, slot, length)
     table[slot, LENGTH], start, added = length, i64(table[slot, START]), 0
     for j in range(len(labels)):
-        if not _is_new(places[i, 1 + j], cells[0, j, i], weights[FLOOR]):
+        if not _is_new(places[1 + j, i], cells[0, j, i], weights[FLOOR]):
             continue
         at, added = old + added, added + 1
         if length >= DENSE:

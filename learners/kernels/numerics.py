@@ -82,15 +82,6 @@ def squared_length(values: Floats) -> float:
 
 
 @kernel
-def add_outer(matrix: Floats, column: Floats, row: Floats) -> None:
-    """matrix += column ⊗ row"""
-    for j in range(len(column)):
-        factor = column[j]
-        for i in range(len(row)):
-            matrix[j, i] += row[i] * factor
-
-
-@kernel
 def inner_products(left: Floats, right: Floats) -> Floats:
     """Return leftᵀ · right."""
     product = np.zeros((left.shape[1], right.shape[1]), np.float32)

@@ -68,7 +68,7 @@ def similar(
 ) -> tuple[Ints, Floats]:
     """Return the places of patents that share a key term, and their partial cosines."""
     places, cosines = np.empty(_TALLY_SLOTS, np.int32), np.empty(_TALLY_SLOTS, np.float32)
-    tally, count = np.full(_TALLY_SLOTS, -1, np.int16), 0
+    tally, count = np.full(_TALLY_SLOTS, -1, np.int32), 0
     for i in terms:
         bucket, value = _bucket(postings, i64(ids[i])), min(values[i], f32(1))
         for way in range(WAYS):

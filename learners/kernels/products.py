@@ -1,7 +1,7 @@
 """Kernels that sum over the rows of a patent's terms, for every label in them.
 
-Each returns the labels past the first `WIDEST` that have a sum, and the sums: those of the first
-labels, which dense rows cover, and then those of the others.
+Each writes to `taken` the sums of the first `WIDEST` labels, which dense rows cover, and then those
+of any other labels that have one. It names the others in `others`, and returns their number.
 """
 
 import numpy as np
@@ -14,8 +14,15 @@ from learners.kernels.rows import DENSE, LENGTH, MASS, START, WIDEST, find_slots
 
 @kernel
 def dot(
-    table: Ids, pool: Ids, ids: Ids, values: Floats, label_count: int, zeros: Ids
-) -> tuple[Ints, Floats]:
+    table: Ids,
+    pool: Ids,
+    ids: Ids,
+    values: Floats,
+    label_count: int,
+    zeros: Ids,
+    taken: Floats,
+    others: Ints,
+) -> int:
     """Σ x · w"""
     slots, weights, sums = find_slots(table, ids), pool.view(np.float32), zeros.view(np.float32)
     for i, slot in enumerate(slots):
@@ -27,13 +34,21 @@ def dot(
         first = start + u64(shape_of(length)[0])
         for at in range(u64(0 if length >= DENSE else length)):
             sums[pool[start + at]] += value * weights[first + at]
-    return _taken(table, pool, slots, sums, label_count)
+    return _take(table, pool, slots, sums, label_count, taken, others)
 
 
 @kernel
 def log_odds_dot(
-    table: Ids, pool: Ids, ids: Ids, values: Floats, label_count: int, zeros: Ids, share: float
-) -> tuple[Ints, Floats, float]:
+    table: Ids,
+    pool: Ids,
+    ids: Ids,
+    values: Floats,
+    label_count: int,
+    zeros: Ids,
+    taken: Floats,
+    others: Ints,
+    share: float,
+) -> tuple[int, float]:
     """Σ x · (f(w) − f(0)), where f(w) = log((w + sm) / (m − w + sm)) for a term of mass m.
 
     Also return Σ x over the terms that have a row.
@@ -59,32 +74,22 @@ def log_odds_dot(
             for at in range(cells):
                 sums[pool[start + at]] += gains[at]
         known += value
-    labels, taken = _taken(table, pool, slots, sums, label_count)
-    return labels, taken, float(known)
-
-
-@kernel
-def _taken(
-    table: Ids, pool: Ids, slots: Ids, sums: Floats, label_count: int
-) -> tuple[Ints, Floats]:
-    """Move the sums out, and leave zeros."""
-    first, room, count = min(label_count, WIDEST), 1, 0
-    scanned = slots[: len(slots) if label_count > WIDEST else 0]
-    for slot in scanned:
-        room += _sparse_length(table, slot)
-    labels, taken = np.empty(room, np.int32), np.empty(first + room, np.float32)
-    for label in range(first):
-        taken[label], sums[label] = sums[label], 0
-    for slot in scanned:
-        start = u64(table[slot, START])
-        for at in range(start, start + u64(_sparse_length(table, slot))):
-            label = pool[at]
-            labels[count], taken[first + count] = label, sums[label]
-            count += sums[label] != 0
-            sums[label] = 0
-    return labels[:count], taken[: first + count]
+    return _take(table, pool, slots, sums, label_count, taken, others), float(known)
 
 
 @inlined
-def _sparse_length(table: Ids, slot: np.uint32) -> int:
-    return 0 if table[slot, LENGTH] >= DENSE else i64(table[slot, LENGTH])
+def _take(
+    table: Ids, pool: Ids, slots: Ids, sums: Floats, label_count: int, taken: Floats, others: Ints
+) -> int:
+    """Move the sums out, and leave zeros."""
+    first, count = min(label_count, WIDEST), 0
+    for label in range(first):
+        taken[label], sums[label] = sums[label], 0
+    for i in range(len(slots) if label_count > WIDEST else 0):
+        start, length = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
+        for at in range(start, start + u64(0 if length >= DENSE else length)):
+            label = pool[at]
+            others[count], taken[first + count] = label, sums[label]
+            count += sums[label] != 0
+            sums[label] = 0
+    return count

@@ -1,31 +1,21 @@
 """A terms × labels matrix whose cost follows its non-zeros."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ids, Ints, numbered
+from learners.arrays import Floats, Ints, numbered
 from learners.example import Candidates, TermVector
 from learners.kernels import cells, products, pruning, rows
 from learners.kernels.candidates import look_up, zeros
-from learners.kernels.numerics import add_outer
 from learners.kernels.rows import HEADER, LENGTH, MOST_LOAD, ROWS, START, USED, WIDEST
 from learners.state import Stateful
 
 _SMALL_WORDS = 2**20
 _FEWEST_SLOTS = 8
-
-
-@dataclass(slots=True)
-class Block:
-    """A copy of some labels' weights for the terms of x, to be changed and written back."""
-
-    x: TermVector
-    labels: Ints
-    cells: Floats
-    """As [plane, label, term]. Plane 0 is the weights, and plane 1 their companions."""
-    places: Ids
-    slots: Ids
+_LONGEST_ROW = int(rows.SIZES[-1])
+_NO_LABELS = np.zeros(0, np.int32)
 
 
 class WeightStore(Stateful):
@@ -52,50 +42,48 @@ class WeightStore(Stateful):
 
     def dot(self, x: TermVector, label_count: int, labels: Ints | None = None) -> Candidates:
         """Return ⟨w, x⟩ for these labels, or else the first 1,024 and any other that has one."""
-        others, sums = products.dot(
-            self.table, self.pool, x.ids, x.values, label_count, zeros(label_count)
+        sums, others = _room(x, label_count)
+        count = products.dot(
+            self.table, self.pool, x.ids, x.values, label_count, zeros(label_count), sums, others
         )
-        return _candidates(others, sums, label_count, labels)
+        return _candidates(sums, others, count, label_count, labels)
 
     def log_odds_dot(
         self, x: TermVector, share: float, label_count: int, labels: Ints | None = None
     ) -> tuple[Candidates, float]:
         """Like `dot`, for the sum that `products.log_odds_dot` describes."""
-        others, sums, known = products.log_odds_dot(
-            self.table, self.pool, x.ids, x.values, label_count, zeros(label_count), share
-        )
-        return _candidates(others, sums, label_count, labels), known
+        sums, others = _room(x, label_count)
+        count, known = products.log_odds_dot(
+            self.table, self.pool, x.ids, x.values, label_count, zeros(label_count), sums, others,
+            share,
+        )  # fmt: skip
+        return _candidates(sums, others, count, label_count, labels), known
 
     def add(self, x: TermVector, labels: Ints, steps: Floats, label_count: int) -> None:
         """w += step · x, for each label."""
         if len(labels):
-            block = self.read(x, labels, label_count)
-            add_outer(block.cells[0], steps, x.values)
-            self.write(block, label_count)
+            self.update(cells.add, x, label_count, labels, steps)
 
-    def read(self, x: TermVector, labels: Ints, label_count: int) -> Block:
-        found = cells.read(self.table, self.pool, x.ids, labels, zeros(label_count))
-        return Block(x, labels, *found)
-
-    def write(self, block: Block, label_count: int) -> None:
-        """Write back the latest block read, and add |x| to the masses of its terms."""
-        x, labels, places, slots = block.x, block.labels, block.places, block.slots
+    def update(
+        self, rule: Callable[..., cells.Shortage], x: TermVector, label_count: int, *arguments: Any
+    ) -> None:
+        """Run a kernel that takes the store and x and ends in `cells.write`, making room for it."""
         if label_count > WIDEST and self.pool[rows.HAS_DENSE]:
             self._compact(all_sparse=True)
-            moved = self.read(x, labels, label_count)
-            places, slots = moved.places, moved.slots
+        terms, memory = (x.ids, x.values, x.established), zeros(label_count)
         while (
-            needed := cells.write(
-                self.table, self.pool, x.ids, x.values, x.established,
-                labels, block.cells, places, slots, label_count,
-            )
-        ) != cells.WRITTEN:  # fmt: skip
+            needed := rule((self.table, self.pool, memory, label_count), terms, *arguments)
+        ) != cells.WRITTEN:
             self._grow(*needed)
-            slots = rows.find_slots(self.table, x.ids)
+
+    def read(self, x: TermVector, labels: Ints, label_count: int) -> Floats:
+        """Return the weights as [label, term]."""
+        store = self.table, self.pool, zeros(label_count), label_count
+        return np.asarray(cells.read(store, (x.ids, x.values, x.established), labels)[0][0])
 
     def weights(self, x: TermVector, label: int, label_count: int) -> Floats:
         """Return one label's weight for each term."""
-        return np.asarray(self.read(x, np.array([label], np.int32), label_count).cells[0, 0])
+        return self.read(x, np.array([label], np.int32), label_count).ravel()
 
     def masses(self, x: TermVector) -> Floats:
         """Return each term's sum of |x| over all writes, or 0 if it has no row."""
@@ -143,10 +131,20 @@ class WeightStore(Stateful):
             self.pool = pool
 
 
-def _candidates(others: Ints, sums: Floats, label_count: int, wanted: Ints | None) -> Candidates:
-    labels = numbered(len(sums) - len(others))
-    if len(others):
-        labels = np.concatenate([labels, others])
+def _room(x: TermVector, label_count: int) -> tuple[Floats, Ints]:
+    """Return arrays for the sums and for the labels past the first."""
+    if label_count <= WIDEST:
+        return np.empty(label_count, np.float32), _NO_LABELS
+    others = min(label_count, len(x.ids) * _LONGEST_ROW) + 1
+    return np.empty(WIDEST + others, np.float32), np.empty(others, np.int32)
+
+
+def _candidates(
+    sums: Floats, others: Ints, count: int, label_count: int, wanted: Ints | None
+) -> Candidates:
+    labels = numbered(min(label_count, WIDEST))
+    if count:
+        labels = np.concatenate([labels, others[:count]])
     if wanted is None:
-        return Candidates(labels, sums)
+        return Candidates(labels, sums[: len(labels)])
     return Candidates(wanted, look_up(labels, sums, wanted, label_count))

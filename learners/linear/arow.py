@@ -2,15 +2,17 @@
 
 from pydantic import Field
 
-from learners.arrays import Floats
+from learners.arrays import Floats, Ints
 from learners.example import Candidates, TermVector, Update
+from learners.kernels.cells import WRITTEN, Shortage, Store, Terms, read, write
 from learners.kernels.compiling import kernel
 from learners.kernels.numerics import f32
+from learners.kernels.violators import violators
 from learners.kernels.weights import WeightStore
 from learners.labels import Labels
 from learners.learner import Positive, Score
 from learners.linear.base import LinearLearner
-from learners.linear.margins import Margins, violators
+from learners.linear.margins import Margins
 
 
 class AROWSettings(Margins):
@@ -36,16 +38,28 @@ class AROWLearner(LinearLearner):
         self._weights = WeightStore(paired=True, floor=0.025, longest=128)
 
     def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
-        margins = self.settings.positive_margin, self.settings.negative_margin
-        labels, losses = violators(candidates, update.labels, *margins)
-        if len(labels):
-            block = self._weights.read(x, labels, self.labels.count)
-            _step(block.cells, x.values, losses, self.settings.regularization)
-            self._weights.write(block, self.labels.count)
+        own = self.settings
+        self._weights.update(
+            _arow, x, self.labels.count, candidates.labels, candidates.scores, update.labels,
+            own.positive_margin, own.negative_margin, own.regularization,
+        )  # fmt: skip
 
 
 @kernel
-def _step(cells: Floats, x: Floats, losses: Floats, r: float) -> None:
+def _arow(
+    store: Store,
+    terms: Terms,
+    labels: Ints,
+    scores: Floats,
+    y: Ints,
+    positive_margin: float,
+    negative_margin: float,
+    r: float,
+) -> Shortage:
+    wrong, losses = violators(labels, scores, y, positive_margin, negative_margin)
+    if not len(wrong):
+        return WRITTEN
+    (cells, found), x = read(store, terms, wrong), terms[1]
     for label, loss in enumerate(losses):
         w, confidence = cells[0, label], cells[1, label]
         inverse_beta = f32(r)
@@ -56,3 +70,4 @@ def _step(cells: Floats, x: Floats, losses: Floats, r: float) -> None:
             beta_sigma_x = sigma_x / inverse_beta
             w[i] += loss * beta_sigma_x
             confidence[i] = min(confidence[i] + sigma_x * beta_sigma_x, f32(1))
+    return write(store, terms, wrong, cells, found)

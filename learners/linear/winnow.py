@@ -7,13 +7,14 @@ from pydantic import Field
 
 from learners.arrays import Floats, Ints
 from learners.example import Candidates, Example, TermVector, Update
+from learners.kernels.cells import WRITTEN, Shortage, Store, Terms, read, write
 from learners.kernels.compiling import kernel
 from learners.kernels.numerics import f32
+from learners.kernels.violators import violators
 from learners.kernels.weights import WeightStore
 from learners.labels import Labels
 from learners.learner import Settings
 from learners.linear.base import LinearLearner
-from learners.linear.margins import violators
 
 _START_PLUS, _START_MINUS = 4.0, 2.0
 _UNTRAINED = 0.4
@@ -70,12 +71,11 @@ class WinnowLearner(LinearLearner):
         return sums
 
     def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
-        thetas = self.settings.positive_margin, self.settings.negative_margin
-        labels, losses = violators(candidates, update.labels, *thetas)
-        if len(labels):
-            block = self._weights.read(x.words_only(), labels, self.labels.count)
-            _step(block.cells, losses, *self.settings.rates)
-            self._weights.write(block, self.labels.count)
+        own = self.settings
+        self._weights.update(
+            _winnow, x.words_only(), self.labels.count, candidates.labels, candidates.scores,
+            update.labels, own.positive_margin, own.negative_margin, *own.rates,
+        )  # fmt: skip
 
     def contributions(self, example: Example, label: int) -> Floats:
         words = example.terms.words_only()
@@ -85,7 +85,21 @@ class WinnowLearner(LinearLearner):
 
 
 @kernel
-def _step(cells: Floats, losses: Floats, alpha: float, beta: float) -> None:
+def _winnow(
+    store: Store,
+    words: Terms,
+    labels: Ints,
+    scores: Floats,
+    y: Ints,
+    theta_plus: float,
+    theta_minus: float,
+    alpha: float,
+    beta: float,
+) -> Shortage:
+    wrong, losses = violators(labels, scores, y, theta_plus, theta_minus)
+    if not len(wrong):
+        return WRITTEN
+    cells, found = read(store, words, wrong)
     for label, loss in enumerate(losses):
         up, down = (alpha, beta) if loss > 0 else (beta, alpha)
         difference, minus = cells[0, label], cells[1, label]
@@ -94,6 +108,7 @@ def _step(cells: Floats, losses: Floats, alpha: float, beta: float) -> None:
             w_minus = min((minus[i] + _START_MINUS) * down, _LARGEST_WEIGHT)
             difference[i] = w_plus - w_minus - (_START_PLUS - _START_MINUS)
             minus[i] = w_minus - _START_MINUS
+    return write(store, words, wrong, cells, found)
 
 
 @kernel

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 from river.linear_model import PAClassifier
 
+from learners.kernels.violators import MOST_NEGATIVES
 from learners.labels import Labels
-from learners.linear.margins import MOST_NEGATIVES
 from learners.linear.passive_aggressive import PassiveAggressiveLearner
 from learners.settings import PassiveAggressiveSettings
 from tests.learners.linear.driving import FEATURES, LABELS, learn, scores, stream, weights
