@@ -46,11 +46,11 @@ def first_measured(count: int) -> int:
     return count - min(_MOST_MEASURED, count // 5)
 
 
-def run_module(*arguments: object) -> Cost:
+def run_module(*arguments: object, **options: Any) -> Cost:
     """Run `python -m ...` and read its cost from the kernel."""
     started = time.monotonic()
     command = [sys.executable, "-m", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
         output = process.stdout.read() if process.stdout else b""
         _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -17,12 +17,13 @@ _STAGES = {
     "daemon.arrivals": "read and validate",
     "daemon.text": "featurize",
     "learners.features.idf": "idf",
-    "learners.rules": "five learners",
+    "learners.linear": "five learners",
     "learners.ensemble": "ensemble",
+    "learners.model": "rank and calibrate",
     "learners.calibration": "rank and calibrate",
-    "daemon.engine.predictor": "word and pack predictions",
-    "daemon.engine.packing": "word and pack predictions",
-    "daemon.engine.ledger": "measures",
+    "daemon.engine.ingest.predictor": "word and pack predictions",
+    "daemon.store.rankings": "word and pack predictions",
+    "daemon.engine.evaluation": "measures",
     "daemon.store": "journal",
 }
 

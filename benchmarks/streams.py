@@ -16,7 +16,6 @@ from benchmarks.common import LABEL_DELAY, records
 from daemon.arrivals import from_files
 from daemon.cli.opening import kept_or_temporary
 from daemon.config import load_settings
-from daemon.engine import backfile
 from daemon.engine.engine import Engine
 from daemon.readers import Record
 
@@ -74,14 +73,14 @@ def tenths(stream: Stream, count: int, *settings: str) -> Iterator[Tenth]:
     with kept_or_temporary(None) as store, closing(Engine(store)) as engine:
         engine.start(load_settings(overrides=settings))
         done, started = 0, time.process_time()
-        for _ in backfile.ingest(engine, arrivals):
-            patents = engine.classifier.ledger.counts["patents"]
+        for _ in engine.ingest_all(arrivals):
+            patents = engine.counts()["patents"]
             if patents * 10 // count > done * 10 // count:
                 yield Tenth(
                     patents,
                     round((patents - done) / (time.process_time() - started)),
                     round(psutil.Process().memory_info().rss / 1e6),
                     round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6),
-                    round(engine.classifier.shelf.resident_bytes().total() / 1e6),
+                    round(engine.classifier.models.resident_bytes().total() / 1e6),
                 )
                 done, started = patents, time.process_time()
