@@ -31,6 +31,9 @@ http:
   port: 9464
   token: null                     # off loopback, the page and the API stay off without one
   token_file: null
+  read_only_token: null           # a second token, which cannot write
+  read_only_token_file: null
+  write: false                    # take patents and labels over HTTP, and from the page
 
 output:
   top: 10                         # length of a published ranking, up to 100

@@ -17,6 +17,10 @@ class StateError(PatentdError):
     """The state folder cannot be used as it is."""
 
 
+class Unavailable(PatentdError):
+    """The request may work if it is made again later."""
+
+
 class Rejected(PatentdError):
     """One record is unusable. `reason` is a stable code; `detail` never quotes patent text."""
 

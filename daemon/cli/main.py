@@ -35,7 +35,7 @@ COLLECT_AFTER = 100_000, 10, 10
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
-    "Serve": (serving.run, serving.demo, serving.featurize),
+    "Serve": (serving.serve, serving.run, serving.demo, serving.featurize),
     "Files": (files.publish, files.replay, files.classify, convert.convert, compare.compare),
     "Inspect": (
         *(inspection.status, reports.report, reports.export),

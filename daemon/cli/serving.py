@@ -1,9 +1,10 @@
-"""`run`, `demo`, `featurize` and `seek`: the long-running processes and where they read from."""
+"""`serve`, `run`, `demo`, `featurize` and `seek`: long-running processes, and their sources."""
 
 import logging
 import threading
 from concurrent.futures import Future, wait
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +30,24 @@ class Target(StrEnum):
     latest = "latest"
 
 
+def serve(
+    state: StateOption = None, config: ConfigOption = None, overrides: SetOption = None
+) -> None:
+    """The daemon with no broker: the examiner's desk, and patents and labels over HTTP."""
+    stop, settings = stop_on_signal(), settings_from(config, overrides, state)
+    if not settings.http.write:
+        log.warning("writing is off; add `--set http.write=true` to take patents and labels")
+    with Store(settings.state, writable=True) as store:
+        from daemon.engine.engine import Engine
+        from daemon.service import loop
+        from daemon.service.inbox import NoFeed
+
+        # A state that has met Kafka owes it each prediction.
+        queue = bool(store.metadata.positions)
+        engine = Engine(store, live=True, queue=queue, messages=False, workers=settings.workers)
+        loop.serve(engine, settings, NoFeed, stop)
+
+
 def run(
     state: StateOption = None, config: ConfigOption = None, overrides: SetOption = None
 ) -> None:
@@ -37,10 +56,12 @@ def run(
     with Store(settings.state, writable=True) as store:
         from daemon.engine.engine import Engine
         from daemon.kafka.feed import KafkaFeed
-        from daemon.service.loop import serve
+        from daemon.kafka.submitter import Submitter
+        from daemon.service import loop
 
         engine = Engine(store, live=True, queue=True, workers=settings.workers)
-        serve(engine, settings, lambda vitals: KafkaFeed(settings, vitals), stop)
+        feed, submitter = partial(KafkaFeed, settings), partial(Submitter, settings.kafka)
+        loop.serve(engine, settings, feed, stop, submitter)
 
 
 def demo(
@@ -84,10 +105,10 @@ def demo(
     with kept_or_temporary(state) as store:
         from daemon.demo.feed import DemoFeed
         from daemon.engine.engine import Engine
-        from daemon.service.loop import serve
+        from daemon.service import loop
 
         engine = Engine(store, live=True, workers=settings.workers)
-        serve(engine, settings, lambda vitals: DemoFeed(vitals, arrivals, rate), stop)
+        loop.serve(engine, settings, lambda vitals: DemoFeed(vitals, arrivals, rate), stop)
 
 
 def featurize(config: ConfigOption = None, overrides: SetOption = None) -> None:

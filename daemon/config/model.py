@@ -107,9 +107,22 @@ class Http(Section):
     port: int = Field(9464, ge=0, le=65535)
     token: SecretStr | None = None
     token_file: Path | None = None
+    read_only_token: SecretStr | None = None
+    read_only_token_file: Path | None = None
+    write: bool = False
 
     def read_token(self) -> str | None:
         return _secret(self.token, self.token_file)
+
+    def read_tokens(self) -> tuple[str | None, str | None]:
+        """Return the token, and the one that may only read."""
+        token, read_only = (
+            self.read_token(),
+            _secret(self.read_only_token, self.read_only_token_file),
+        )
+        if read_only and (read_only == token or (self.write and not token)):
+            raise SettingsError("beside http.read_only_token, set a different http.token")
+        return token, read_only
 
 
 class Output(Section):

@@ -13,6 +13,10 @@ from daemon.engine.admin.examples import count_examples
 from daemon.engine.admin.revision_preview import preview_revision
 from daemon.engine.admin.status import Measures
 from daemon.engine.admin.verify import compare_with_replay
+from daemon.engine.desk.desk import Desk
+from daemon.engine.desk.queue import Order as QueueOrder
+from daemon.engine.desk.queue import Position as QueuePosition
+from daemon.engine.desk.queue import Selection as QueueSelection
 from daemon.engine.durability import rebuild
 from daemon.engine.durability.editions import read_editions, schemes_for
 from daemon.engine.durability.open_state import OpenState
@@ -40,6 +44,9 @@ __all__ = [
     "Export",
     "Ingested",
     "Period",
+    "QueueOrder",
+    "QueuePosition",
+    "QueueSelection",
     "Schemes",
     "Scored",
     "claim",
@@ -76,6 +83,7 @@ class Engine(OpenState):
     ) -> None:
         super().__init__(store)
         self.on_scored: Callable[[Scored], None] | None = None
+        self.desk = Desk(self)
         self._modes = Modes(live, queue, messages)
         self._featurizing = Featurizing(self, workers)
 
@@ -92,6 +100,7 @@ class Engine(OpenState):
 
     def close(self) -> None:
         self._featurizing.close()
+        self.desk.close()
         super().close()
 
     # Input

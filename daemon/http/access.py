@@ -1,4 +1,4 @@
-"""Who may see patent text: holders of the token, or without one, this machine alone."""
+"""Who may read patent text, and who may write: holders of a token, or this machine alone."""
 
 import hmac
 import ipaddress
@@ -8,36 +8,96 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from daemon.http.page import page_response
+from daemon.http.page import FILES_PATH, page_response
+
+WHY_READ_ONLY = "patentd.why_read_only"
+"""The key in a request's scope of why its sender may not write; None if they may."""
 
 _OPEN_PATHS = ("/metrics", "/healthz", "/readyz")
+_QUESTIONS_BY_POST = ("/v1/classify", "/v1/classify/batch")
 _LOCAL_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 
 
 class Access:
-    def __init__(self, app: ASGIApp, address: str, token: str | None) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        address: str,
+        token: str | None,
+        read_only_token: str | None = None,
+        *,
+        write: bool = False,
+    ) -> None:
         self._app = app
         self._on_loopback = ipaddress.ip_address(address).is_loopback
-        self._token = token.encode() if token else None
+        self._token = token
+        self._read_only_token = read_only_token
+        self._write = write
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["path"] in _OPEN_PATHS else self._refusal(scope)
+        refusal = None
+        if scope["path"] not in _OPEN_PATHS:
+            headers = Headers(scope=scope)
+            scope[WHY_READ_ONLY] = self._why_read_only(headers)
+            refusal = self._refusal_to_read(scope, headers) or _refusal_to_write(scope, headers)
         await (refusal or self._app)(scope, receive, send)
 
-    def _refusal(self, scope: Scope) -> Response | None:
-        headers = Headers(scope=scope)
-        if self._token is None:
+    def _refusal_to_read(self, scope: Scope, headers: Headers) -> Response | None:
+        if not (self._token or self._read_only_token):
             # Any web site can point its own name at 127.0.0.1, so the name is checked too.
             if self._on_loopback and _LOCAL_HOST.fullmatch(headers.get("host", "")):
                 return None
-            detail = "off loopback, this is off until http.token or http.token_file is set"
-            return JSONResponse({"detail": detail}, 403)
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and hmac.compare_digest(given.encode("latin-1"), self._token):
+            return _refusal(
+                403, "off loopback, this is off until http.token or http.token_file is set"
+            )
+        if _bears(headers, self._token) or _bears(headers, self._read_only_token):
             return None
-        # A browser cannot send a token with its first request; the empty page asks for one.
+        # A browser cannot send a token for the page or its files; the empty page asks for one.
+        if scope["path"].startswith(FILES_PATH):
+            return None
         from_browser = scope["path"] == "/" and "text/html" in headers.get("accept", "")
         detail = "send the token as `Authorization: Bearer TOKEN`"
-        refusal = page_response(401) if from_browser else JSONResponse({"detail": detail}, 401)
+        refusal = page_response(401) if from_browser else _refusal(401, detail)
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal
+
+    def _why_read_only(self, headers: Headers) -> str | None:
+        if not self._write:
+            return "writing is off; start the daemon with http.write: true"
+        if self._read_only_token and not _bears(headers, self._token):
+            return "this token may only read"
+        return None
+
+
+def _refusal_to_write(scope: Scope, headers: Headers) -> Response | None:
+    if scope["method"] in ("GET", "HEAD") or scope["path"].rstrip("/") in _QUESTIONS_BY_POST:
+        return None
+    if scope[WHY_READ_ONLY]:
+        return _refusal(403, scope[WHY_READ_ONLY])
+    if _is_from_another_site(headers):
+        return _refusal(403, "a page of another site may not write here")
+    # An old browser names no origin for a form, but no form can claim to be JSON.
+    kind = headers.get("content-type", "application/json").partition(";")[0]
+    if kind.strip().lower() != "application/json":
+        return _refusal(415, "send the message with `Content-Type: application/json`")
+    return None
+
+
+def _is_from_another_site(headers: Headers) -> bool:
+    if site := headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    # A proxy may rewrite the host. Another site's script cannot add a header without our consent.
+    if "origin" not in headers or "x-requested-with" in headers:
+        return False
+    return headers["origin"].partition("://")[2].lower() != headers.get("host", "").lower()
+
+
+def _bears(headers: Headers, token: str | None) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    if not token or scheme.lower() != "bearer":
+        return False
+    return hmac.compare_digest(given.encode("latin-1"), token.encode())
+
+
+def _refusal(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status)

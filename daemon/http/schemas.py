@@ -1,8 +1,10 @@
 """The API's answers, as OpenAPI describes them."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+
+_INDEXED = "The share of the journal that this covers; below 1 while the index is being made."
 
 
 class Word(BaseModel):
@@ -38,6 +40,25 @@ class Prediction(BaseModel):
     tasks: dict[str, TaskAnswer]
 
 
+class Precedent(BaseModel):
+    id: str
+    title: str | None
+    similarity: float = Field(description="A cosine, up to 1.")
+    labels: dict[str, list[str]] = Field(description="Confirmed, by scheme.")
+
+
+class Reach(BaseModel):
+    patents: int = Field(description="How many of the latest labelled patents were searched.")
+    limit: int
+    by: Literal["words", "vectors"]
+    indexed: float = Field(description=_INDEXED)
+
+
+class Classification(Prediction):
+    similar: list[Precedent]
+    similar_reach: Reach | None = Field(description="Null if the search is out of order.")
+
+
 class Suggestion(BaseModel):
     seq: int
     at: str
@@ -60,7 +81,36 @@ class PatentRecord(BaseModel):
     erased: bool
     suggested: list[Suggestion] = Field(description="One for each version, as ranked at the time.")
     confirmed: list[Confirmation]
+    revision: int = Field(description="Changes with each label; 0 before the first.")
+
+
+class Found(BaseModel):
+    id: str
+    title: str | None
+
+
+class Waiting(Found):
+    received_at: str
+    task: str | None = Field(description="The task whose suggestion this is.")
+    selected: list[str]
+    probability: float | None = Field(description="Of the first suggestion.")
+    unit: str | None
+
+
+class ReviewPage(BaseModel):
+    items: list[Waiting]
+    total: int
+    next: str | None = Field(description="The `cursor` of the next page; null after the last.")
+    indexed: float = Field(description=_INDEXED)
+
+
+class Accepted(BaseModel):
+    id: str
 
 
 class Refusal(BaseModel):
     detail: str
+
+
+def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Refusal} for status in statuses}

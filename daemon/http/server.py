@@ -8,35 +8,28 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from daemon.config.model import Http
-from daemon.engine.engine import Scored
+from daemon.config.model import Http, Settings
 from daemon.errors import PatentdError
 from daemon.http.access import Access
 from daemon.http.app import build_app
 from daemon.http.connections import MOST_CONNECTIONS, BoundedProtocol
-from daemon.http.overview import Overview
 from daemon.metrics.exporter import Exporter
+from daemon.service.inbox import Destination
 from daemon.service.vitals import Vitals
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serving(settings: Http, vitals: Vitals) -> Iterator[None]:
-    token = settings.read_token()
-    exporter, overview = Exporter(vitals), Overview(vitals.engine)
-
-    def note_scored(scored: Scored) -> None:
-        exporter.note_scored(scored)
-        overview.note(scored)
-
-    vitals.engine.on_scored = note_scored
+def serving(settings: Settings, vitals: Vitals, destination: Destination) -> Iterator[None]:
+    tokens, exporter = settings.http.read_tokens(), Exporter(vitals)
+    vitals.engine.on_scored = exporter.note_scored
     vitals.on_batch, vitals.on_published = exporter.note_batch, exporter.note_published
-    with _listen(settings) as listener:
+    with _listen(settings.http) as listener:
         host, port = listener.getsockname()[:2]
-        app = Access(build_app(vitals, exporter, overview), host, token)
+        app = build_app(settings, vitals, exporter, destination)
         config = uvicorn.Config(
-            app,
+            Access(app, host, *tokens, write=settings.http.write),
             http=BoundedProtocol,
             ws="none",
             # This many are accepted in one go, before any can be dropped.

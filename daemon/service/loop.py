@@ -15,6 +15,7 @@ from daemon.control import ControlSocket
 from daemon.engine.engine import Engine
 from daemon.http.server import serving
 from daemon.service import systemd
+from daemon.service.inbox import Destination, Inbox
 from daemon.service.vitals import Vitals
 
 log = logging.getLogger(__name__)
@@ -36,20 +37,28 @@ class _Stopped(Exception):
 
 
 def serve(
-    engine: Engine, settings: Settings, make_feed: Callable[[Vitals], Feed], stop: threading.Event
+    engine: Engine,
+    settings: Settings,
+    make_feed: Callable[[Vitals], Feed],
+    stop: threading.Event,
+    make_destination: Callable[[Vitals], Destination] | None = None,
 ) -> None:
-    """Recover, then work until `stop` is set."""
+    """Recover, then work until `stop` is set. Without a destination, HTTP writes come here."""
     vitals = Vitals(engine)
     feed = make_feed(vitals)
     with ExitStack() as stack, suppress(_Stopped):
         stack.callback(engine.close)
         control = stack.enter_context(closing(ControlSocket(engine.store.folder)))
-        stack.enter_context(serving(settings.http, vitals))
+        inbox = stack.enter_context(closing(Inbox(vitals)))
+        destination: Destination = inbox
+        if make_destination:
+            destination = stack.enter_context(closing(make_destination(vitals)))
+        stack.enter_context(serving(settings, vitals, destination))
         stack.enter_context(
             systemd.watchdog(vitals.is_healthy, lambda: vitals.problem or "working")
         )
         stack.callback(feed.halt)
-        _Loop(settings, vitals, feed, control, stop).run()
+        _Loop(settings, vitals, feed, inbox, control, stop).run()
 
 
 class _Loop:
@@ -58,6 +67,7 @@ class _Loop:
         settings: Settings,
         vitals: Vitals,
         feed: Feed,
+        inbox: Inbox,
         control: ControlSocket,
         stop: threading.Event,
     ) -> None:
@@ -65,10 +75,12 @@ class _Loop:
         self._vitals = vitals
         self._engine = vitals.engine
         self._feed = feed
+        self._inbox = inbox
         self._control = control
         self._stop = stop
         self._retention_at = self._retry_at = 0.0
         self._retry_seconds = _FIRST_RETRY_SECONDS
+        self._unindexed = 0
 
     def run(self) -> None:
         engine = self._engine
@@ -79,7 +91,8 @@ class _Loop:
         while not self._stop.is_set():
             self._vitals.beat()
             self._guarded(self._turn)
-            wait([self._control.socket, *self._feed.waitables()], timeout=0.05)
+            waitables = [self._control.socket, self._inbox.socket, *self._feed.waitables()]
+            wait(waitables, timeout=0 if self._unindexed else 0.05)
             self._control.serve(engine)
         systemd.notify("STOPPING=1")
         self._vitals.problem = "stopping"
@@ -88,8 +101,9 @@ class _Loop:
         log.info("stopped")
 
     def _turn(self) -> None:
-        engine = self._engine
+        engine, self._unindexed = self._engine, 0
         if time.monotonic() < self._retry_at:
+            self._inbox.refuse_waiting()
             return
         if shutil.disk_usage(engine.store.folder).free < _RESERVE_BYTES:
             self._stop_consuming(f"under {_RESERVE_BYTES >> 20} MiB of the disk is free")
@@ -102,13 +116,16 @@ class _Loop:
             self._vitals.cannot_write = False
             log.info("the state can be written again")
         self._feed.step()
+        self._inbox.step()
         with engine.lock:
+            self._unindexed = engine.desk.keep_up()
             engine.snapshotter.tick(self._settings.snapshots)
             if time.monotonic() >= self._retention_at:
                 more = engine.apply_retention(self._settings.retention)
                 self._retention_at = time.monotonic() + (1 if more else _RETENTION_SECONDS)
 
     def _finish(self) -> None:
+        self._inbox.step()
         self._feed.finish()
         self._feed.halt()
         with self._engine.lock:
@@ -128,6 +145,7 @@ class _Loop:
     def _stop_consuming(self, cause: str) -> None:
         self._feed.halt()
         self._vitals.problem = f"cannot write the state (is the disk full?): {cause}"
+        self._inbox.refuse_waiting()
         if not self._vitals.cannot_write:
             log.error("%s; consuming stops until it can, and nothing is lost", self._vitals.problem)
         self._vitals.cannot_write = True

@@ -82,6 +82,9 @@ class Journal:
             yield from page
             after = page[-1].seq
 
+    def event(self, seq: int) -> Event:
+        return self._select(f"{_EVENT} WHERE seq = ?", seq)[0]
+
     def history(self, patent_id: str, until: int) -> list[Event]:
         query = f"{_EVENT} WHERE key = ? AND id = ? AND seq <= ? ORDER BY seq"
         return self._select(query, publication_key(patent_id), patent_id, until)

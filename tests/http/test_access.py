@@ -56,3 +56,46 @@ def test_a_wrong_token_is_refused(given):
 )
 def test_on_loopback_only_a_local_name_is_answered(host, status):
     assert get("/", "127.0.0.1", host=host).status_code == status
+
+
+def post(path="/v1/labels", address="127.0.0.1", tokens=(None,), write=True, **headers):
+    client = TestClient(Access(PlainTextResponse("inside"), address, *tokens, write=write))
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    sent = {"host": "localhost:9464", "content-type": "application/json"} | headers
+    return client.post(path, headers=sent, content=b"{}").status_code
+
+
+@pytest.mark.parametrize("path", ["/v1/labels", "/v1/patents", "/v1/labels/"])
+def test_writing_needs_its_setting_and_off_loopback_the_token(path):
+    assert post(path) == 200
+    assert post(path, write=False) == post(path, "0.0.0.0") == 403
+    assert post(path, "0.0.0.0", ["secret"]) == 401
+    assert post(path, "0.0.0.0", ["secret"], authorization="Bearer secret") == 200
+
+
+def test_the_read_only_token_asks_but_does_not_write():
+    tokens = "secret", "reader"
+    for path, status in (("/v1/classify", 200), ("/v1/classify/batch", 200), ("/v1/labels", 403)):
+        assert post(path, tokens=tokens, authorization="Bearer reader") == status
+        assert post(path, tokens=tokens, authorization="Bearer secret") == 200
+    assert post("/v1/classify", tokens=(None, "reader"), write=False) == 401
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": "http://localhost:9464"}, 200),
+        ({"content_type": "application/JSON; charset=utf-8"}, 200),
+        ({"origin": "https://proxy.example", "sec_fetch_site": "same-origin"}, 200),
+        ({"origin": "http://proxy.example", "x_requested_with": "patentd"}, 200),
+        ({"origin": "https://site.example"}, 403),
+        ({"origin": "http://localhost:8000"}, 403),
+        ({"origin": "null"}, 403),
+        ({"sec_fetch_site": "cross-site"}, 403),
+        ({"sec_fetch_site": "same-site", "x_requested_with": "patentd"}, 403),
+        ({"content_type": "text/plain; application/json"}, 415),
+        ({"content_type": "application/x-www-form-urlencoded"}, 415),
+    ],
+)
+def test_another_site_cannot_write(headers, status):
+    assert post(**headers) == status

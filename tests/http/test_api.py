@@ -3,8 +3,8 @@ from urllib.parse import quote
 import pytest
 from fastapi.openapi.models import OpenAPI
 
-from daemon.http.app import MAX_BODY_BYTES
-from daemon.http.schemas import PatentRecord, Prediction
+from daemon.http.bodies import MAX_BODY_BYTES
+from daemon.http.schemas import Classification, PatentRecord
 from tests.http.conftest import JAPANESE_TITLE, MARKUP, TOKEN
 
 pytestmark = pytest.mark.xdist_group("http")
@@ -20,7 +20,7 @@ def described(schema, response):
 
 def test_classify_ranks_and_names_the_words(client):
     response = client.post("/v1/classify", json=BATTERY)
-    best = described(Prediction, response)["tasks"]["cpc"]["ranking"][0]
+    best = described(Classification, response)["tasks"]["cpc"]["ranking"][0]
     assert best["label"] == "H01M"
     assert {"anode", "cathode"} <= {each["word"] for each in best["words"]}
     assert response.headers["cache-control"] == "no-store"
@@ -28,17 +28,17 @@ def test_classify_ranks_and_names_the_words(client):
 
 def test_classify_ranks_japanese_within_its_themes(client):
     patent = {"abstract": "正極活物質と固体電解質を備えるリチウム電池。", "themes": ["5H029"]}
-    tasks = described(Prediction, client.post("/v1/classify", json=patent))["tasks"]
+    tasks = described(Classification, client.post("/v1/classify", json=patent))["tasks"]
     assert tasks["ipc_ja"]["ranking"][0]["label"] == "H01M"
     assert tasks["fterm"]["themes"]["5H029"]["ranking"][0]["label"].startswith("5H029")
 
 
 def test_classify_changes_nothing(client):
-    before = client.get("/page/overview").json(), client.post("/v1/classify", json=BATTERY).json()
+    before = client.get("/page/summary").json(), client.post("/v1/classify", json=BATTERY).json()
     labelled = BATTERY | {"id": "new", "labels": {"cpc": ["A61K"]}, "themes": ["9Z999"]}
     for patent in (labelled, labelled | {"lang": "ja"}):
         assert client.post("/v1/classify", json=patent).is_success
-    after = client.get("/page/overview").json(), client.post("/v1/classify", json=BATTERY).json()
+    after = client.get("/page/summary").json(), client.post("/v1/classify", json=BATTERY).json()
     assert after == before
     assert client.get("/v1/patents/new").status_code == 404
 

@@ -1,11 +1,11 @@
 """Say why: the words behind today's ranking, and the record of what was suggested at the time."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
+from daemon.engine.admin.reasons import Reasons
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor
 from daemon.engine.ingest.levels import additions
@@ -14,13 +14,9 @@ from daemon.errors import PatentdError, SettingsError
 from daemon.messages import Patent, parse_patent
 from daemon.store.journal import Event
 from daemon.store.rankings import Scope, StoredRanking
-from daemon.text.featurizers import sections
-from learners.example import Example
-from learners.hierarchy.model import HierarchicalModel
 from learners.registry import LEARNERS
 
 _EXPLAINED_LABELS = 5
-_WORDS = 8
 # The first and last second that a `datetime` can hold.
 _EARLIEST, _LATEST = -62_135_596_800, 253_402_300_799
 
@@ -48,29 +44,13 @@ def explained(classifier: Classifier, patent: Patent) -> dict[str, Any]:
     message = predictor.prediction(classifier, patent, answers, classifier.seq)
     if terms is None:
         return message
-    lang = patent.lang or ""
-    example = Example(classifier.idf[lang].preview(terms))
-    spellings = classifier.featurizers.of(lang).spellings(sections(patent))
+    reasons = Reasons(classifier, patent, terms)
     for task, answer in message["tasks"].items():
         for theme, ranked in answer.get("themes", {"": answer}).items():
-            model = classifier.models.get(Scope(task, theme))
             for level, own in enumerate([*ranked.get("levels", {}).values(), ranked]):
-                for item in own["ranking"][:_EXPLAINED_LABELS]:
-                    if isinstance(model, HierarchicalModel):
-                        weights = model.explain(example, level, item["label"])
-                    else:
-                        weights = model.explain(example, answer["learner"], item["label"])
-                    item["words"] = _strongest_words(weights, spellings)
+                for item in own["ranking"][: max(_EXPLAINED_LABELS, len(own["selected"]))]:
+                    item["words"] = reasons.words(Scope(task, theme), item["label"], level)
     return message
-
-
-def _strongest_words(weights: dict[int, float], spellings: dict[int, str]) -> list[dict[str, Any]]:
-    # A Japanese noun and a pair of characters can be spelled alike.
-    totals: defaultdict[str, float] = defaultdict(float)
-    for term in weights.keys() & spellings.keys():
-        totals[spellings[term]] += weights[term]
-    strongest = sorted(totals.items(), key=lambda pair: (-pair[1], pair[0]))[:_WORDS]
-    return [{"word": word, "weight": round(weight, 4)} for word, weight in strongest if weight > 0]
 
 
 def spelling_hint(classifier: Classifier, patent_id: str) -> str:
@@ -90,7 +70,7 @@ def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
         "id": patent_id,
         "title": text.title if text else None,
         "erased": history.erased,
-        "suggested": [_suggestion(classifier, patent) for patent in history.patents],
+        "suggested": [suggestion(classifier, patent) for patent in history.patents],
         "confirmed": [
             {
                 "scheme": scheme,
@@ -110,7 +90,7 @@ def newest_text(classifier: Classifier, patent_id: str) -> Patent | None:
     return classifier.stored_patent(patents[-1]) if patents else None
 
 
-def _suggestion(classifier: Classifier, patent: Event) -> dict[str, Any]:
+def suggestion(classifier: Classifier, patent: Event) -> dict[str, Any]:
     tasks = as_published(classifier.labels, classifier.payloads.get(patent.seq).rankings)
     version = patent.head.get("version")
     return {"seq": patent.seq, "at": iso(patent.at), "version": version, "tasks": tasks}

@@ -78,7 +78,7 @@ class Evaluator:
             self.routes[f"{summary.task}/{summary.route}"] += 1
         if not history.sets:
             return
-        for patent, ranking in history.first_rankings(self._comparable_rankings):
+        for patent, ranking in history.first_rankings(self.comparable_rankings):
             if patent.seq == event.seq:
                 self._note_change(event, patent, ranking, {}, history.sets)
 
@@ -96,7 +96,7 @@ class Evaluator:
             self.counts["awaiting_labels"] -= gained
         else:
             self.counts["awaiting_patents"] += gained
-        for patent, ranking in history.first_rankings(self._comparable_rankings):
+        for patent, ranking in history.first_rankings(self.comparable_rankings):
             self._note_change(event, patent, ranking, before, history.sets)
 
     def measure(self, on_scored: Callable[[Scored], None] | None = None) -> None:
@@ -133,7 +133,7 @@ class Evaluator:
         for name, board in self.boards.items():
             board.restore(read(f"measures.{name}"))
 
-    def _comparable_rankings(self, patent: Event) -> Iterator[StoredRanking]:
+    def comparable_rankings(self, patent: Event) -> Iterator[StoredRanking]:
         """A rebuild may have dropped a ranking's task, or cut it to another level."""
         for ranking in self._payloads.get(patent.seq).rankings:
             summary, task = ranking.summary, self._tasks.get(ranking.summary.task)

@@ -114,11 +114,7 @@ class Intake:
 
     def _take_label(self, label: Label, origin: str) -> None:
         history = self._classifier.history(label.id)
-        head: dict[str, Any] = {"labels": label.labels}
-        if label.source:
-            head["source"] = label.source
-        if label.confirmed_at:
-            head["confirmed_at"] = label.confirmed_at.timestamp()
+        head = label_head(label)
         # Format 1 took times far in the future, and such a time would outrank every correction.
         if history.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
             head["voids_times_after"] = latest
@@ -169,6 +165,15 @@ class Intake:
     @cached_property
     def _erased_ids(self) -> frozenset[str]:
         return frozenset(self._journal.erased_ids())
+
+
+def label_head(label: Label) -> dict[str, Any]:
+    head: dict[str, Any] = {"labels": label.labels}
+    if label.source:
+        head["source"] = label.source
+    if label.confirmed_at:
+        head["confirmed_at"] = label.confirmed_at.timestamp()
+    return head
 
 
 def _digests_as_read_before(patent: Patent, stored_languages: Iterable[str]) -> Iterator[str]:

@@ -1,31 +1,48 @@
-"""The live page, as one document that may load nothing from elsewhere."""
+"""The page and its files. It may load nothing from elsewhere."""
 
-import base64
-import hashlib
 from functools import cache
 from importlib.resources import files
 
-from starlette.responses import HTMLResponse
+import xxhash
+from fastapi import APIRouter, HTTPException, Request
+from starlette.responses import Response
+
+FILES_PATH = "/page/files/"
+
+_TYPES = {"js": "text/javascript", "css": "text/css"}
+_POLICY = (
+    "default-src 'none'; connect-src 'self'; script-src 'self'; style-src 'self'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 
 
-def page_response(status: int = 200) -> HTMLResponse:
-    html, policy = _page()
-    return HTMLResponse(html, status, {"Content-Security-Policy": policy})
+def routes() -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get("/")
+    async def page() -> Response:
+        return page_response()
+
+    @router.get(FILES_PATH + "{name}")
+    async def file(name: str, request: Request) -> Response:
+        kind = _TYPES.get(name.rpartition(".")[2])
+        if not kind or name not in _files():
+            raise HTTPException(404, "the page has no such file")
+        # A browser asks each time, so that it never mixes the files of two releases.
+        tag = f'"{xxhash.xxh3_64_hexdigest(_files()[name])}"'
+        headers = {"ETag": tag, "Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+        if request.headers.get("if-none-match") == tag:
+            return Response(None, 304, headers)
+        return Response(_files()[name], 200, headers, kind)
+
+    return router
+
+
+def page_response(status: int = 200) -> Response:
+    headers = {"Content-Security-Policy": _POLICY, "Cache-Control": "no-cache"}
+    return Response(_files()["page.html"], status, headers, "text/html")
 
 
 @cache
-def _page() -> tuple[str, str]:
-    html, style, script = (
-        files(__name__).joinpath(name).read_text(encoding="utf-8")
-        for name in ("page.html", "page.css", "page.js")
-    )
-    html = html.replace("<style></style>", f"<style>{style}</style>")
-    html = html.replace("<script></script>", f"<script>{script}</script>")
-    return html, (
-        "default-src 'none'; connect-src 'self'; img-src data:; frame-ancestors 'none'; "
-        f"form-action 'none'; style-src {_source(style)}; script-src {_source(script)}"
-    )
-
-
-def _source(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+def _files() -> dict[str, bytes]:
+    return {each.name: each.read_bytes() for each in files(__name__).iterdir() if each.is_file()}

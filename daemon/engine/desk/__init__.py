@@ -1,0 +1,1 @@
+"""What an examiner's desk asks of a state: the queue, precedents, curves and look-ups."""

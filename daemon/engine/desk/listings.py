@@ -1,0 +1,102 @@
+"""Word the desk's lists: a page of the queue, the latest predictions, and the tasks."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from daemon.engine.admin import explain, status
+from daemon.engine.classifier import Classifier
+from daemon.engine.desk.index import Index
+from daemon.engine.desk.precedents import confirmed_labels
+from daemon.engine.desk.queue import ANY_TASK, Position, Queue, Selection
+from daemon.store.journal import Kind
+from daemon.store.rankings import PROBABILITY_STEPS, Scope
+
+_TITLE_LENGTH = 300
+_NEWEST, _LABELLED = 5, 15
+
+
+def review(
+    classifier: Classifier, queue: Queue, selection: Selection, after: Position | None, limit: int
+) -> dict[str, Any]:
+    page, items = queue.page(selection, after, limit), []
+    for position in page.positions:
+        first = classifier.journal.event(position.seq)
+        history = classifier.history(first.id)
+        # The journal decides, since the index may be behind it.
+        if not (shown := queue.waiting(history).get(selection.task or ANY_TASK)):
+            continue
+        answers = rankings(explain.suggestion(classifier, history.patents[-1])["tasks"])
+        selected = [each["selected"] for scope, each in answers if scope.task == shown.task]
+        items.append(
+            {
+                "id": first.id,
+                "title": title_of(classifier, first.id),
+                "received_at": explain.iso(first.at),
+                "task": shown.task,
+                "selected": [label for labels in selected for label in labels],
+                "probability": shown.certainty / PROBABILITY_STEPS if shown.place else None,
+                "unit": shown.unit,
+            }
+        )
+    cursor = "{}-{}".format(*page.positions[-1]) if page.more else None
+    return {"items": items, "total": page.total, "next": cursor}
+
+
+def recent(classifier: Classifier, index: Index) -> list[dict[str, Any]]:
+    ids = [*index.latest(Kind.PATENT)[:_NEWEST], *index.latest(Kind.LABEL)[:_LABELLED]]
+    return [row for patent_id in dict.fromkeys(ids) for row in outcomes(classifier, patent_id)]
+
+
+def outcomes(classifier: Classifier, patent_id: str) -> list[dict[str, Any]]:
+    """Set a patent's first suggestions beside its confirmed labels, cut to the same level."""
+    history, tasks = classifier.history(patent_id), classifier.tasks
+    if not history.patents or history.erased:
+        return []
+    first, labels = history.patents[0], confirmed_labels(classifier, history)
+    title, rows = title_of(classifier, patent_id), []
+    for (task, theme), answer in rankings(explain.suggestion(classifier, first)["tasks"]):
+        if task not in tasks:
+            continue
+        symbols = [each for each in labels.get(tasks[task].scheme, ()) if each.startswith(theme)]
+        if symbols or answer["ranking"]:
+            selected = tasks.current(task, answer["selected"], first.seq)
+            rows.append(
+                {
+                    "id": patent_id,
+                    "title": title,
+                    "task": task,
+                    "theme": theme,
+                    "scheme": tasks[task].scheme,
+                    "route": answer["route"],
+                    "selected": tasks.at_level(task, selected),
+                    "confirmed": tasks.at_level(task, symbols),
+                }
+            )
+    return rows
+
+
+def summary(classifier: Classifier) -> dict[str, Any]:
+    tasks = {}
+    for name, task in classifier.tasks.items():
+        units = classifier.schemes.units.get(name)
+        tasks[name] = {
+            "scheme": task.scheme,
+            "level": task.level,
+            "served": classifier.served(name),
+            "labels_learned": classifier.evaluator.learned[name],
+            "suspended": status.routing(classifier, name).get("suspended"),
+            "units": sorted({*units.listed.values()}) if units else [],
+        }
+    return status.counts(classifier) | {"paused": classifier.paused, "tasks": tasks}
+
+
+def rankings(tasks: Mapping[str, Any]) -> Iterator[tuple[Scope, dict[str, Any]]]:
+    """Yield each ranking of a prediction's `tasks`; an F-term task has one for each theme."""
+    for task, answer in tasks.items():
+        for theme, ranked in answer.get("themes", {"": answer}).items():
+            yield Scope(task, theme), ranked
+
+
+def title_of(classifier: Classifier, patent_id: str) -> str | None:
+    text = explain.newest_text(classifier, patent_id)
+    return text.title[:_TITLE_LENGTH] if text and text.title else None

@@ -1,0 +1,24 @@
+"""Refuse a message while its sender still waits for an answer."""
+
+from daemon.arrivals import Arrival
+from daemon.engine.classifier import Classifier
+from daemon.engine.ingest.intake import label_head
+from daemon.engine.state.history import History
+from daemon.errors import Rejected
+
+
+def revision(history: History) -> int:
+    """Return the journal position of a patent's last label, or 0."""
+    return history.labels[-1].seq if history.labels else 0
+
+
+def check(classifier: Classifier, arrival: Arrival, seen: int | None) -> None:
+    """`seen` is the revision that the sender's label rests on, if it gave one."""
+    patent, label, _ = arrival.parsed
+    if patent and classifier.history(patent.id).erased:
+        raise Rejected("erased", "id: this patent was erased, so its text is not kept")
+    if label and seen is not None:
+        history = classifier.history(label.id)
+        # The retry of a label that was taken must not conflict with itself.
+        if seen != revision(history) and not history.repeats(label_head(label)):
+            raise Rejected("conflict", "if_revision: another label has come for this patent since")

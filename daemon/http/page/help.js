@@ -1,0 +1,27 @@
+// A line of help for each measure, route and learner.
+
+import { html } from "./dom.js";
+
+export const ROUTES = {
+  auto: "auto: sure enough to need no examiner",
+  review: "review: an examiner should look",
+};
+
+export const MEASURES = {
+  MAP: "Mean average precision: 1 when every confirmed label is ranked above all others.",
+  F1: "How well the selected labels match the confirmed ones: 1 with no extra and none missed.",
+  auto: "The route of a patent whose first label is as likely to be right as the task's target demands. The rest go to review, with a small sample of these as a check.",
+};
+
+export const LEARNERS = {
+  ensemble: "Weighs the other learners' rankings and the most similar patents.",
+  winnow: "Multiplies the weights of a patent's words after each mistake.",
+  mtc: "The multi-topic classifier: corrects itself for a patent's whole set of labels at once.",
+  naive_bayes: "Counts how often each word comes with each label.",
+  passive_aggressive: "Changes its weights just enough to get each new patent right.",
+  arow: "Like passive_aggressive, but moves rarely seen words further than well-known ones.",
+  semantic: "Compares meanings, by a pretrained encoder's vectors.",
+};
+
+export const glossary = (entries) => html("dl", { class: "glossary" },
+  Object.entries(entries).map(([term, line]) => [html("dt", {}, term), html("dd", {}, line)]));

@@ -1,0 +1,48 @@
+"""What the page reads besides the API. These change with the page, so they are not public."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import Response
+
+from daemon.engine.engine import Engine
+from daemon.http.access import WHY_READ_ONLY
+from daemon.http.turns import Turns, answer
+from daemon.messages import MAX_ID_LENGTH, MAX_THEMES
+from daemon.service.vitals import Vitals
+
+Text = Annotated[str | None, Query(max_length=MAX_ID_LENGTH)]
+Themes = Annotated[tuple[str, ...], Query(alias="theme", max_length=MAX_THEMES)]
+
+
+def routes(vitals: Vitals, turns: Turns) -> APIRouter:
+    router = APIRouter(prefix="/page", include_in_schema=False)
+    engine: Engine = vitals.engine
+
+    @router.get("/summary")
+    async def summary(request: Request) -> Response:
+        found = await turns.read(engine.desk.summary)
+        problem = (
+            vitals.problem if vitals.is_healthy() else "the daemon has stopped making progress"
+        )
+        return answer(found | {"problem": problem, "read_only": request.scope[WHY_READ_ONLY]})
+
+    @router.get("/overview")
+    async def overview(task: Text = None) -> Response:
+        return answer(await turns.read(lambda: engine.desk.overview(task), indexed=True))
+
+    @router.get("/patent")
+    async def patent(id: str) -> Response:
+        return answer(await turns.read(lambda: engine.desk.view(id), indexed=True))
+
+    @router.get("/last-event")
+    async def last_event(id: str) -> Response:
+        return answer(await turns.read(lambda: engine.desk.last_seq(id)))
+
+    @router.get("/scheme")
+    async def scheme(
+        name: str, themes: Themes = (), parent: Text = None, query: Text = None
+    ) -> Response:
+        return answer(await turns.read(lambda: engine.desk.browse(name, themes, parent, query)))
+
+    return router

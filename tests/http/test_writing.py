@@ -1,0 +1,116 @@
+"""Patents and labels over HTTP, under `serve` and under `run`."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from scripts.harness import Daemon, wait_until
+from scripts.synthetic import corpus
+from tests.http.conftest import READ_ONLY_TOKEN, TOKEN, WRITE, client_of
+from tests.office import BATTERY, IMAGE, PUMP, label, patent
+
+pytestmark = pytest.mark.xdist_group("http")
+
+
+def confirmed(client, patent_id):
+    record = client.get(f"/v1/patents/{patent_id}").json()
+    return [(each["symbols"], each["source"]) for each in record.get("confirmed", ())]
+
+
+def test_the_next_read_sees_a_write_and_a_retry_changes_nothing(writer):
+    before = writer.get("/page/summary").json()
+    for _ in range(2):
+        for path, message in (("patents", patent("w1")), ("labels", label("w1", "h01m 10/05"))):
+            response = writer.post(f"/v1/{path}", json=message)
+            assert (response.status_code, response.json()) == (202, {"id": "w1"})
+            assert len(writer.get("/v1/patents/w1").json()["suggested"]) == 1
+        assert confirmed(writer, "w1") == [([BATTERY], "http")]
+    after = writer.get("/page/summary").json()
+    assert (after["patents"], after["labels"]) == (before["patents"] + 1, before["labels"] + 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "message", "field"),
+    [
+        ("patents", {"title": "pump"}, "id"),
+        ("patents", patent("bad", version="2"), "version"),
+        ("patents", {"id": "bad"}, "abstract"),
+        ("patents", patent("bad", themes=["?"]), "themes"),
+        ("patents", patent("bad", labels={"cpc": ["?"]}), "labels.cpc"),
+        ("labels", {"id": "bad"}, "labels"),
+        ("labels", label("bad", BATTERY, "?"), "labels.cpc"),
+        ("labels", label("bad", BATTERY, scheme="unknown"), "labels"),
+        ("labels", label("bad", BATTERY, confirmed_at="soon"), "confirmed_at"),
+        ("labels?if_revision=x", label("bad", BATTERY), "if_revision"),
+    ],
+)
+def test_a_bad_message_names_its_field_and_none_of_it_is_kept(writer, path, message, field):
+    before = writer.get("/page/summary").json()["seq"]
+    response = writer.post(f"/v1/{path}", json=message)
+    assert response.status_code == 422
+    assert field in response.json()["detail"].partition(": ")[2]
+    assert writer.get("/page/summary").json()["seq"] == before
+
+
+def test_of_labels_that_rest_on_one_revision_only_one_is_taken(writer):
+    writer.post("/v1/patents", json=patent("w2"))
+
+    def confirm(name):
+        return writer.post("/v1/labels?if_revision=0", json=label("w2", BATTERY, source=name))
+
+    names = [f"examiner {number}" for number in range(8)]
+    with ThreadPoolExecutor(len(names)) as pool:
+        statuses = [response.status_code for response in pool.map(confirm, names)]
+    assert sorted(statuses) == [202, *[409] * 7]
+    first = names[statuses.index(202)]
+    assert confirmed(writer, "w2") == [([BATTERY], first)]
+    assert confirm(first).status_code == 202
+    revision = writer.get("/v1/patents/w2").json()["revision"]
+    assert writer.post(f"/v1/labels?if_revision={revision}", json=label("w2")).status_code == 202
+    assert confirmed(writer, "w2") == []
+
+
+@pytest.mark.parametrize("path", ["/v1/patents", "/v1/labels"])
+def test_writing_is_off_by_default(client, path):
+    response = client.post(path, json=patent("off", labels={"cpc": [BATTERY]}))
+    assert response.status_code == 403
+    assert "http.write" in response.json()["detail"]
+
+
+def test_all_that_was_acknowledged_survives_kill_9(office):
+    start = "serve", "--state", office.state, WRITE
+    with Daemon(*start) as daemon, client_of(daemon.wait_ready()) as client:
+        with ThreadPoolExecutor(40) as pool:
+            sent = pool.map(lambda each: client.post("/v1/patents", json=each), corpus(80))
+            assert {response.status_code for response in sent} == {202}
+        client.post("/v1/patents", json=patent("gone", IMAGE))
+        office("erase", "gone")
+        assert client.post("/v1/patents", json=patent("gone", IMAGE)).status_code == 409
+        curves = client.get("/page/overview?task=cpc").json()["curves"]
+        client.post("/v1/patents", json=patent("last", PUMP))
+        assert client.post("/v1/labels", json=label("last", PUMP, source="ann")).status_code == 202
+        daemon.kill()
+    with Daemon(*start) as daemon, client_of(daemon.wait_ready()) as client:
+        assert confirmed(client, "last") == [([PUMP], "ann")]
+        assert client.get("/v1/review").json()["items"] == []
+        overview = client.get("/page/overview?task=cpc").json()
+        assert overview["recent"][0]["id"] == "last"
+        assert overview["curves"]["points"][:-1] == curves["points"]
+        assert daemon.stop() == 0
+    assert (office.status["patents"], office.status["labels"]) == (82, 81)
+    office("verify")
+
+
+def test_run_publishes_to_the_input_topics(guarded):
+    daemon, topics = guarded
+    with client_of(daemon, TOKEN) as client:
+        assert client.post("/v1/patents", json=patent("k1")).json() == {"id": "k1"}
+        for source, status in (("ann", 202), ("bob", 409), ("ann", 202)):
+            message = label("k1", BATTERY, source=source)
+            assert client.post("/v1/labels?if_revision=0", json=message).status_code == status
+        assert "k1" in [each["id"] for each in topics.read("patents")]
+        assert label("k1", BATTERY, source="ann") in topics.read("labels")
+        assert wait_until(lambda: confirmed(client, "k1")) == [([BATTERY], "ann")]
+    with client_of(daemon, READ_ONLY_TOKEN) as client:
+        assert client.get("/v1/patents/k1").status_code == 200
+        assert client.post("/v1/labels", json=label("k1")).status_code == 403
