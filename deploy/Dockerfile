@@ -12,8 +12,10 @@ RUN useradd --uid 10001 --user-group --home-dir /tmp --no-create-home patentd \
 COPY --from=build /opt/patentd /opt/patentd
 # The root file system may be read-only: patentd writes only to /var/lib/patentd and /tmp.
 # The state is a subfolder, since patentd must own it and a volume's top may belong to root.
+# Compiled kernels stay on the volume, so only its first start compiles. A container without the
+# volume, such as a featurizer, falls back to its home, /tmp.
 ENV PATH=/opt/patentd/bin:$PATH \
-    NUMBA_CACHE_DIR=/tmp/numba \
+    NUMBA_CACHE_DIR=/var/lib/patentd/kernels \
     PATENTD_STATE=/var/lib/patentd/state \
     PATENTD_HTTP__HOST=0.0.0.0
 USER 10001:10001

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from daemon import compiling
 from daemon.arrivals import Arrival, Origin, batched, from_bytes
 from daemon.config import Settings
 from daemon.config.model import Retention, Snapshots
@@ -82,6 +83,7 @@ class Engine(OpenState):
         workers: int = 0,
     ) -> None:
         super().__init__(store)
+        compiling.log_progress()
         self.on_scored: Callable[[Scored], None] | None = None
         self.desk = Desk(self)
         self._modes = Modes(live, queue, messages)

@@ -58,7 +58,7 @@ def test_the_container_is_not_root_and_writes_only_to_its_mounts(services):
     assert re.search(r"^USER [1-9]\d+:", DOCKERFILE, re.M)
     assert services["patentd"]["read_only"]
     cache = Path(re.search(r"NUMBA_CACHE_DIR=(\S+)", DOCKERFILE)[1])
-    assert str(cache.parent) in services["patentd"]["tmpfs"]
+    assert str(cache.parent) in [mount["target"] for mount in services["patentd"]["volumes"]]
 
 
 def test_every_manifest_names_the_image_of_this_version():
