@@ -3,6 +3,7 @@ BIN := .venv/bin
 DEMO_ARGS ?=
 TEST_ARGS ?=
 BENCH_ARGS ?=
+DEPTH_ARGS ?=
 
 .PHONY: demo test lint kafka bench soak lock
 
@@ -11,7 +12,8 @@ demo: .venv/.base
 
 test: .venv/.dev
 	@# Compiles the kernels once, rather than in each process of the first tests.
-	$(BIN)/patentd replay daemon/demo/examples.jsonl > /dev/null
+	$(BIN)/patentd replay daemon/demo/examples.jsonl > /dev/null \
+		--set tasks.fi.hierarchical=true
 	$(BIN)/pytest -n 2 --dist loadgroup $(TEST_ARGS)
 
 lint: .venv/.dev
@@ -25,6 +27,7 @@ kafka:
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks.peers $(BENCH_ARGS)
+	$(BIN)/python -m benchmarks.depth $(BENCH_ARGS) $(DEPTH_ARGS)
 
 soak: .venv/.dev
 	$(BIN)/python -m scripts.soak

@@ -223,3 +223,22 @@ def test_a_flat_task_names_units_and_a_new_table_needs_no_rebuild(new_office, fi
 def test_refuses_what_it_cannot_honour(new_office, setting, cause):
     office = new_office(*DEEP, setting)
     assert cause in office("replay", office.file([patent("a")]), *office.settings, status=2).err
+
+
+def test_odd_patents_get_an_answer(deep):
+    many = [f"H01M10/{number}" for number in range(100, 2100)]
+    wordless = {"id": "w", "lang": "en", "title": "of the", "labels": {"cpc": many}}
+    long = {"id": "l", "lang": "en", "claims": " ".join(f"cell{n}x" for n in range(20_000))}
+    found = answers(deep.take([wordless, long | {"labels": {"cpc": [PUMP]}}, long | {"id": "m"}]))
+    assert steps(found[-1])[-1] == PUMP
+    deep("verify")
+
+
+def test_a_reclassified_symbol_is_no_longer_suggested_by_its_title(deep, tmp_path):
+    deep.take([*corpus(60), patent("waiting")])
+    (mapping := tmp_path / "mapping.csv").write_text("H01M10,H01M50\n")
+    deep("reclassify", "cpc", mapping)
+    (answer,) = answers(deep.take([patent("a"), label("waiting", "H01M50/05")]))
+    assert steps(answer)[1] == "H01M50"
+    assert not any(each["label"].startswith("H01M10") for each in answer["ranking"])
+    deep("verify")

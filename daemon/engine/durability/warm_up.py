@@ -7,7 +7,7 @@ from daemon.engine.state.trees import TaskTree
 from daemon.store.rankings import Scope
 from learners.evaluation.measures import Case, judge
 from learners.evaluation.scoreboard import Scoreboard
-from learners.example import Example
+from learners.example import Example, UpdateKind
 from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
 from learners.hierarchy.model import HierarchicalModel
@@ -36,13 +36,14 @@ def warm_up(classifier: Classifier) -> None:
 
 def _warm_up_hierarchy(classifier: Classifier) -> None:
     terms = Terms(np.arange(2, 100, 2, dtype=np.uint32), np.full(49, 100, np.uint16))
+    labels = [f"A01B{number}/02" for number in range(1, 500)]
     for name, task in classifier.tasks.items():
         if task.hierarchical:
             model = HierarchicalModel(task, TaskTree(classifier.tasks, name))
             example = Example(RunningIdf().preview(terms))
-            for key in range(2):
-                model.learn(example, ["A01B1/02", "B01D1/00"], key=key)
-                model.define([()] * len(model.labels), lambda labels: [terms] * len(labels))
+            for kind in (UpdateKind.FIRST, *UpdateKind):
+                model.learn(example, labels, key=0, kind=kind)
+                model.define([()] * len(model.labels), lambda names: [terms] * len(names))
                 model.rank(example, task.selection)
             # Reading a large scheme's titles takes seconds too.
             classifier.models.get(Scope(name))

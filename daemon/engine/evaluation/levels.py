@@ -23,7 +23,8 @@ Windows = dict[str, dict[str, float]]
 
 
 class _Change(NamedTuple):
-    patent: Event
+    name: str
+    live: bool
     old: Case | Judgement | None
     new: Case | Judgement | None
 
@@ -48,11 +49,12 @@ class LevelEvaluator:
     ) -> None:
         """Note that a ranking's confirmed set has come, changed or gone."""
         summary, task = ranking.summary, ranking.summary.task
+        name, live = f"{summary.theme} {patent.id}", patent.head["live"]
 
         def change(aspect: str, of: Callable[[Confirmed], Case | Judgement | None]) -> None:
             before, after = of(old) if old else None, of(new) if new else None
             if before or after:
-                self._unmeasured[task, aspect].append(_Change(patent, before, after))
+                self._unmeasured[task, aspect].append(_Change(name, live, before, after))
 
         if summary.levels is not None and self._tasks[task].hierarchical:
             for upper in ranking.upper_levels():
@@ -71,11 +73,11 @@ class LevelEvaluator:
             judged = iter(judge(cases) if cases else ())
             found = [next(judged) if isinstance(side, Case) else side for side in sides]
             board = self._boards[key]
-            for (patent, _, _), old, new in zip(changes, found[::2], found[1::2], strict=True):
+            for (name, live, _, _), old, new in zip(changes, found[::2], found[1::2], strict=True):
                 for judgement, sign in ((old, -1), (new, 1)):
                     if judgement:
-                        board.count(judgement, "", live=patent.head["live"], sign=sign)
-                board.remember(patent.id, new, first=old is None)
+                        board.count(judgement, "", live=live, sign=sign)
+                board.remember(name, new, first=old is None)
         self._unmeasured.clear()
 
     def of_level(self, task: str, level: str) -> Windows:

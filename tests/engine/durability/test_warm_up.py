@@ -15,6 +15,8 @@ from daemon.readers import Record, read
 from daemon.store.folder import Store
 from scripts.synthetic import corpus
 
+DEEP = "{scheme: cpc, level: subgroup, lang: en, hierarchical: true}"
+
 
 def loaded_kernels():
     kernels = (each for each in gc.get_objects() if isinstance(each, Dispatcher))
@@ -24,7 +26,7 @@ def loaded_kernels():
 def print_kernels_loaded_late(folder):
     with Store(folder, writable=True, durable=False) as store:
         engine = Engine(store)
-        engine.start(load_settings())
+        engine.start(load_settings(overrides=[f"tasks.deep={DEEP}"]))
         engine.warm_up()
         ready = loaded_kernels()
         records = [*read([EXAMPLES]), *(Record(each, "test") for each in corpus(300))]
