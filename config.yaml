@@ -96,6 +96,7 @@ tasks:                            # `NAME: null` removes a task
       minranks: 1
       maxranks: 100
       target_precision: 0.95      # of the first label, for the route `auto`
+      target_label: any           # right if it is any confirmed label; or only the main one
       citation_weight: 0.0        # added to a label's score for each cited patent that has it
       tree_sharing: 0.0           # 0 to 1: how far scores spread along the F-term tree
     winnow:

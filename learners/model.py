@@ -78,7 +78,11 @@ class Model(Stateful):
         best = scored.ranked
         if selection.tree_sharing or cited:
             best = self._ranked(self._adjusted(example, scored.titled, selection, cited), DEPTH)
-        return self._calibration.decide(best, selection)
+        rankings = self._calibration.decide(best, selection)
+        if not self._ensemble:
+            return rankings
+        combined = scored.own[self._learners.index(self._ensemble)]
+        return rankings._replace(similarity=self._ensemble.similarity(combined))
 
     def learn(
         self,

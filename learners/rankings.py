@@ -32,6 +32,8 @@ class Rankings(NamedTuple):
     """How many leading ranks are selected."""
     confident: Sequence[bool]
     """Whether the first label meets the target precision."""
+    similarity: float | None = None
+    """The cosine of the nearest labelled patent, if neighbours were searched for."""
 
     @classmethod
     def empty(cls, learners: int) -> Self:

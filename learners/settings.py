@@ -98,6 +98,9 @@ class SelectionSettings(Settings):
     target_precision: float = Field(
         default=0.95, gt=0, le=1, description="Precision of the first label on routed patents."
     )
+    target_label: Literal["any", "main"] = Field(
+        default="any", description="Which confirmed label the first must be to count as right."
+    )
     citation_weight: _Weight = Field(
         default=0.0, description="Added to a label's score for each cited patent that has it."
     )

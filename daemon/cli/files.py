@@ -21,6 +21,7 @@ from daemon.cli.terminal import (
     print_level_measures,
     print_measures,
     print_pruning,
+    print_suspensions,
     progress,
     say,
 )
@@ -118,6 +119,7 @@ def replay(
         elif not to_stdout:
             print_counts(engine.counts())
             print_pruning(engine.task_reports())
+            print_suspensions(engine.task_reports())
             print_measures(engine.measures())
             print_level_measures(engine.level_measures())
     problems.fail_if_any()
@@ -148,10 +150,10 @@ def classify(
         patents = _patents_of(problems.watch(arrivals))
         with output(out, [*files, store.folder]) as file:
             if form == "json":
-                write_lines(file, map(engine.classify, patents))
+                write_lines(file, map(engine.classify_in_turn, patents))
             else:
                 columns = ["id", "lang", "title", *task_columns(settings.tasks), "skipped"]
-                rows = (_row(patent, engine.classify(patent)) for patent in patents)
+                rows = (_row(patent, engine.classify_in_turn(patent)) for patent in patents)
                 write_table(file, form, columns, rows)
     problems.fail_if_any()
 

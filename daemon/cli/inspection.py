@@ -16,6 +16,7 @@ from daemon.cli.terminal import (
     print_level_measures,
     print_measures,
     print_pruning,
+    print_suspensions,
     print_table,
     progress,
     say,
@@ -53,10 +54,19 @@ def status(
     print_level_measures(found)
     tasks, routing = found["tasks"].items(), ("auto_share", "auto_precision", "audit_precision")
     print()
+    recent = "auto_share", "auto_precision"
     print_table(
-        ["task", "served", "labels_learned", *routing],
-        ([n, t["served"], t["labels_learned"], *map(t["routing"].get, routing)] for n, t in tasks),
+        ["task", "served", "labels_learned", *routing, *(f"recent_{each}" for each in recent)],
+        (
+            [
+                *(name, task["served"], task["labels_learned"]),
+                *map(task["routing"].get, routing),
+                *map(task["routing"]["recent"].get, recent),
+            ]
+            for name, task in tasks
+        ),
     )
+    print_suspensions(found["tasks"])
     columns = "cases", "map", "r_precision", "f1_document"
     themes = [
         [name, theme, *(measures[column] for column in columns)]

@@ -103,6 +103,12 @@ def print_pruning(tasks: Mapping[str, Mapping[str, Any]]) -> None:
             print(f"{name} was pruned to fit memory.ceiling_mb; times: {times:,}")
 
 
+def print_suspensions(tasks: Mapping[str, Mapping[str, Any]]) -> None:
+    for name, task in tasks.items():
+        if reason := task["routing"]["suspended"]:
+            print(f"auto is suspended for {name}: {reason}")
+
+
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
     """Yield a function of work done and work in all: a bar on a terminal, else a line at times."""

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import xxhash
@@ -11,6 +11,7 @@ import xxhash
 from daemon.config import Settings
 from daemon.config.stored import stored_form
 from daemon.engine.evaluation.evaluator import Evaluator
+from daemon.engine.evaluation.routing_upgrade import routing_from_journal
 from daemon.engine.state.history import History, Taught
 from daemon.engine.state.history_cache import HistoryCache
 from daemon.engine.state.labels import Labels
@@ -68,6 +69,7 @@ class Classifier:
     def configure(self, stored: Mapping[str, object]) -> None:
         self.settings = Settings.model_validate(stored)
         self.schemes.take(self.settings, self.schemes.in_force)
+        self.evaluator.routers.configure(self.settings)
         self.models.set_ceiling(self.settings.memory.ceiling_mb)
 
     def take_editions(self, in_force: InForce) -> None:
@@ -157,6 +159,7 @@ class Classifier:
         self.take_editions(position.editions)
         self.evaluator.restore(read)
         self.evaluator.levels.restore(checksums, read)
+        self.evaluator.restore_routing(read if "routers" in checksums else self._routing_anew())
         for lang, idf in self.idf.items():
             idf.restore(read(f"idf.{lang}"))
         self.models.load(snapshot.path, checksums)
@@ -165,6 +168,12 @@ class Classifier:
         # Callbacks tie these in a cycle, and their memory is needed before the next collection.
         del self.models, self.idf, self.evaluator
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _routing_anew(self) -> Callable[[str], State]:
+        evaluator = Evaluator(self.tasks, self.labels, self.payloads, self.unit_tables)
+        evaluator.routers.configure(self.settings)
+        histories = HistoryCache(self.journal, self.tasks)
+        return routing_from_journal(self.journal, self.seq, evaluator, histories).__getitem__
 
     def _learned(self) -> dict[str, State]:
         return {

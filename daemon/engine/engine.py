@@ -128,6 +128,7 @@ class Engine(OpenState):
             if before_commit:
                 before_commit()
             erased = sum(map(intake.is_erased, arrivals))
+            self.classifier.evaluator.routers.log_changes()
         return Ingested([each for each in messages if each], len(known), erased)
 
     def ingest_all(
@@ -170,6 +171,14 @@ class Engine(OpenState):
         """Return the message that this patent would get now."""
         classifier = self.classifier
         answers = predictor.rank(classifier, patent, classifier.terms_of(patent))
+        return predictor.prediction(classifier, patent, answers, classifier.seq)
+
+    def classify_in_turn(self, patent: Patent) -> dict[str, Any]:
+        """The same for a reader's series of patents: a run of unlike ones suspends `auto` here."""
+        classifier = self.classifier
+        answers = predictor.rank(classifier, patent, classifier.terms_of(patent))
+        predictor.watch(classifier, patent, answers)
+        classifier.evaluator.routers.log_changes()
         return predictor.prediction(classifier, patent, answers, classifier.seq)
 
     def explained(self, patent: Patent) -> dict[str, Any]:

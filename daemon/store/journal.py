@@ -101,6 +101,12 @@ class Journal:
             page = self._select(query, after, after + _PAGE, until)
             yield from (list(events) for _, events in groupby(page, lambda event: event.id))
 
+    def before_labels(self, count: int, until: int) -> int:
+        """Return a position with this many label events between it and `until`, or else 0."""
+        query = "SELECT seq FROM journal WHERE seq <= ? AND kind = ? ORDER BY seq DESC LIMIT ?, 1"
+        row = self._sql.execute(query, (until, Kind.LABEL.value, count)).fetchone()
+        return int(row[0]) if row else 0
+
     def erased_ids(self) -> list[str]:
         query = "SELECT DISTINCT id FROM journal WHERE kind = 'erase' AND id > ''"
         return [row[0] for row in self._sql.execute(query)]

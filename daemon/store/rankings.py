@@ -44,6 +44,7 @@ class StoredUnit(NamedTuple):
     """The probability before its calibration."""
     table: str
     """The digest of the units table."""
+    sure: bool = False
 
 
 class Summary(NamedTuple):
@@ -68,6 +69,10 @@ class Summary(NamedTuple):
     """From the top down; None for a flat task."""
     path: Sequence[StoredStep] = ()
     unit: StoredUnit | None = None
+    similarity: int = -1
+    """To the nearest labelled patent, in `PROBABILITY_STEPS`; -1 if unknown."""
+    length: int = -1
+    """The patent's count of distinct terms."""
 
     @property
     def scope(self) -> Scope:
@@ -135,7 +140,7 @@ def _summary(fields: list[Any]) -> Summary:
     if summary.levels is not None:
         levels, path = map(StoredLevel._make, summary.levels), map(StoredStep._make, summary.path)
         summary = summary._replace(levels=[*levels], path=[*path])
-    return summary._replace(unit=StoredUnit._make(summary.unit)) if summary.unit else summary
+    return summary._replace(unit=StoredUnit(*summary.unit)) if summary.unit else summary
 
 
 def _width(summary: Summary) -> int:

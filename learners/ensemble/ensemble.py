@@ -37,6 +37,7 @@ class _Combined(Candidates):
     """Keeps the evidence behind its scores, so that an update need not gather it again."""
 
     evidence: Evidence
+    similarity: float
 
 
 class EnsembleLearner(Learner):
@@ -100,7 +101,14 @@ class EnsembleLearner(Learner):
         # 3. Correct them. The network that learns is noisy, so its running average ranks.
         corrections, _ = forward(self._network[AVERAGE], inputs)
         final = corrected(blend, places, labels, corrections, self._biases)
-        return _Combined(pool, final, Evidence(labels, blend.take(places), inputs))
+        similarity = votes.closest.item(0) if len(votes.closest) else 0.0
+        return _Combined(pool, final, Evidence(labels, blend.take(places), inputs), similarity)
+
+    def similarity(self, candidates: Candidates) -> float | None:
+        """Return the cosine of the nearest neighbour that voted for these candidates."""
+        if self.settings.neighbours and isinstance(candidates, _Combined):
+            return candidates.similarity
+        return None
 
     def learn(self, example: Example, update: Update, candidates: Candidates) -> None:
         if update.kind is UpdateKind.CORRECTION:

@@ -11,7 +11,7 @@ from learners.features.terms import Terms
 from learners.hierarchy.decisions import Decisions, best_path
 from learners.hierarchy.level import NO_MATCHES, ROOT, Level, Scored
 from learners.hierarchy.linear import HashedAROW
-from learners.hierarchy.neighbours import Neighbours
+from learners.hierarchy.neighbours import Neighbours, Voters
 from learners.hierarchy.titles import Titles
 from learners.hierarchy.tree import LevelLabels, Tree
 from learners.learner import Learner
@@ -93,14 +93,18 @@ class HierarchicalModel(Stateful):
         self, example: Example, selection: SelectionSettings, cited: Sequence[str] = ()
     ) -> Hierarchy:
         """Citations raise the top level."""
-        scored = self._score(example, selection, self._at_level(cited, 0))
+        voters = self._neighbours.nearest(example.terms)
+        similarity = voters.cosines.item(0) if len(voters.cosines) else 0.0
+        scored = self._score(example, voters, selection, self._at_level(cited, 0))
         self._last = None if cited else (example, scored)
         decisions, target, levels = self._decisions, selection.target_precision, []
         for at, selected in enumerate(decisions.selected(scored, selection)):
             own = scored[at]
             order, probability = own.labels.take(own.order), own.probability.take(own.order)
             confident = len(order) > 0 and decisions.is_confident(at, probability.item(0), target)
-            levels.append(Rankings(order[None], probability[None], [selected], [confident]))
+            levels.append(
+                Rankings(order[None], probability[None], [selected], [confident], similarity)
+            )
         path = [
             Step(level.labels.names[own.labels.item(place)], own.probability.item(place))
             for level, own, place in zip(self._levels, scored, best_path(scored), strict=False)
@@ -121,7 +125,11 @@ class HierarchicalModel(Stateful):
         last, self._last, scored = self._last, None, None
         if kind is UpdateKind.FIRST and _is_examined(self._neighbours.patents):
             shared = last and all(map(is_, example, last[0]))
-            scored = last[1] if last and shared else self._score(example, _ANY_SELECTION, ())
+            if last and shared:
+                scored = last[1]
+            else:
+                voters = self._neighbours.nearest(example.terms)
+                scored = self._score(example, voters, _ANY_SELECTION, ())
         # 2. Teach each level.
         names = [self._at_level(labels, at) for at in range(len(self._levels))]
         true = [level.labels.intern(own) for level, own in zip(self._levels, names, strict=True)]
@@ -170,10 +178,10 @@ class HierarchicalModel(Stateful):
         return [cut for label in labels if (cut := self._tree.cut(label, level))]
 
     def _score(
-        self, example: Example, selection: SelectionSettings, cited: Sequence[str]
+        self, example: Example, voters: Voters, selection: SelectionSettings, cited: Sequence[str]
     ) -> list[Scored]:
-        # 1. Find similar patents, and similar titles from the bottom up.
-        voters, matches = self._neighbours.nearest(example.terms), [NO_MATCHES]
+        # 1. Find similar titles, from the bottom up.
+        matches = [NO_MATCHES]
         for level in reversed(self._levels):
             matches.append(level.match(example.terms, matches[-1]))
         # 2. Rank from the top down, starting from the flat model's best labels.

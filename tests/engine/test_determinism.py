@@ -50,7 +50,8 @@ def outcome(folder, arrivals, batch, restart_every=None):
                 predictions += engine.ingest(each).predictions
                 if index == 1:
                     engine.snapshotter.save()
-            found = status.outcome(engine.classifier)
+            routing = {name: each["routing"] for name, each in engine.task_reports().items()}
+            found = status.outcome(engine.classifier) | {"routing": routing}
             assert replayed_outcome(store, found["seq"]) == found
     return found, predictions
 

@@ -201,7 +201,7 @@ def test_definitions_title_any_level(new_office, tmp_path):
 def test_a_flat_task_names_units_and_a_new_table_needs_no_rebuild(new_office, files):
     office = new_office(f"tasks.cpc.units={files[1]}")
     first, *_, pump = answers(office.take([*corpus(100), patent("a", PUMP), label("a", PUMP)]))
-    assert first["unit"] == {"name": None, "probability": 0}
+    assert first["unit"] == {"name": None, "probability": 0, "sure": False}
     assert pump["unit"]["name"] == "Machines"
     assert "path" not in pump
     before = office.status["units"]["cpc"]["all"]

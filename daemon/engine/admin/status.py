@@ -90,10 +90,10 @@ def task_reports(classifier: Classifier) -> dict[str, dict[str, Any]]:
     }
 
 
-def routing(classifier: Classifier, task: str) -> dict[str, float]:
+def routing(classifier: Classifier, task: str) -> dict[str, Any]:
     """Count the routes, with the precision of the first label where labels have come back."""
     evaluator = classifier.evaluator
-    result: dict[str, float] = {
+    result: dict[str, Any] = {
         route: evaluator.routes[f"{task}/{route}"] for route in ("auto", "audit", "review")
     }
     if total := sum(result.values()):
@@ -101,7 +101,11 @@ def routing(classifier: Classifier, task: str) -> dict[str, float]:
     for route in ("auto", "audit"):
         if labelled := evaluator.routes_labelled[f"{task}/{route}"]:
             result[f"{route}_precision"] = evaluator.routes_right[f"{task}/{route}"] / labelled
-    return result
+    return result | {
+        **evaluator.route_windows[task].figures(),
+        "suspended": evaluator.routers.suspension(task),
+        "thresholds": evaluator.routers.thresholds(task),
+    }
 
 
 def groups(classifier: Classifier, task: str) -> dict[str, dict[str, float]]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from daemon.engine.admin.status import outcome
+from daemon.engine.admin.status import outcome, routing
 from daemon.engine.durability.recovery import Progress, catch_up, start_of_replay
 from daemon.errors import PatentdError
 from daemon.store.epoch import MODEL_VERSION
@@ -19,19 +19,21 @@ class Comparison(NamedTuple):
 def replayed_outcome(store: Store, until: int, progress: Progress | None = None) -> dict[str, Any]:
     with closing(start_of_replay(store)) as classifier:
         catch_up(classifier, until, progress)
-        return outcome(classifier)
+        routes = {task: routing(classifier, task) for task in classifier.tasks}
+        return outcome(classifier) | {"routing": routes}
 
 
 def compare_with_replay(
     store: Store, status: Mapping[str, Any], progress: Progress | None = None
 ) -> Comparison:
-    """A model that an earlier release began may differ from today's replay, and be sound."""
+    """A model that an earlier release began, and its routers, may differ from today's replay."""
     epoch, base = store.metadata.current_epoch(), store.metadata.base
     expected = replayed_outcome(store, status["seq"], progress)
     model_compared = epoch.model_version == MODEL_VERSION
     if not model_compared:
-        del expected["model_digest"]
-    differing = [name for name, value in expected.items() if status.get(name) != value]
+        del expected["model_digest"], expected["routing"]
+    found = {**status, "routing": {name: each["routing"] for name, each in status["tasks"].items()}}
+    differing = [name for name, value in expected.items() if found.get(name) != value]
     if differing and (epoch.id, base) != (store.metadata.current_epoch().id, store.metadata.base):
         raise PatentdError("a rebuild or an erasure overtook the check; run it again")
     return Comparison(differing, model_compared)

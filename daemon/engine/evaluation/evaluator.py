@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from daemon.engine.evaluation.cases import Cases
+from daemon.engine.evaluation.claims import Claims, first_label_verdict
 from daemon.engine.evaluation.levels import LevelEvaluator
+from daemon.engine.evaluation.route_windows import RouteWindows
+from daemon.engine.evaluation.routers import Routers
 from daemon.engine.state.history import History, Sets
 from daemon.engine.state.labels import Labels
 from daemon.engine.state.payload_cache import PayloadCache
@@ -13,7 +16,7 @@ from daemon.engine.state.tasks import Tasks
 from daemon.engine.state.unit_tables import UnitTables
 from daemon.store.journal import Event
 from daemon.store.parts import State
-from daemon.store.rankings import StoredRanking
+from daemon.store.rankings import StoredRanking, Summary
 from daemon.text.languages import known_language
 from learners.evaluation.measures import ONE, P_AT_1, RELAXED_AP, Case, Judgement, judge
 from learners.evaluation.near_misses import relaxed_average_precision
@@ -65,6 +68,8 @@ class Evaluator:
         self.last_label_at: float | None = None
         self.boards = {name: Scoreboard(len(LEARNERS)) for name in tasks}
         self.levels = LevelEvaluator(tasks, self._cases, unit_tables)
+        self.routers = Routers(Claims(tasks, self._cases, unit_tables))
+        self.route_windows = {name: RouteWindows() for name in tasks}
 
     def note_patent(self, event: Event, history: History) -> None:
         """Count a patent that has just joined its history. A label may have waited for it."""
@@ -76,6 +81,9 @@ class Evaluator:
                 self.skipped[known_language(event.head["lang"])] += 1
         for summary, _ in self._payloads.get(event.seq).rankings:
             self.routes[f"{summary.task}/{summary.route}"] += 1
+            if self._is_comparable(summary):
+                self.routers.note_patent(event, summary)
+                self.route_windows[summary.task].note_patent(event, summary)
         if not history.sets:
             return
         for patent, ranking in history.first_rankings(self.comparable_rankings):
@@ -122,7 +130,17 @@ class Evaluator:
             "counts": counters | {"last_label_at": self.last_label_at},
             **boards,
             **self.levels.states(),
+            **self.routing_states(),
         }
+
+    def routing_states(self) -> dict[str, State]:
+        windows = {task: each.state() for task, each in self.route_windows.items()}
+        return {"routers": self.routers.state(), "route_windows": windows}
+
+    def restore_routing(self, read: Callable[[str], Mapping[str, Any]]) -> None:
+        self.routers.restore(read("routers"))
+        for task, state in read("route_windows").items():
+            self.route_windows[task].restore(state)
 
     def restore(self, read: Callable[[str], Mapping[str, Any]]) -> None:
         state = read("counts")
@@ -134,11 +152,13 @@ class Evaluator:
             board.restore(read(f"measures.{name}"))
 
     def comparable_rankings(self, patent: Event) -> Iterator[StoredRanking]:
+        rankings = self._payloads.get(patent.seq).rankings
+        return (ranking for ranking in rankings if self._is_comparable(ranking.summary))
+
+    def _is_comparable(self, summary: Summary) -> bool:
         """A rebuild may have dropped a ranking's task, or cut it to another level."""
-        for ranking in self._payloads.get(patent.seq).rankings:
-            summary, task = ranking.summary, self._tasks.get(ranking.summary.task)
-            if task and (task.scheme, task.level) == (summary.scheme, summary.level):
-                yield ranking
+        task = self._tasks.get(summary.task)
+        return task is not None and (task.scheme, task.level) == (summary.scheme, summary.level)
 
     def _note_change(
         self, event: Event, patent: Event, ranking: StoredRanking, before: Sets, after: Sets
@@ -149,8 +169,12 @@ class Evaluator:
             return
         self.levels.note(patent, ranking, *sets)
         old, new = (self._cases.of(patent, ranking, each) if each else None for each in sets)
+        self.routers.note_label(patent, ranking, (sets[0], old), (sets[1], new))
         if old or new:
-            self._unmeasured[ranking.summary.task].append(_Change(event, patent, ranking, old, new))
+            summary = ranking.summary
+            verdicts = (first_label_verdict(each, summary.served) for each in (old, new))
+            self.route_windows[summary.task].note_label(patent, summary, *verdicts)
+            self._unmeasured[summary.task].append(_Change(event, patent, ranking, old, new))
 
     def _judged(self, task: str, cases: Sequence[Case]) -> Iterator[Judgement]:
         parents = self._labels.parents[task]

@@ -78,7 +78,7 @@ class Intake:
             return None
 
         # 2. Rank and decide, before any label of this patent can teach.
-        answers = predictor.rank(classifier, patent, terms)
+        answers = predictor.rank(classifier, patent, terms, in_stream=True)
 
         # 3. Journal the text, the terms and the rankings.
         head = self._patent_head(patent, digest, terms)

@@ -5,6 +5,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from daemon.engine.classifier import Classifier
+from daemon.engine.evaluation.claims import UNIT
+from daemon.engine.evaluation.routers import Admits
 from daemon.engine.state.unit_tables import UnitTable
 from daemon.schemes import NONE_OF_THESE, Scheme
 from daemon.store.rankings import PROBABILITY_STEPS, StoredStep, StoredUnit, in_steps
@@ -58,12 +60,16 @@ def path_of(scheme: Scheme, steps: Sequence[Step], sure: int, own: Likely) -> li
     return path
 
 
-def unit_of(classifier: Classifier, task: str, levels: Sequence[Likely]) -> StoredUnit:
+def unit_of(
+    classifier: Classifier, task: str, levels: Sequence[Likely], admits: Admits
+) -> StoredUnit:
     digest = classifier.schemes.in_force.units[task]
     name, score = likeliest_unit(_by_unit(classifier.unit_tables.get(task, digest), levels))
     stored = in_steps(score)
     probability = classifier.evaluator.levels.unit_probability(task, stored / PROBABILITY_STEPS)
-    return StoredUnit(name, in_steps(probability) if name else 0, stored, digest)
+    steps = in_steps(probability) if name else 0
+    sure = bool(name) and admits(UNIT, steps / PROBABILITY_STEPS)
+    return StoredUnit(name, steps, stored, digest, sure)
 
 
 def additions(
@@ -83,7 +89,8 @@ def additions(
             for label, steps, sure in path
         ]
     if unit:
-        added["unit"] = {"name": unit.name, "probability": unit.probability / PROBABILITY_STEPS}
+        probability = unit.probability / PROBABILITY_STEPS
+        added["unit"] = {"name": unit.name, "probability": probability, "sure": unit.sure}
     return added
 
 

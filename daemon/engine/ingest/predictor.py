@@ -8,6 +8,8 @@ import numpy as np
 import xxhash
 
 from daemon.engine.classifier import Classifier
+from daemon.engine.evaluation.claims import sure_at
+from daemon.engine.evaluation.routers import Admits
 from daemon.engine.ingest.levels import Likely, additions, agreeing, path_of, unit_of
 from daemon.messages import Patent
 from daemon.schemes.own import exclusive
@@ -28,6 +30,8 @@ from learners.features.terms import Terms
 from learners.hierarchy.model import HierarchicalModel, Hierarchy
 from learners.rankings import Rankings
 from learners.registry import LEARNERS, SLOTS
+from learners.routing.drift import Signals
+from learners.routing.router import FIRST
 
 _MOST_CITATIONS = 1000
 _STORED_PROBABILITIES = 10
@@ -44,13 +48,30 @@ class Answer(NamedTuple):
     """The served learner's row in the rankings."""
     route: Route
     probabilities: list[int]
+    length: int
+    """The patent's count of distinct terms."""
     levels: "Mapping[str, Answer] | None" = None
     """Of a hierarchical task, those above its own."""
     path: Sequence[StoredStep] = ()
     unit: StoredUnit | None = None
 
+    @property
+    def similarity(self) -> int:
+        return -1 if self.rankings.similarity is None else in_steps(self.rankings.similarity)
 
-def rank(classifier: Classifier, patent: Patent, terms: Terms | None) -> list[Answer]:
+
+class _Question(NamedTuple):
+    """A patent as it is put to one model."""
+
+    patent: Patent
+    length: int
+    scope: Scope
+    admits: Admits
+
+
+def rank(
+    classifier: Classifier, patent: Patent, terms: Terms | None, *, in_stream: bool = False
+) -> list[Answer]:
     """Ask each model that takes this patent, and decide its route. Nothing changes."""
     if terms is None:
         return []
@@ -59,46 +80,60 @@ def rank(classifier: Classifier, patent: Patent, terms: Terms | None) -> list[An
     for scope in classifier.tasks.scopes_to_rank(lang, patent.themes or ()):
         task, model = classifier.settings.tasks[scope.task], classifier.models.get(scope)
         cited = _cited_labels(classifier, patent, scope) if task.selection.citation_weight else ()
+        admits = classifier.evaluator.routers.gate(scope, lang, in_stream)
+        question = _Question(patent, len(terms), scope, admits)
         if isinstance(model, HierarchicalModel):
             hierarchy = model.rank(example, task.selection, cited)
-            answer = _hierarchical(classifier, patent, scope, hierarchy, model.labels)
+            answer = _hierarchical(classifier, question, hierarchy, model.labels)
         else:
             rankings = model.rank(example, task.selection, cited)
-            answer = _answer(classifier, patent, scope, rankings, model.labels)
+            answer = _answer(classifier, question, FIRST, rankings, model.labels)
         if scope.task in classifier.schemes.units:
             levels = {**(answer.levels or {}), task.level: answer}
             likely = [_likely(level, each) for level, each in levels.items()]
-            answer = answer._replace(unit=unit_of(classifier, scope.task, likely))
+            answer = answer._replace(unit=unit_of(classifier, scope.task, likely, admits))
         answers.append(answer)
     return answers
 
 
+def watch(classifier: Classifier, patent: Patent, answers: Sequence[Answer]) -> None:
+    """Let the routers see a patent that is not journalled, in case such patents are unlike."""
+    for answer in filter(lambda each: each.probabilities, answers):
+        signals = Signals(answer.probabilities[0], answer.similarity, answer.length)
+        routers = classifier.evaluator.routers
+        routers.note_question(answer.scope, patent.lang or "", classifier.seq, signals)
+
+
 def _answer(
-    classifier: Classifier, patent: Patent, scope: Scope, rankings: Rankings, names: Sequence[str]
+    classifier: Classifier, question: _Question, kind: str, rankings: Rankings, names: Sequence[str]
 ) -> Answer:
-    """Decide the route of one level."""
-    output = classifier.settings.output
+    """Decide the route of one level. The model as it is now and the router must both agree."""
+    output, (patent, length, scope, admits) = classifier.settings.output, question
     served = classifier.tasks[scope.task].ranked_by.index(classifier.served(scope.task))
-    route = _route(patent.id, rankings.confident[served], output.audit_share)
-    shown = rankings.probability[served, : output.top].tolist()
-    return Answer(scope, rankings, names, served, route, [*map(in_steps, shown)])
+    shown = [*map(in_steps, rankings.probability[served, : output.top].tolist())]
+    confident = rankings.confident[served] and admits(kind, shown[0] / PROBABILITY_STEPS)
+    route = _route(patent.id, confident, output.audit_share)
+    return Answer(scope, rankings, names, served, route, shown, length)
 
 
 def _hierarchical(
     classifier: Classifier,
-    patent: Patent,
-    scope: Scope,
+    question: _Question,
     hierarchy: Hierarchy,
     names: Sequence[Sequence[str]],
 ) -> Answer:
     """Decide each level's route, and how many steps of the path are sure."""
-    tasks, found = classifier.tasks, zip(hierarchy.levels, names, strict=True)
-    answers = (_answer(classifier, patent, scope, *each) for each in found)
-    levels = dict(zip(tasks.levels[scope.task], answers, strict=True))
-    level, own = levels.popitem()
-    sure = hierarchy.sure
-    path = path_of(tasks.scheme(scope.task), hierarchy.path, sure, _likely(level, own))
-    return own._replace(levels=levels, path=path)
+    tasks, task = classifier.tasks, question.scope.task
+    *upper, level = tasks.levels[task]
+    found = zip((*upper, FIRST), hierarchy.levels, names, strict=True)
+    *answers, own = (_answer(classifier, question, *each) for each in found)
+    sure = 0
+    for at, step in enumerate(hierarchy.path[: hierarchy.sure]):
+        probability = in_steps(step.probability) / PROBABILITY_STEPS
+        if question.admits(sure_at(tasks.levels[task][at]), probability):
+            sure = at + 1
+    path = path_of(tasks.scheme(task), hierarchy.path, sure, _likely(level, own))
+    return own._replace(levels=dict(zip(upper, answers, strict=True)), path=path)
 
 
 def _likely(level: str, answer: Answer) -> Likely:
@@ -159,6 +194,8 @@ def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
         levels=levels,
         path=answer.path,
         unit=answer.unit,
+        similarity=answer.similarity,
+        length=answer.length,
     )
     return StoredRanking(summary, order)
 

@@ -37,7 +37,7 @@ class Export:
             row = self._patent(history) | {"arrived_at": iso(history.patents[0].at)}
             rankings = [each.ranking for each in self._reader.suggestions(history)]
             row["tasks"] = as_published(self._reader.labels, rankings)
-            row["labels"] = labels = {}
+            row["labels"] = labels = dict[str, list[str]]()
             for (scheme, _), confirmed in history.sets.items():
                 labels.setdefault(scheme, []).extend(confirmed.symbols)
             if label := self._newest_label(history):

@@ -1,0 +1,1 @@
+"""When an answer may go unchecked. docs/routing.md gives the reasons."""
