@@ -40,7 +40,7 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "patentd needs Python 3.11 or newer: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/.dev: EXTRAS := [dev,triples]
+.venv/.dev: EXTRAS := [dev,triples,encoder]
 .venv/.bench: EXTRAS := [dev,bench]
 .venv/.base .venv/.dev .venv/.bench: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check \

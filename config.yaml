@@ -77,13 +77,18 @@ features:
   ja:                             # also takes the section weights above
     bigrams: 0.6                  # runs of adjacent nouns
     japanese_character_bigrams: 0.8
+  other:                          # every other language; also takes the section weights above
+    bigrams: 0.6
 parser_model: en_core_web_sm      # spaCy's model for triples, by name or folder
+
+encoder:
+  model: null                     # a sentence encoder's hub name or folder; see docs/encoder.md
 
 tasks:                            # `NAME: null` removes a task
   ipc:
     scheme: ipc                   # ipc, cpc, fi, fterm, or a name under `schemes`
     level: subclass               # subclass, group, subgroup or full; F-terms: term, full; own: 1-9, full
-    lang: en
+    lang: en                      # a code, a list such as [en, de, zh], or any
     # Every task takes the keys from here on; docs/methods.md explains them.
     hierarchical: false           # answer at every level down to `level`; see docs/hierarchy.md
     learners: [winnow, mtc, naive_bayes, passive_aggressive, arow, ensemble]
@@ -107,6 +112,9 @@ tasks:                            # `NAME: null` removes a task
       variant: pa1                # or pa, pa2
       negative_reduction: 0.0
       division: 1
+    semantic:                     # the learner that encoder.model adds to every task
+      neighbours: 40
+      patents: 250000             # how many of the newest labelled patents are searched
   cpc: {scheme: cpc, level: subclass, lang: en}
   ipc_ja: {scheme: ipc, level: subclass, lang: ja}
   fi: {scheme: fi, level: subgroup, lang: ja}

@@ -54,6 +54,8 @@ class Arrival:
     features: tuple[str, bytes] | None = None
     """A featurizer's fingerprint and terms."""
     place: Place | None = None
+    vector: tuple[str, bytes] | None = None
+    """The digest of a featurizer's encoder, and the vector that it made."""
 
     def original_bytes(self) -> bytes | None:
         raw = _as_json(self.original) if isinstance(self.original, dict) else self.original

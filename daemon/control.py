@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 # The engine's methods that may be asked for. Their arguments and results are JSON.
 _QUESTIONS = ("status", "compare_with_served", "explain", "explain_text")
 _ACTIONS = ("pause", "resume", "promote", "retry", "erase", "adopt_rebuild")
+_STEPS_OF_A_REBUILD = ("add_vectors", "adopt_rebuild")
+"""These need no model in memory."""
 
 _SOCKET = "control.sock"
 _CLIENT_SECONDS = 5
@@ -108,10 +110,10 @@ def _request(operation: str, arguments: dict[str, Any]) -> bytes:
 
 def _perform(engine: "Engine", request: bytes) -> Any:
     asked = orjson.loads(request)
-    if (operation := asked["operation"]) not in (*_QUESTIONS, *_ACTIONS):
+    if (operation := asked["operation"]) not in (*_QUESTIONS, *_ACTIONS, *_STEPS_OF_A_REBUILD):
         raise PatentdError(f"the running daemon has no operation {operation!r}")
     with engine.lock:
-        if not engine.sound and operation != "adopt_rebuild":
+        if not engine.sound and operation not in _STEPS_OF_A_REBUILD:
             engine.recover()
         return getattr(engine, operation)(**asked["arguments"])
 

@@ -36,11 +36,12 @@ class TermVector:
 
 
 class Example(NamedTuple):
-    """A patent's views. A learner names the one that it reads; any but the first may be absent."""
+    """A patent's views. A learner names the one that it reads; the vector may be absent."""
 
     terms: TermVector
     vector: Floats | None = None
-    """A dense encoding of the text."""
+    """A dense encoding of the text, of unit length."""
+    lang: str = ""
 
 
 class UpdateKind(IntEnum):

@@ -3,19 +3,22 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import is_
 from typing import Any, ClassVar
 
 import numpy as np
 
-from learners.arrays import numbered
+from learners.arrays import Floats, numbered
 from learners.calibration import LEARNED_RANKS, Calibration
 from learners.ensemble.ensemble import EnsembleLearner, score_each
 from learners.example import Candidates, Example, TermVector, Update, UpdateKind
 from learners.kernels.candidates import look_up
 from learners.labels import Labels
+from learners.per_language import PerLanguage
 from learners.rankings import DEPTH, Ranked, Rankings, ranked
 from learners.registry import REGISTRY
+from learners.semantic import SemanticLearner
 from learners.settings import LearnerName, ModelSettings, SelectionSettings
 from learners.state import State, Stateful
 
@@ -35,7 +38,7 @@ class _Scored:
 class Model(Stateful):
     """Rankings have a row for each learner, in the order of the settings."""
 
-    _saved = ("_labels", "_calibration", "_ensemble")
+    _saved = ("_labels", "_ensemble")
     _saved_as: ClassVar = {"_ensemble": "stacker"}
 
     def __init__(self, settings: ModelSettings) -> None:
@@ -50,7 +53,9 @@ class Model(Stateful):
             own = getattr(settings, EnsembleLearner.name)
             self._ensemble = EnsembleLearner(own, self._labels, self._members)
             self._learners.insert(settings.learners.index(EnsembleLearner.name), self._ensemble)
-        self._calibration = Calibration(len(self._learners))
+        self._calibrations = PerLanguage(
+            "calibration", partial(Calibration, len(self._learners)), apart=settings.multilingual
+        )
         self._no_rankings = Rankings.empty(len(self._learners))
         self._last: _Scored | None = None
 
@@ -62,7 +67,8 @@ class Model(Stateful):
     @property
     def nbytes(self) -> int:
         learners = sum([learner.nbytes for learner in self._learners])
-        return learners + self._labels.nbytes + self._calibration.nbytes
+        calibrations = sum([each.nbytes for each in self._calibrations.parts.values()])
+        return learners + self._labels.nbytes + calibrations
 
     def define(self, label: str, title: TermVector | None, parent: str | None = None) -> None:
         self._last = None
@@ -78,7 +84,9 @@ class Model(Stateful):
         best = scored.ranked
         if selection.tree_sharing or cited:
             best = self._ranked(self._adjusted(example, scored.titled, selection, cited), DEPTH)
-        rankings = self._calibration.decide(best, selection)
+        rankings = self._calibrations.of(example.lang).decide(best, selection)
+        if not self._knows_a_word(scored):
+            rankings = rankings._replace(confident=[False] * len(self._learners), known_words=False)
         if not self._ensemble:
             return rankings
         combined = scored.own[self._learners.index(self._ensemble)]
@@ -98,12 +106,23 @@ class Model(Stateful):
         if not (scored and known == self._labels.count and all(map(is_, example, scored.example))):
             scored = self._score(example, LEARNED_RANKS)
         if kind is UpdateKind.FIRST and self._labels.count:
-            self._calibration.learn(scored.ranked, update.labels)
+            self._calibrations.to_train(example.lang).learn(scored.ranked, update.labels)
         for learner, candidates in zip(self._learners, scored.own, strict=True):
             if learner.reads(example):
                 learner.learn(example, update, candidates)
         if kind is not UpdateKind.REPEAT:
             self._labels.count_example(update.labels)
+
+    def forget(self, key: int) -> None:
+        """Remove the vector that is kept of one patent."""
+        self._last = None
+        if semantic := self._semantic():
+            semantic.forget(key)
+
+    def nearest(self, vector: Floats, count: int) -> list[tuple[int, float]]:
+        """Return the keys of the learned patents that are nearest by vector, with their cosines."""
+        semantic = self._semantic()
+        return semantic.nearest(vector, count) if semantic else []
 
     def explain(self, example: Example, learner: LearnerName, label: str) -> dict[int, float]:
         """Return each term's share of a score. A learner that has none gets the others' mean."""
@@ -128,7 +147,23 @@ class Model(Stateful):
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self._last = None
+        self._calibrations.make_room_for(state)
         super().restore(state)
+
+    def _semantic(self) -> SemanticLearner | None:
+        return next((each for each in self._members if isinstance(each, SemanticLearner)), None)
+
+    def _knows_a_word(self, scored: _Scored) -> bool:
+        """A learner that has a weight for one of the words has one in its best label too."""
+        if scored.titled is not scored.own:
+            return True
+        example, can_tell = scored.example, False
+        for row, learner in enumerate(self._learners):
+            shares = learner.contributions(example, scored.ranked.order.item(row, 0))
+            if shares is not None and np.count_nonzero(shares):
+                return True
+            can_tell |= shares is not None
+        return len(example.terms.ids) > 0 and not can_tell
 
     def _score(self, example: Example, depth: int) -> _Scored:
         own = score_each(self._members, example)
@@ -175,4 +210,5 @@ class Model(Stateful):
         return self._raised(example, found, Candidates(np.fromiter(times, np.int32), bonus))
 
     def _values(self) -> State:
-        return super()._values() | {member.name: member for member in self._members}
+        members = {member.name: member for member in self._members}
+        return super()._values() | members | self._calibrations.parts

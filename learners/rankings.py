@@ -34,6 +34,8 @@ class Rankings(NamedTuple):
     """Whether the first label meets the target precision."""
     similarity: float | None = None
     """The cosine of the nearest labelled patent, if neighbours were searched for."""
+    known_words: bool = True
+    """False if the model has learned none of the text's words. Nothing is then confident."""
 
     @classmethod
     def empty(cls, learners: int) -> Self:

@@ -10,6 +10,7 @@ from learners.linear.mtc import MTCLearner
 from learners.linear.naive_bayes import NaiveBayesLearner
 from learners.linear.passive_aggressive import PassiveAggressiveLearner
 from learners.linear.winnow import WinnowLearner
+from learners.semantic import SemanticLearner
 
 _LEARNERS: list[type[Learner]] = [
     WinnowLearner,
@@ -18,6 +19,7 @@ _LEARNERS: list[type[Learner]] = [
     PassiveAggressiveLearner,
     AROWLearner,
     EnsembleLearner,
+    SemanticLearner,
 ]
 
 REGISTRY = {learner.name: learner for learner in _LEARNERS}

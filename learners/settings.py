@@ -12,6 +12,7 @@ from learners.linear.naive_bayes import NaiveBayesSettings
 from learners.linear.passive_aggressive import PassiveAggressiveSettings
 from learners.linear.winnow import WinnowSettings
 from learners.registry import LEARNERS, REGISTRY
+from learners.semantic import SemanticSettings
 
 __all__ = [
     "AROWSettings",
@@ -23,6 +24,7 @@ __all__ = [
     "NaiveBayesSettings",
     "PassiveAggressiveSettings",
     "SelectionSettings",
+    "SemanticSettings",
     "WinnowSettings",
 ]
 
@@ -52,7 +54,7 @@ class FeatureSettings(Settings):
         default=400, description="How many words of the description are read."
     )
     bigrams: _Weight = Field(
-        default=0.6, description="Weight of English word pairs and of Japanese noun runs."
+        default=0.6, description="Weight of word pairs and of Japanese noun runs."
     )
     triples: _Weight = Field(default=0.0, description="Weight of English dependency triples.")
     japanese_character_bigrams: _Weight = Field(
@@ -82,6 +84,11 @@ class ModelSettings(_LearnerSections):
         if self.learners == ("ensemble",):
             raise ValueError("the ensemble needs at least one other learner")
         return self
+
+    @property
+    def multilingual(self) -> bool:
+        """Whether examples come in several languages, which are then calibrated apart."""
+        return False
 
 
 class SelectionSettings(Settings):

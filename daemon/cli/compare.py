@@ -52,7 +52,7 @@ def compare(
         raise PatentdError(f"the input has fewer than two labelled patents for the task {task}")
     measured = set(labelled[task][-(last or max(2, len(labelled[task]) // 5)) :])
     alone = [*(overrides or ()), *(f"tasks.{name}=null" for name in settings.tasks if name != task)]
-    variants = plan.expand(task, settings.tasks[task].lang)
+    variants = plan.expand(task, settings.features.section(settings.tasks[task].languages[0]))
     # Every variant is checked before the first takes its minutes.
     checked = [load_settings(config, alone + variant.overrides) for variant in variants]
     if any(variant.protocol.skip_files >= len(files) for variant in variants):

@@ -12,7 +12,14 @@ import typer
 
 from daemon.arrivals import Arrival
 from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
-from daemon.cli.opening import Problems, arriving, kept_or_temporary, reading_state, settings_from
+from daemon.cli.opening import (
+    Problems,
+    arriving,
+    kept_or_temporary,
+    reading_state,
+    require_encoder,
+    settings_from,
+)
 from daemon.cli.options import ConfigOption, JsonOption, LabelDelayOption, SetOption, StateOption
 from daemon.cli.outputs import FormatOption, OutOption, chosen_format, output, write_lines
 from daemon.cli.terminal import (
@@ -88,6 +95,7 @@ def replay(
     to_stdout = predictions is not None and _is_stdout(predictions)
     if predictions and not to_stdout and predictions.resolve() in map(Path.resolve, files):
         raise SettingsError(f"--predictions {predictions} is one of the input files")
+    require_encoder(settings)
     with ExitStack() as stack:
         options, known, erased = read_options(settings, encoding, column), 0, 0
         with arriving(

@@ -9,6 +9,7 @@ from daemon.errors import SettingsError
 from daemon.messages import TEXT_FIELDS
 from daemon.readers import ReadOptions
 from daemon.schemes import OwnScheme
+from daemon.text.languages import UNDETERMINED
 
 if TYPE_CHECKING:
     from daemon.config import Settings
@@ -56,4 +57,6 @@ def read_options(
         if field in columns:
             raise SettingsError(f"--column names the field {field!r} twice")
         columns[field] = header
-    return ReadOptions(encoding, columns, settings.languages, own_schemes)
+    # Where every language is taken, a document's own has the most text.
+    languages = () if UNDETERMINED in settings.languages else settings.languages
+    return ReadOptions(encoding, columns, languages, own_schemes)

@@ -32,6 +32,13 @@ def settings_from(
     return settings.model_copy(update={"state": state}) if state else settings
 
 
+def require_encoder(settings: Settings) -> None:
+    """Fail before a state is made or opened, if the encoder cannot work."""
+    from daemon.engine.engine import load_encoder
+
+    load_encoder(settings)
+
+
 def state_folder(config: Path | None, overrides: Sequence[str] | None, state: Path | None) -> Path:
     """Find the state alone; the other settings may make sense only on top of its own."""
     return state or load_settings(config, overrides, only="state").state

@@ -77,7 +77,10 @@ def rebuild(
         if dry_run:
             print(f"A rebuild would retrain on {head:,} journal records. Nothing has changed.")
         else:
-            _switch(store, old, epoch)
+            from daemon.engine.engine import next_identity
+
+            epoch.encoder = next_identity(store, settings)
+            _switch(store, old, epoch, settings.workers)
 
 
 def reclassify(
@@ -136,14 +139,23 @@ def reclassify(
             _switch(store, old, epoch)
 
 
-def _switch(store: Store, old: Epoch, new: Epoch) -> None:
-    from daemon.engine.engine import retrain
+def _switch(store: Store, old: Epoch, new: Epoch, workers: int = 0) -> None:
+    from daemon.engine.engine import JournalEncoder, retrain
+
+    def keep(model: str, made: object) -> None:
+        with operator(store.folder, writes=True) as ask:
+            ask("add_vectors", model=model, made=made)
 
     settings_before = store.metadata.current_settings()
     if store.metadata.retention_removed:
         say("Retention has removed the text of older patents; the new model cannot learn those.")
+    encoder = JournalEncoder(store, new, keep)
+    with progress("Encoding") as show:
+        encoder.catch_up(store.journal.head(), show, workers)
+    if encoder.encoded:
+        print(f"Encoded patents: {encoder.encoded:,}")
     with progress("Retraining") as show:
-        snapshot = str(retrain(store, new, show).resolve())
+        snapshot = str(retrain(store, new, show, encoder).resolve())
     with operator(store.folder, writes=True) as ask:
         ask("adopt_rebuild", snapshot=snapshot, epoch=new.model_dump(mode="json"), replaces=old.id)
     print("The retrained model now serves.")

@@ -34,7 +34,7 @@ def labelled_ids(arrivals: Iterable[Arrival], settings: Settings) -> dict[str, l
         name: [
             each
             for each, lang in languages.items()
-            if lang == task.lang and task.scheme in schemes.get(each, ())
+            if task.takes(lang) and task.scheme in schemes.get(each, ())
         ]
         for name, task in settings.tasks.items()
     }

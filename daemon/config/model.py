@@ -10,13 +10,17 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from daemon.errors import SettingsError
 from daemon.schemes import OFFICIAL, OwnScheme, Scheme
+from daemon.text.languages import LANGUAGES, UNDETERMINED, known_language
 from learners.settings import FeatureSettings, LearnerName, ModelSettings, SelectionSettings
+
+SEMANTIC = "semantic"
 
 
 def _listed(value: Any) -> Any:
@@ -133,12 +137,22 @@ class Output(Section):
 class Features(Section):
     en: FeatureSettings = FeatureSettings()
     ja: FeatureSettings = FeatureSettings()
+    other: FeatureSettings = FeatureSettings()
 
     @model_validator(mode="after")
     def _triples_are_english(self) -> Self:
-        if self.ja.triples:
-            raise ValueError("ja.triples: dependency triples exist for English only")
+        for name in ("ja", "other"):
+            if getattr(self, name).triples:
+                raise ValueError(f"{name}.triples: dependency triples exist for English only")
         return self
+
+    @staticmethod
+    def section(lang: str) -> str:
+        return lang if lang in ("en", "ja") else "other"
+
+
+class EncoderSettings(Section):
+    model: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
 
 
 class Memory(Section):
@@ -189,7 +203,7 @@ class SchemeSettings(Section):
 class Task(ModelSettings):
     scheme: str
     level: Annotated[str, Field(coerce_numbers_to_str=True)]
-    lang: Literal["en", "ja"]
+    lang: str | tuple[str, ...]
     hierarchical: bool = False
     serve: LearnerName | None = None
     definitions: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
@@ -198,9 +212,21 @@ class Task(ModelSettings):
 
     _learners_as_text = field_validator("learners", mode="before")(_listed)
 
+    @field_validator("lang", mode="before")
+    @classmethod
+    def _one_language_or_several(cls, given: Any) -> str | tuple[str, ...]:
+        given = _listed(given)
+        listed = given if isinstance(given, list | tuple) else [given]
+        # YAML reads Norwegian's `no` as false.
+        codes = tuple(dict.fromkeys("no" if each is False else str(each) for each in listed))
+        named = [each for each in LANGUAGES if each != UNDETERMINED]
+        if codes != ("any",) and not (codes and set(codes) <= set(named)):
+            raise ValueError(f"expected `any`, or one or a list of {', '.join(named)}")
+        return codes if len(codes) > 1 else codes[0]
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.serve and self.serve not in self.learners:
+        if self.serve and self.serve not in (*self.learners, SEMANTIC):
             raise ValueError(f"serve: {self.serve} is not among this task's learners")
         if self.scheme in OFFICIAL:
             _check_level(OFFICIAL[self.scheme], self.level)
@@ -219,6 +245,19 @@ class Task(ModelSettings):
                 "selection: a hierarchical task takes neither tree_sharing nor threshold_on: score"
             )
         return self
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        if self.lang == "any":
+            return LANGUAGES
+        return (self.lang,) if isinstance(self.lang, str) else self.lang
+
+    @property
+    def multilingual(self) -> bool:
+        return len(self.languages) > 1
+
+    def takes(self, lang: str | None) -> bool:
+        return known_language(lang) in self.languages
 
     @property
     def by_theme(self) -> bool:
@@ -263,6 +302,7 @@ class Settings(Section):
     output: Output = Output()
     features: Features = Features()
     parser_model: str = "en_core_web_sm"
+    encoder: EncoderSettings = EncoderSettings()
     workers: int = Field(0, ge=0, le=256)
     memory: Memory = Memory()
     shard: Shard = Shard()
@@ -270,7 +310,7 @@ class Settings(Section):
     retention: Retention = Retention()
     log: Log = Log()
     schemes: dict[SchemeName, SchemeSettings] = {}
-    tasks: dict[TaskName, Task] = Field(DEFAULT_TASKS, min_length=1)
+    tasks: dict[TaskName, Task] = Field(DEFAULT_TASKS, min_length=1, validate_default=True)
 
     @field_validator("tasks", mode="before")
     @classmethod
@@ -278,6 +318,23 @@ class Settings(Section):
         if not isinstance(tasks, dict):
             return tasks
         return {name: task for name, task in tasks.items() if task is not None}
+
+    @field_validator("tasks")
+    @classmethod
+    def _an_encoder_adds_its_learner(
+        cls, tasks: dict[str, Task], info: ValidationInfo
+    ) -> dict[str, Task]:
+        if "encoder" in info.data and info.data["encoder"].model is None:
+            for name, task in tasks.items():
+                if SEMANTIC in (task.serve, *task.learners):
+                    raise ValueError(f"{name}: the learner {SEMANTIC} needs encoder.model")
+            return tasks
+        return {
+            name: task.model_copy(
+                update={"learners": (*dict.fromkeys((*task.learners, SEMANTIC)),)}
+            )
+            for name, task in tasks.items()
+        }
 
     @field_validator("schemes", mode="before")
     @classmethod
@@ -323,4 +380,4 @@ class Settings(Section):
 
     @property
     def languages(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(task.lang for task in self.tasks.values()))
+        return tuple(dict.fromkeys(lang for task in self.tasks.values() for lang in task.languages))

@@ -6,20 +6,29 @@ from typing import Any
 
 import orjson
 
-from daemon.config.model import Settings
+from daemon.config.model import SEMANTIC, Settings
 
-_STORED = {"features", "parser_model", "schemes", "tasks", "shard", "memory", "output"}
+_STORED = {"features", "parser_model", "encoder", "schemes", "tasks", "shard", "memory", "output"}
 _FREE_TO_CHANGE = {"serve", "selection", "definitions", "units"}
 
 
 def stored_form(settings: Settings) -> dict[str, Any]:
     """Return the settings that belong to a state. No address or secret is among them."""
-    return settings.model_dump(mode="json", include=_STORED)
+    stored = settings.model_dump(mode="json", include=_STORED)
+    for task in stored["tasks"].values():
+        *others, last = task["learners"]
+        # The encoder adds its learner, which must go again when a rebuild takes the encoder away.
+        if last == SEMANTIC and set(others) - {"ensemble"}:
+            task["learners"] = others
+    return stored
 
 
 def model_changes(old: Settings, new: Settings) -> dict[str, Any]:
     """Return the new value of each changed setting that shapes a model."""
     changes = dict(_differences(_shape(old), _shape(new)))
+    # Which model it is, its identity decides, and not its name.
+    if (old.encoder.model is None) != (new.encoder.model is None):
+        changes["encoder.model"] = new.encoder.model
     for name in set(old.schemes_cut_by_tree) & set(new.schemes_cut_by_tree):
         if old.schemes[name].separator != new.schemes[name].separator:
             changes[f"schemes.{name}.separator"] = new.schemes[name].separator
@@ -35,7 +44,8 @@ def as_flags(changes: dict[str, Any]) -> str:
 
 
 def _shape(settings: Settings) -> dict[str, Any]:
-    shape = settings.model_dump(mode="json", include={"features", "tasks", "shard"})
+    stored = stored_form(settings)
+    shape = {key: stored[key] for key in ("features", "shard", "tasks")}
     for task in shape["tasks"].values():
         for key in _FREE_TO_CHANGE:
             del task[key]

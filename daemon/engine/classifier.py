@@ -6,16 +6,16 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-import xxhash
-
 from daemon.config import Settings
 from daemon.config.stored import stored_form
+from daemon.encoder.encoder import Encoder
 from daemon.engine.evaluation.evaluator import Evaluator
 from daemon.engine.evaluation.routing_upgrade import routing_from_journal
 from daemon.engine.state.history import History, Taught
 from daemon.engine.state.history_cache import HistoryCache
 from daemon.engine.state.labels import Labels
 from daemon.engine.state.model_cache import AnyModel, ModelCache
+from daemon.engine.state.patent_vectors import PatentVectors, patent_key
 from daemon.engine.state.payload_cache import PayloadCache
 from daemon.engine.state.schemes import Schemes
 from daemon.engine.state.tasks import Tasks
@@ -32,6 +32,8 @@ from daemon.store.position import Position
 from daemon.store.rankings import Scope
 from daemon.store.snapshots import Snapshot
 from daemon.text.featurizers import Featurizers, TextRecipe
+from daemon.text.languages import known_language
+from learners.arrays import Floats
 from learners.example import Example, UpdateKind
 from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
@@ -53,6 +55,7 @@ class Classifier:
         self.tasks = Tasks(epoch, self.schemes)
         self.labels = Labels(store.database, epoch, self.tasks)
         self.payloads = PayloadCache(store.journal)
+        self.vectors = PatentVectors(store)
         self._histories = HistoryCache(store.journal, self.tasks)
         self.unit_tables = UnitTables(self.tasks, store.editions)
         self.evaluator = Evaluator(self.tasks, self.labels, self.payloads, self.unit_tables)
@@ -70,7 +73,10 @@ class Classifier:
         self.settings = Settings.model_validate(stored)
         self.schemes.take(self.settings, self.schemes.in_force)
         self.evaluator.routers.configure(self.settings)
-        self.models.set_ceiling(self.settings.memory.ceiling_mb)
+        model, identity = self.settings.encoder.model, self.epoch.encoder
+        self.vectors.encoder = Encoder(model, identity) if model and identity else None
+        taken = identity.megabytes if identity else 0
+        self.models.set_ceiling(self.settings.memory.ceiling_mb - taken)
 
     def take_editions(self, in_force: InForce) -> None:
         before = self.schemes.in_force.schemes
@@ -108,7 +114,7 @@ class Classifier:
             case Kind.ERASE:
                 self.payloads.clear()
                 if event.id:
-                    self.history(event.id).add(event)
+                    self._apply_erasure(event)
             case Kind.PASS if not self.paused:
                 self._learn_again(event.head["after"])
         self.seq = event.seq
@@ -116,7 +122,7 @@ class Classifier:
     def stored_terms(self, patent: Event) -> Terms | None:
         """Return a journalled patent's terms under today's features; None if it was erased."""
         stored = self.payloads.get(patent.seq).terms
-        fingerprint = self.featurizers.fingerprints[patent.head["lang"]]
+        fingerprint = self.featurizers.fingerprints[known_language(patent.head["lang"])]
         if stored is not None and patent.head["features"] == fingerprint:
             return stored
         text = self.stored_patent(patent)
@@ -127,7 +133,21 @@ class Classifier:
         return Patent.model_validate_json(body) if body else None
 
     def terms_of(self, patent: Patent) -> Terms | None:
-        return self.featurizers.terms(patent) if patent.lang in self.idf else None
+        return self.featurizers.terms(patent) if self.takes(patent) else None
+
+    def takes(self, patent: Patent) -> bool:
+        """Whether one of this shard's tasks takes the patent's language."""
+        return known_language(patent.lang) in self.idf
+
+    def preview(self, patent: Patent, terms: Terms, vector: Floats | None) -> Example:
+        """Return the example that a patent will be once it has been counted."""
+        lang = known_language(patent.lang)
+        return Example(self.idf[lang].preview(terms), vector, lang)
+
+    def nearest(self, task: str, vector: Floats, count: int) -> list[tuple[int, float]]:
+        """Return the `seq` and cosine of a task's nearest learned patents that still have text."""
+        found = self.models.get(Scope(task)).nearest(vector, count)
+        return [(seq, cosine) for key, cosine in found if (seq := self.vectors.newest_seq(key))]
 
     def unsaved_parts(self) -> dict[str, State]:
         position = Position(
@@ -181,7 +201,7 @@ class Classifier:
         } | self.models.unsaved()
 
     def _apply_patent(self, event: Event) -> None:
-        history, lang = self.history(event.id), event.head["lang"]
+        history, lang = self.history(event.id), known_language(event.head["lang"])
         taught = history.taught
         history.add(event)
         if len(history.patents) == 1 and lang in self.idf:
@@ -200,6 +220,14 @@ class Classifier:
         self.evaluator.note_label(event, history, sets)
         # 3. Train: update each model whose set is new or has changed.
         self._learn(history, _updates(taught, history.taught))
+
+    def _apply_erasure(self, event: Event) -> None:
+        history = self.history(event.id)
+        history.add(event)
+        # Much of a text can be told from its vector, so the models' copies go as well.
+        for scope in history.taught if self.epoch.encoder else ():
+            self.models.get(scope).forget(patent_key(event.id))
+            self.models.changed(scope)
 
     def _learn_what_was_held(self, resume: Event) -> None:
         for event, history in self._events_since(self._histories.pauses[-1]):
@@ -227,8 +255,8 @@ class Classifier:
         terms = self.stored_terms(patent)
         if terms is None:
             return
-        example = Example(self.idf[patent.head["lang"]].weigh(terms))
-        key = xxhash.xxh3_64_intdigest(patent.id.encode()) >> 1
+        lang, key = known_language(patent.head["lang"]), patent_key(patent.id)
+        example = Example(self.idf[lang].weigh(terms), self.vectors.stored(patent), lang)
         for scope, kind in updates.items():
             labels = history.taught[scope].labels
             self.models.get(scope).learn(example, labels, key=key, kind=kind)
@@ -239,7 +267,7 @@ class Classifier:
         definitions = self.labels.definitions.get(scope, [])
         if not (definitions or isinstance(model, HierarchicalModel)):
             return
-        featurizer = self.featurizers.of(self.tasks[scope.task].lang)
+        featurizer = self.featurizers.of(self.tasks[scope.task].languages[0])
         if isinstance(model, HierarchicalModel):
             define_tree(model, self.tasks, scope.task, definitions, featurizer)
             return

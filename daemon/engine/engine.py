@@ -20,6 +20,13 @@ from daemon.engine.desk.queue import Position as QueuePosition
 from daemon.engine.desk.queue import Selection as QueueSelection
 from daemon.engine.durability import rebuild
 from daemon.engine.durability.editions import read_editions, schemes_for
+from daemon.engine.durability.encoding import (
+    JournalEncoder,
+    Made,
+    add_vectors,
+    load_encoder,
+    next_identity,
+)
 from daemon.engine.durability.open_state import OpenState
 from daemon.engine.durability.rebuild import retrain
 from daemon.engine.durability.recovery import Progress
@@ -44,6 +51,7 @@ __all__ = [
     "Engine",
     "Export",
     "Ingested",
+    "JournalEncoder",
     "Period",
     "QueueOrder",
     "QueuePosition",
@@ -53,6 +61,8 @@ __all__ = [
     "claim",
     "compare_with_replay",
     "count_examples",
+    "load_encoder",
+    "next_identity",
     "preview_revision",
     "read_editions",
     "report",
@@ -90,7 +100,7 @@ class Engine(OpenState):
         self._featurizing = Featurizing(self, workers)
 
     def start(self, settings: Settings, progress: Progress | None = None) -> None:
-        editions = claim(self.store, settings)
+        editions = claim(self.store, settings, load_encoder(settings))
         self.recover(progress)
         for lang in self.classifier.idf:
             self.classifier.featurizers.check(lang)
@@ -114,12 +124,12 @@ class Engine(OpenState):
         # 1. Leave out what came from a file that was taken before.
         with self.lock:
             new, known, taken = sort_out_known(self.store.files, arrivals)
-        # 2. Featurize, outside the transaction.
-        terms = self._featurizing.terms(new)
+        # 2. Featurize and encode, outside the transaction.
+        terms, vectors = self._featurizing.terms(new), self._featurizing.vectors(new)
         with self.writing():
             # 3. Journal each record in turn: rank a patent, test and train on a label.
             intake = Intake(self.store, self.classifier, self._modes)
-            messages = [intake.take(*each) for each in zip(new, terms, strict=True)]
+            messages = [intake.take(*each) for each in zip(new, terms, vectors, strict=True)]
             # 4. Add the batch's cases to the measures.
             self.classifier.evaluator.measure(self.on_scored)
             # 5. Commit, together with the sources' positions.
@@ -227,6 +237,9 @@ class Engine(OpenState):
 
     def apply_retention(self, settings: Retention) -> bool:
         return retention.apply_retention(self, settings)
+
+    def add_vectors(self, model: str, made: Made) -> None:
+        add_vectors(self, model, made)
 
     def adopt_rebuild(self, snapshot: str, epoch: dict[str, Any], replaces: str) -> None:
         rebuild.adopt(self, Path(snapshot), Epoch.model_validate(epoch), replaces)

@@ -23,6 +23,7 @@ class Ranking(BaseModel):
     selected: list[str] | None = None
     route: Literal["auto", "review"] | None = None
     ranking: list[RankedLabel] | None = None
+    no_known_word: bool | None = Field(None, description="The model knows none of the words.")
 
 
 class TaskAnswer(Ranking):

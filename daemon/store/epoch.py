@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from daemon.config import Settings
 from daemon.config.stored import stored_form
+from daemon.encoder.identity import ModelIdentity
 from daemon.schemes.definitions import Definition, load_definitions
 from daemon.schemes.revisions import Revision
 from daemon.store.editions import InForce
@@ -44,16 +45,18 @@ class Epoch(BaseModel):
     settings: dict[str, Any]
     definitions: dict[str, list[Definition]]
     editions: InForce = InForce()
+    encoder: ModelIdentity | None = None
     exclusions: list[Exclusion] = []
     revisions: list[Revision] = []
 
     @classmethod
-    def of(cls, settings: Settings, editions: InForce) -> Self:
+    def of(cls, settings: Settings, editions: InForce, encoder: ModelIdentity | None) -> Self:
         return cls(
             **_new_identity(),
             settings=stored_form(settings),
             definitions=all_definitions(settings),
             editions=editions,
+            encoder=encoder,
         )
 
     def successor(self, since: int, **changes: Any) -> Self:

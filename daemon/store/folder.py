@@ -17,6 +17,7 @@ from daemon.store.journal import Journal
 from daemon.store.metadata import Metadata
 from daemon.store.outbox import Outbox
 from daemon.store.snapshots import Snapshot, Snapshots
+from daemon.store.vectors import Vectors
 
 
 class StateInUse(StateError):
@@ -45,6 +46,7 @@ class Store(ExitStack):
         self.editions = Editions(self.database, self.scratch, writable=writable)
         self.files = Files(self.database)
         self.journal = Journal(self.database)
+        self.vectors = Vectors(self.database)
         self.outbox = Outbox(self.database)
         self.dead_letters = DeadLetters(self.database)
         self.snapshots = Snapshots(folder)

@@ -12,7 +12,11 @@ from daemon.errors import StateError
 from daemon.store.database import Database, row_checksum
 
 _MOST_NAMED = 10
-_ROW_NAMES = {"journal": "event {}", "rankings": "the ranking of event {}"}
+_ROW_NAMES = {
+    "journal": "event {}",
+    "rankings": "the ranking of event {}",
+    "vectors": "the vector of event {}",
+}
 
 
 def require_sound(database: Database) -> None:

@@ -26,6 +26,7 @@ CREATE TABLE dead_letters (
 
 _TABLES_OF_2 = {
     "editions": "digest TEXT PRIMARY KEY, packed BLOB NOT NULL",
+    "vectors": "seq INTEGER, model TEXT, key INTEGER NOT NULL, vector BLOB NOT NULL",
     "files": "digest TEXT PRIMARY KEY, records INTEGER NOT NULL, labels INTEGER NOT NULL",
 }
 _CHANGES_IN_2 = (
@@ -34,6 +35,8 @@ _CHANGES_IN_2 = (
         for table in ("meta", "journal", "rankings", "symbols", "outbox", "dead_letters")
     ),
     *(f"CREATE TABLE {name} ({row}, checksum INTEGER)" for name, row in _TABLES_OF_2.items()),
+    "CREATE UNIQUE INDEX vectors_by_seq ON vectors (seq, model)",
+    "CREATE INDEX vectors_by_patent ON vectors (key, seq)",
     "CREATE INDEX erasures ON journal (id) WHERE kind = 'erase'",
 )
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 import orjson
@@ -12,6 +11,7 @@ from daemon.config import Settings
 from daemon.config.model import Features
 from daemon.messages import TEXT_FIELDS, Patent
 from daemon.schemes.definitions import Definition
+from daemon.text.languages import LANGUAGES, known_language
 from learners.features.featurizer import Featurizer
 from learners.features.terms import Terms
 
@@ -30,7 +30,7 @@ class TextRecipe(NamedTuple):
         texts = {
             text
             for name, task in settings.tasks.items()
-            if task.lang == "ja"
+            if task.languages[0] == "ja"
             for definition in definitions.get(name, ())
             for text in (definition.title, definition.description)
         }
@@ -42,7 +42,8 @@ class Featurizers:
         self.recipe = recipe
         self._built: dict[str, Featurizer] = {}
         parser = recipe.parser_model if recipe.features.en.triples else None
-        self.fingerprints = {
+        other = recipe.features.other.model_dump()
+        self.fingerprints = {lang: _fingerprint(lang, other) for lang in LANGUAGES} | {
             "en": _fingerprint("en", recipe.features.en.model_dump(), parser),
             "ja": _fingerprint("ja", recipe.features.ja.model_dump(), recipe.japanese_definitions),
         }
@@ -59,12 +60,12 @@ class Featurizers:
             self.of(lang)
 
     def terms(self, patent: Patent) -> Terms:
-        return self.of(patent.lang or "").terms(sections(patent))
+        return self.of(known_language(patent.lang)).terms(sections(patent))
 
     def terms_of_many(self, patents: Sequence[Patent]) -> list[Terms]:
         return [
             terms
-            for lang, alike in groupby(patents, attrgetter("lang"))
+            for lang, alike in groupby(patents, lambda patent: known_language(patent.lang))
             for terms in self.of(lang).terms_of_many(map(sections, alike))
         ]
 
@@ -74,6 +75,8 @@ class Featurizers:
 
             tagger = build_tagger(self.recipe.japanese_definitions)
             return Featurizer("ja", self.recipe.features.ja, tagger=tagger)
+        if lang != "en":
+            return Featurizer(lang, self.recipe.features.other)
         from daemon.text.parser import load_triples
 
         english = self.recipe.features.en

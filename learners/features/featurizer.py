@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from learners.features.english import English
+from learners.features.character_pairs import CharacterPairs
 from learners.features.japanese import Japanese
 from learners.features.occurrences import Occurrences, compound_id, occurrences, tally
+from learners.features.stemmed import Stemmed
 from learners.features.terms import COUNT_UNIT, Terms
 from learners.settings import FeatureSettings
 
@@ -30,15 +31,17 @@ class Featurizer:
         tagger: Any = None,
         triples: Callable[[str], Iterable[str]] | None = None,
     ) -> None:
-        self._language: English | Japanese
-        if lang == "en":
-            self._language = English(settings.bigrams)
-            if settings.triples and triples is None:
-                raise ValueError("dependency triples need a parser")
-        elif lang == "ja" and tagger is not None:
+        self._language: Stemmed | Japanese | CharacterPairs
+        if lang == "ja":
+            if tagger is None:
+                raise ValueError("Japanese needs a tagger")
             self._language = Japanese(tagger, settings.bigrams, settings.japanese_character_bigrams)
+        elif lang in ("zh", "ko"):
+            self._language = CharacterPairs(settings.bigrams)
         else:
-            raise ValueError("the language must be en, or ja with a tagger")
+            self._language = Stemmed(lang, settings.bigrams)
+        if lang == "en" and settings.triples and triples is None:
+            raise ValueError("dependency triples need a parser")
         self._settings = settings
         self._triples = triples if settings.triples else None
         self._names = [name for name in _SECTIONS if getattr(settings, name)]

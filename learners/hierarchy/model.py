@@ -1,11 +1,13 @@
 """All that one hierarchical task learns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from learners.arrays import Floats
 from learners.example import NO_CANDIDATES, Candidates, Example, Update, UpdateKind
 from learners.features.terms import Terms
 from learners.hierarchy.decisions import Decisions, best_path
@@ -16,7 +18,9 @@ from learners.hierarchy.titles import Titles
 from learners.hierarchy.tree import LevelLabels, Tree
 from learners.learner import Learner
 from learners.model import Model
+from learners.per_language import PerLanguage
 from learners.rankings import Rankings
+from learners.semantic import SemanticLearner
 from learners.settings import LearnerName, ModelSettings, SelectionSettings
 from learners.state import State, Stateful
 
@@ -45,7 +49,7 @@ class Hierarchy(NamedTuple):
 class HierarchicalModel(Stateful):
     """A flat model ranks the top level. Each level then ranks children of the candidates above."""
 
-    _saved = ("_flat", "_neighbours", "_decisions")
+    _saved = ("_flat", "_neighbours")
 
     def __init__(self, settings: ModelSettings, tree: Tree) -> None:
         if {"arow", "ensemble"} <= set(settings.learners):
@@ -58,12 +62,19 @@ class HierarchicalModel(Stateful):
         )
         self._row = settings.learners.index(self._served)
         self._neighbours = Neighbours(tree.depth)
-        self._decisions = Decisions(tree.depth)
+        self._decisions = PerLanguage(
+            "decisions", partial(Decisions, tree.depth), apart=settings.multilingual
+        )
         self._levels: list[Level] = []
+        self._semantic: list[SemanticLearner] = []
+        """With an encoder, one for each level below the top."""
         own = dict(settings)
         for _ in range(tree.depth):
             labels = LevelLabels(tree, self._levels[-1].labels if self._levels else None)
-            members = [HashedAROW(own["arow"], labels)] if self._levels else []
+            members: list[Learner] = [HashedAROW(own["arow"], labels)] if self._levels else []
+            if self._levels and SemanticLearner.name in settings.learners:
+                self._semantic.append(SemanticLearner(own["semantic"], labels))
+                members.append(self._semantic[-1])
             self._levels.append(Level(labels, members, own["ensemble"].learning_rate))
         self._of_flat = np.zeros(0, np.int32)
         """The top level's id for each of the flat model's."""
@@ -95,21 +106,29 @@ class HierarchicalModel(Stateful):
         """Citations raise the top level."""
         voters = self._neighbours.nearest(example.terms)
         similarity = voters.cosines.item(0) if len(voters.cosines) else 0.0
-        scored = self._score(example, voters, selection, self._at_level(cited, 0))
+        top = self._flat.rank(example, selection, self._at_level(cited, 0))
+        scored, known = self._score(example, voters, top), top.known_words
         self._last = None if cited else (example, scored)
-        decisions, target, levels = self._decisions, selection.target_precision, []
+        decisions, target, levels = self._decisions.of(example.lang), selection.target_precision, []
         for at, selected in enumerate(decisions.selected(scored, selection)):
             own = scored[at]
             order, probability = own.labels.take(own.order), own.probability.take(own.order)
             confident = len(order) > 0 and decisions.is_confident(at, probability.item(0), target)
             levels.append(
-                Rankings(order[None], probability[None], [selected], [confident], similarity)
+                Rankings(
+                    order[None],
+                    probability[None],
+                    [selected],
+                    [known and confident],
+                    similarity,
+                    known,
+                )
             )
         path = [
             Step(level.labels.names[own.labels.item(place)], own.probability.item(place))
             for level, own, place in zip(self._levels, scored, best_path(scored), strict=False)
         ]
-        sure = decisions.sure_steps([step.probability for step in path], target)
+        sure = decisions.sure_steps([step.probability for step in path], target) if known else 0
         return Hierarchy(levels, path, sure)
 
     def learn(
@@ -129,7 +148,7 @@ class HierarchicalModel(Stateful):
                 scored = last[1]
             else:
                 voters = self._neighbours.nearest(example.terms)
-                scored = self._score(example, voters, _ANY_SELECTION, ())
+                scored = self._score(example, voters, self._flat.rank(example, _ANY_SELECTION))
         # 2. Teach each level.
         names = [self._at_level(labels, at) for at in range(len(self._levels))]
         true = [level.labels.intern(own) for level, own in zip(self._levels, names, strict=True)]
@@ -138,7 +157,7 @@ class HierarchicalModel(Stateful):
         if scored:
             for at, update in reached:
                 self._levels[at].learn(example, update, scored[at])
-            self._decisions.learn(scored, true)
+            self._decisions.to_train(example.lang).learn(scored, true)
         else:
             voters = self._neighbours.nearest(example.terms)
             for at, update in reached:
@@ -148,6 +167,15 @@ class HierarchicalModel(Stateful):
             self._neighbours.add(example.terms, key, true)
         elif kind is UpdateKind.CORRECTION:
             self._neighbours.correct(key, true)
+
+    def forget(self, key: int) -> None:
+        self._last = None
+        self._flat.forget(key)
+        for each in self._semantic:
+            each.forget(key)
+
+    def nearest(self, vector: Floats, count: int) -> list[tuple[int, float]]:
+        return self._flat.nearest(vector, count)
 
     def explain(self, example: Example, level: int, label: str) -> dict[int, float]:
         """Return each term's share of a label's linear score and of its title's cosine."""
@@ -172,36 +200,35 @@ class HierarchicalModel(Stateful):
 
     def restore(self, state: Mapping[str, Any]) -> None:
         self._last, self._of_flat = None, self._of_flat[:0]
+        self._decisions.make_room_for(state)
         super().restore(state)
 
     def _at_level(self, labels: Sequence[str], level: int) -> list[str]:
         return [cut for label in labels if (cut := self._tree.cut(label, level))]
 
-    def _score(
-        self, example: Example, voters: Voters, selection: SelectionSettings, cited: Sequence[str]
-    ) -> list[Scored]:
+    def _score(self, example: Example, voters: Voters, top: Rankings) -> list[Scored]:
         # 1. Find similar titles, from the bottom up.
         matches = [NO_MATCHES]
         for level in reversed(self._levels):
             matches.append(level.match(example.terms, matches[-1]))
         # 2. Rank from the top down, starting from the flat model's best labels.
-        scored, offered = [ROOT], self._flat_candidates(example, selection, cited)
-        for level in self._levels:
+        scored = [ROOT]
+        offers = [self._flat_candidates(top), *(each.votes(example) for each in self._semantic)]
+        for at, level in enumerate(self._levels):
+            offered = offers[at] if at < len(offers) else NO_CANDIDATES
             scored.append(level.score(example, voters, matches.pop(), offered, scored[-1]))
-            offered = NO_CANDIDATES
         return scored[1:]
 
-    def _flat_candidates(
-        self, example: Example, selection: SelectionSettings, cited: Sequence[str]
-    ) -> Candidates:
-        rankings, names = self._flat.rank(example, selection, cited), self._flat.labels
+    def _flat_candidates(self, rankings: Rankings) -> Candidates:
+        names = self._flat.labels
         if len(self._of_flat) < len(names):
             self._of_flat = np.array([*map(self._levels[0].labels.ids.get, names)], np.int32)
         labels = self._of_flat.take(rankings.order[self._row])
         return Candidates(labels, rankings.probability[self._row])
 
     def _values(self) -> State:
-        return super()._values() | {f"level{at}": level for at, level in enumerate(self._levels)}
+        levels = {f"level{at}": level for at, level in enumerate(self._levels)}
+        return super()._values() | levels | self._decisions.parts
 
 
 def _is_examined(patents: int) -> bool:

@@ -31,6 +31,9 @@ def erase(state: OpenState, patent_id: str) -> dict[str, Any]:
             store.dead_letters.remove(seq)
         for seq, message in unsent.items():
             store.outbox.replace(seq, message)
+    if state.classifier.epoch.encoder:
+        # The snapshot from before the erasure still has the models' copies of the vector.
+        store.metadata.base = state.snapshotter.save().path.name
     state.snapshotter.prune()
     if not store.database.scrub_log():
         raise PatentdError(
@@ -46,6 +49,7 @@ def drop_text(
     """The journal can no longer reproduce the model, so replay starts at `base` from now on."""
     for seq in versions:
         state.store.journal.drop_text(seq)
+        state.store.vectors.drop(seq)
     event = state.record(Kind.ERASE, {"versions": len(versions)}, patent_id)
     state.store.metadata.base, state.store.metadata.erased_at = base.path.name, event.seq
 

@@ -8,7 +8,6 @@ from daemon.engine.classifier import Classifier
 from daemon.messages import Patent
 from daemon.store.rankings import Scope
 from daemon.text.featurizers import sections
-from learners.example import Example
 from learners.features.terms import COMPOUND, Terms
 from learners.hierarchy.model import HierarchicalModel
 
@@ -17,9 +16,9 @@ _WORDS = 8
 
 class Reasons:
     def __init__(self, classifier: Classifier, patent: Patent, terms: Terms) -> None:
-        lang = patent.lang or ""
         self._classifier = classifier
-        self._example = Example(classifier.idf[lang].preview(terms))
+        self._example = classifier.preview(patent, terms, None)
+        lang = self._example.lang
         spellings = classifier.featurizers.of(lang).spellings(sections(patent))
         self._words = whole_words(spellings) if lang == "ja" else spellings
 

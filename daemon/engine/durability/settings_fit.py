@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 from daemon.config import Settings
 from daemon.config.stored import as_flags, model_changes, stored_form
+from daemon.encoder.encoder import Encoder
 from daemon.engine.durability.editions import read_editions, reshaped_schemes
+from daemon.engine.durability.encoding import load_encoder
 from daemon.engine.durability.open_state import OpenState
 from daemon.errors import SettingsError
 from daemon.store.editions import InForce
@@ -14,18 +16,25 @@ from daemon.store.folder import Store
 from daemon.store.journal import Kind
 
 
-def claim(store: Store, settings: Settings) -> InForce:
+def claim(store: Store, settings: Settings, encoder: Encoder | None = None) -> InForce:
     """Give a new state these settings, or refuse those under which its model would differ.
 
     Return the editions that their files hold, which the state then keeps.
     """
     read = read_editions(store, settings, reread=store.writable)
     if store.writable and store.metadata.epoch is None:
+        encoder = encoder or load_encoder(settings)
+        identity = encoder.identity if encoder else None
         with store.database.transaction():
-            store.metadata.epoch = Epoch.of(settings, read.keep_in(store))
+            store.metadata.epoch = Epoch.of(settings, read.keep_in(store), identity)
     epoch = store.metadata.current_epoch()
     stored = Settings.model_validate(epoch.settings)
     changes = model_changes(stored, settings)
+    restoring = model_changes(settings, stored)
+    if encoder and epoch.encoder and encoder.identity.digest != epoch.encoder.digest:
+        changes["encoder.model"] = encoder.model
+        if stored.encoder != settings.encoder:
+            restoring["encoder.model"] = stored.encoder.model
     # A reader may run where the files are not.
     if store.writable:
         definitions = all_definitions(settings)
@@ -39,7 +48,7 @@ def claim(store: Store, settings: Settings) -> InForce:
     for name, task in settings.tasks.items():
         if name in stored.tasks and stored.tasks[name].serve not in (None, *task.learners):
             changes[f"tasks.{name}.serve"] = task.serve
-    fitting = as_flags(model_changes(settings, stored))
+    fitting = as_flags(restoring)
     keep = f"To keep the model, add:\n  {fitting}\n" if fitting else ""
     raise SettingsError(
         f"the model in {store.folder} was built with other values of {', '.join(changes)}.\n{keep}"

@@ -15,18 +15,19 @@ from learners.model import Model
 
 # Enough words and updates that every table outgrows its first size, which takes kernels too.
 _FILLER = " ".join(f"w{number}" for number in range(50))
-_TITLES = {"en": f"rotary pump seal {_FILLER}", "ja": f"回転ポンプの軸封装置 {_FILLER}"}
+_TITLE = f"rotary pump seal 回転ポンプの軸封装置 {_FILLER}"
+_VECTOR = np.full(64, 1 / 8, np.float32)
 _UPDATES = 6
 
 
 def warm_up(classifier: Classifier) -> None:
-    for task in {task.lang: task for task in classifier.tasks.values()}.values():
-        terms = classifier.featurizers.of(task.lang).terms({"title": _TITLES[task.lang]})
+    for lang, task in {task.languages[0]: task for task in classifier.tasks.values()}.items():
+        terms = classifier.featurizers.of(lang).terms({"title": _TITLE})
         idf, model = RunningIdf(), Model(task)
         for key in range(_UPDATES):
-            model.rank(Example(idf.preview(terms)), task.selection)
+            model.rank(Example(idf.preview(terms), _VECTOR), task.selection)
             idf.observe(terms)
-            model.learn(Example(idf.weigh(terms)), ["A01B", f"B{key:02}D"], key=key)
+            model.learn(Example(idf.weigh(terms), _VECTOR), ["A01B", f"B{key:02}D"], key=key)
     _warm_up_hierarchy(classifier)
     (judgement,) = judge([Case(np.zeros((1, 1), np.int32), [1], {"A01B": 0}, ["A01B"])])
     board = Scoreboard(1)
@@ -40,7 +41,7 @@ def _warm_up_hierarchy(classifier: Classifier) -> None:
     for name, task in classifier.tasks.items():
         if task.hierarchical:
             model = HierarchicalModel(task, TaskTree(classifier.tasks, name))
-            example = Example(RunningIdf().preview(terms))
+            example = Example(RunningIdf().preview(terms), _VECTOR)
             for kind in (UpdateKind.FIRST, *UpdateKind):
                 model.learn(example, labels, key=0, kind=kind)
                 model.define([()] * len(model.labels), lambda names: [terms] * len(names))

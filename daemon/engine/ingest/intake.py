@@ -21,7 +21,7 @@ from daemon.store.folder import Store
 from daemon.store.journal import Kind, Payload
 from daemon.store.outbox import Outgoing
 from daemon.store.rankings import pack
-from daemon.text.languages import language_code
+from daemon.text.languages import known_language, language_code
 from learners.features.terms import Terms
 
 log = logging.getLogger(__name__)
@@ -49,14 +49,14 @@ class Intake:
         self._classifier = classifier
         self._modes = modes
 
-    def take(self, arrival: Arrival, terms: Terms | None) -> bytes | None:
+    def take(self, arrival: Arrival, terms: Terms | None, vector: bytes | None) -> bytes | None:
         """Return a prediction message, if the record holds a new or changed patent."""
         patent, label, rejections = arrival.parsed
         origin, message = str(arrival.origin), None
         if self.is_erased(arrival):
             rejections = (ERASED,)
         elif patent:
-            message = self._take_patent(patent, terms, origin)
+            message = self._take_patent(patent, terms, vector, origin)
         if label:
             self._take_label(label, origin)
         self._reject(rejections, arrival)
@@ -66,7 +66,9 @@ class Intake:
         """Whether this is an erased patent sent again, valid or not."""
         return arrival.role != "label" and arrival.id in self._erased_ids
 
-    def _take_patent(self, patent: Patent, terms: Terms | None, origin: str) -> bytes | None:
+    def _take_patent(
+        self, patent: Patent, terms: Terms | None, vector: bytes | None, origin: str
+    ) -> bytes | None:
         classifier = self._classifier
         # 1. Deduplicate: a repeat, or an older version, changes nothing.
         body = encode(patent)
@@ -78,14 +80,16 @@ class Intake:
             return None
 
         # 2. Rank and decide, before any label of this patent can teach.
-        answers = predictor.rank(classifier, patent, terms, in_stream=True)
+        decoded = classifier.vectors.decoded(vector)
+        answers = predictor.rank(classifier, patent, terms, decoded, in_stream=True)
 
-        # 3. Journal the text, the terms and the rankings.
+        # 3. Journal the text, the terms, the vector and the rankings.
         head = self._patent_head(patent, digest, terms)
         payload = Payload(None if terms is None else terms.to_bytes(), body)
         event = self._journal.append(
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
+        classifier.vectors.add(event, vector)
         rankings = [predictor.to_store(classifier, answer) for answer in answers]
         self._journal.add_rankings(event.seq, pack(rankings))
         classifier.payloads.keep(event.seq, Decoded(terms, rankings))
@@ -109,7 +113,8 @@ class Intake:
         if self._classifier.tasks.why_skipped(patent):
             head["skipped"] = True
         if terms is not None:
-            head["features"] = self._classifier.featurizers.fingerprints[patent.lang or ""]
+            fingerprints = self._classifier.featurizers.fingerprints
+            head["features"] = fingerprints[known_language(patent.lang)]
         return head
 
     def _take_label(self, label: Label, origin: str) -> None:

@@ -25,7 +25,7 @@ from daemon.store.rankings import (
     in_steps,
 )
 from daemon.store.symbol_table import SymbolTable
-from learners.example import Example
+from learners.arrays import Floats
 from learners.features.terms import Terms
 from learners.hierarchy.model import HierarchicalModel, Hierarchy
 from learners.rankings import Rankings
@@ -70,17 +70,22 @@ class _Question(NamedTuple):
 
 
 def rank(
-    classifier: Classifier, patent: Patent, terms: Terms | None, *, in_stream: bool = False
+    classifier: Classifier,
+    patent: Patent,
+    terms: Terms | None,
+    vector: Floats | None = None,
+    *,
+    in_stream: bool = False,
 ) -> list[Answer]:
     """Ask each model that takes this patent, and decide its route. Nothing changes."""
     if terms is None:
         return []
-    lang, answers = patent.lang or "", []
-    example = Example(classifier.idf[lang].preview(terms))
-    for scope in classifier.tasks.scopes_to_rank(lang, patent.themes or ()):
+    vector = classifier.vectors.of(patent) if vector is None else vector
+    example, answers = classifier.preview(patent, terms, vector), []
+    for scope in classifier.tasks.scopes_to_rank(example.lang, patent.themes or ()):
         task, model = classifier.settings.tasks[scope.task], classifier.models.get(scope)
         cited = _cited_labels(classifier, patent, scope) if task.selection.citation_weight else ()
-        admits = classifier.evaluator.routers.gate(scope, lang, in_stream)
+        admits = classifier.evaluator.routers.gate(scope, example.lang, in_stream)
         question = _Question(patent, len(terms), scope, admits)
         if isinstance(model, HierarchicalModel):
             hierarchy = model.rank(example, task.selection, cited)
@@ -146,7 +151,7 @@ def prediction(
     shard = classifier.settings.shard.index
     tasks: dict[str, Any] = {}
     for name, task in classifier.tasks.items():
-        if task.lang != patent.lang:
+        if not task.takes(patent.lang):
             continue
         titles = partial(classifier.labels.title, name)
         entries = {a.scope.theme: _entry(a, titles) for a in answers if a.scope.task == name}
@@ -237,6 +242,8 @@ def _entry(
     order = answer.rankings.order[answer.served, : max(len(answer.probabilities), selected)]
     best = [answer.names[label] for label in order.tolist()]
     own = entry(best, selected, answer.probabilities, answer.route, titles, below)
+    if not answer.rankings.known_words:
+        own["no_known_word"] = True
     above = (answer.levels or {}).items()
     upper = {name: _entry(each, titles, own["selected"]) for name, each in above}
     levels = None if answer.levels is None else upper

@@ -14,6 +14,7 @@ from daemon.engine.state.tasks import Tasks, by_theme
 from daemon.schemes.official import BY_THEME
 from daemon.store.journal import Event, Kind
 from daemon.store.rankings import Scope, StoredRanking
+from daemon.text.languages import known_language
 
 
 class Confirmed(NamedTuple):
@@ -121,7 +122,7 @@ class History:
         """Return what the sets, as they stand, have to teach each model."""
         tasks = self._tasks
         due: dict[Scope, Taught] = {}
-        lang = self.patents[-1].head["lang"] if self.patents else None
+        lang = known_language(self.patents[-1].head["lang"]) if self.patents else ""
         for (scheme, _), confirmed in self.sets.items():
             for name in tasks.learning.get((lang, scheme), ()):
                 symbols = tasks.current(name, *confirmed)

@@ -10,6 +10,7 @@ from daemon.schemes import Scheme
 from daemon.store.epoch import Epoch
 from daemon.store.journal import Event
 from daemon.store.rankings import Scope
+from daemon.text.languages import known_language
 
 THEME_LENGTH = 5
 
@@ -23,16 +24,17 @@ class Tasks(dict[str, Task]):
         self._shard = settings.shard
         self._exclusions = epoch.exclusions
         # Dealt in order of language, so that each language's tasks spread over the shards.
-        whole = sorted((t.lang, name) for name, t in settings.tasks.items() if not t.by_theme)
+        whole = sorted((t.languages, name) for name, t in settings.tasks.items() if not t.by_theme)
         own = {name for _, name in whole[self._shard.index :: self._shard.count]}
         super().__init__({n: t for n, t in settings.tasks.items() if t.by_theme or n in own})
-        self.languages: set[str] = {task.lang for task in self.values()}
+        self.languages: set[str] = {lang for task in self.values() for lang in task.languages}
         self._taken = set(settings.languages)
-        self._taken_whole = {task.lang for task in settings.tasks.values() if not task.by_theme}
-        self.learning: dict[tuple[str | None, str], list[str]] = {}
+        self._taken_whole = {lang for languages, _ in whole for lang in languages}
+        self.learning: dict[tuple[str, str], list[str]] = {}
         """The tasks of each language and scheme."""
         for name, task in self.items():
-            self.learning.setdefault((task.lang, task.scheme), []).append(name)
+            for lang in task.languages:
+                self.learning.setdefault((lang, task.scheme), []).append(name)
         self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
         self.levels = {name: task.levels_in(self.scheme(name)) for name, task in self.items()}
         self.rebuilt_at = epoch.since
@@ -50,20 +52,23 @@ class Tasks(dict[str, Task]):
 
     def why_skipped(self, patent: Patent) -> str | None:
         """Return the reason, if no task of any shard takes this patent."""
-        if patent.lang not in self._taken:
+        lang = known_language(patent.lang)
+        if lang not in self._taken:
             return f"no task takes the language {patent.lang}"
-        if patent.lang not in self._taken_whole and not patent.themes:
+        if lang not in self._taken_whole and not patent.themes:
             return f"only F-term tasks take the language {patent.lang}, and it names no theme"
         return None
 
     def scopes_to_rank(self, lang: str, themes: Sequence[str]) -> Iterable[Scope]:
-        return self._scopes(lang, themes) if themes else self._unthemed.get(lang, ())
+        return (
+            self._scopes(lang, themes) if themes else self._unthemed.get(known_language(lang), ())
+        )
 
     def _scopes(self, lang: str, themes: Sequence[str]) -> Iterator[Scope]:
         for name, task in self.items():
-            if task.lang == lang and task.by_theme:
+            if task.takes(lang) and task.by_theme:
                 yield from (Scope(name, theme) for theme in themes if self.owns(theme))
-            elif task.lang == lang:
+            elif task.takes(lang):
                 yield Scope(name)
 
     def current(

@@ -1,4 +1,4 @@
-"""English terms: stemmed words without stop words, and pairs of them."""
+"""Terms of languages that put spaces between words: stems, and pairs of them."""
 
 import re
 import unicodedata
@@ -6,25 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-import Stemmer
 
 from learners.arrays import Longs
 from learners.features.occurrences import Occurrences, word_id
+from learners.features.snowball import Snowball
 from learners.features.terms import COMPOUND
 from learners.kernels.compiling import inlined, kernel
 from learners.kernels.numerics import scramble
 
-_STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a about after all also an and another any are as at be because been before being both
-        but by can could did do does each either for from further had has have having herein how
-        however if in into is it its may more most much must no nor of on onto or other said same
-        shall should so some such than that the their them then there thereby therefor therefore
-        therein thereof thereon thereto these they this those thus to upon very was we were what
-        when where whereby wherein whether which while who whose will with would""",
-    )
-)
 _STOP = 1
 _LONGEST_WORD = 60
 _CACHE_SLOTS = 2**18
@@ -40,12 +29,12 @@ _KINDS[[*range(ord("a"), ord("z") + 1), *range(0x80, _SECTION_END)]] = _LETTER
 _HASH, _START, _END, _SECTION, _CLAUSE, _STEM = range(6)
 
 
-class English:
+class Stemmed:
     """Finds terms in a kernel; Python stems only the words that a bounded cache lacks."""
 
-    def __init__(self, bigram_weight: float) -> None:
+    def __init__(self, lang: str, bigram_weight: float) -> None:
         self._bigram_weight = bigram_weight
-        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._stemmer = Snowball(lang)
         self._cache = np.zeros((_CACHE_SLOTS, 2), np.int64)
         self._cached = 0
 
@@ -81,11 +70,9 @@ class English:
             if self._cached >= _CACHE_SLOTS // 2:
                 self._cache[:] = self._cached = 0
             spans = tokens[new, _START : _END + 1].tolist()
-            stems = [
-                _STOP if word in _STOP_WORDS else word_id(self._stemmer.stemWord(word))
-                for word in (data[start:end].decode() for start, end in spans)
-            ]
-            _remember(self._cache, tokens, new, np.array(stems))
+            stems = (self._stemmer.stem(data[start:end].decode()) for start, end in spans)
+            ids = [_STOP if stem is None else word_id(stem) for stem in stems]
+            _remember(self._cache, tokens, new, np.array(ids))
             self._cached, done = self._cached + len(new), int(new[-1]) + 1
         return tokens
 

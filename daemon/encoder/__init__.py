@@ -1,0 +1,1 @@
+"""Turn text into vectors with a pretrained sentence encoder. Needs the extra `encoder`."""
