@@ -4,6 +4,7 @@ Each row replays patents through the engine, and judges the published rankings o
 """
 
 import argparse
+import re
 import tempfile
 import time
 from contextlib import closing
@@ -33,6 +34,8 @@ class Trial(NamedTuple):
     model: str = ENGLISH
     after: str | None = None
     """A corpus to learn first. The trial's own labels are then withheld."""
+    without_latin: bool = False
+    """Korean patents carry their English title, which would help the learners on words."""
 
 
 TRIALS = {
@@ -40,6 +43,9 @@ TRIALS = {
     "us-latam": Trial("us-latam", slice(None), "ipc", 5601, 100),
     "ep-titles": Trial("ep-titles", slice(5000), "ipc", 2000, 100),
     "ko-unlabelled": Trial("ko-university", slice(None), "ipc", 979, 0, MULTILINGUAL, "us-latam"),
+    "ko-hangul-only": Trial(
+        "ko-university", slice(None), "ipc", 979, 0, MULTILINGUAL, "us-latam", without_latin=True
+    ),
     "ko-university": Trial("ko-university", slice(None), "ipc", 490, 0, MULTILINGUAL),
 }
 
@@ -47,6 +53,8 @@ TRIALS = {
 def measure(data: Path, trial: Trial, overrides: list[str]) -> tuple[float, float]:
     """Return the MAP, and the patents that were replayed in a CPU-second."""
     own = [*records(data / f"{trial.corpus}.jsonl.gz")][trial.part]
+    for record in own if trial.without_latin else ():
+        record |= {name: re.sub("[A-Za-z]+", "", record[name]) for name in ("title", "abstract")}
     stream: list[dict[str, Any]] = own
     if trial.after:
         stream = [*records(data / f"{trial.after}.jsonl.gz"), *(r | {"labels": {}} for r in own)]

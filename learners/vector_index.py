@@ -44,6 +44,7 @@ class VectorIndex(Stateful):
         self.labels = np.zeros((0, MOST_LABELS), np.int32)
         self.keys = np.zeros(0, np.int64)
         self._signs = np.zeros((0, 0), np.uint64)
+        """As [word, row], so that a search runs along the rows in vector instructions."""
         self._added = 0
         self._capacity = capacity
 
@@ -58,7 +59,7 @@ class VectorIndex(Stateful):
         """Return rows and their cosines, nearest first."""
         if not self._added:
             return np.zeros(0, np.int64), np.zeros(0, np.float32)
-        rows = _shortlist(self._signs[: len(self)], _signs_of(code), max(count, _SHORTLIST))
+        rows = _shortlist(self._signs, len(self), _signs_of(code), max(count, _SHORTLIST))
         rows = rows[self.keys[rows] != _EMPTY]
         cosines = _products(self.codes, rows, code) / np.float32(code_length(len(code)) ** 2)
         best = largest(cosines, count)
@@ -67,11 +68,11 @@ class VectorIndex(Stateful):
     def add(self, key: int, code: Codes, labels: Ints) -> None:
         if not self._added:
             self.codes = np.zeros((0, len(code)), np.int8)
-            self._signs = np.zeros((0, len(_signs_of(code))), np.uint64)
+            self._signs = np.zeros((len(_signs_of(code)), 0), np.uint64)
         row = self._added % self._capacity
         if row == len(self.keys):
             self._resize(min(max(row + row // 4, _FIRST_ROWS), self._capacity))
-        self.keys[row], self.codes[row], self._signs[row] = key, code, _signs_of(code)
+        self.keys[row], self.codes[row], self._signs[:, row] = key, code, _signs_of(code)
         self.labels[row] = _EMPTY
         self.labels[row, : len(labels)] = labels[:MOST_LABELS]
         self._added += 1
@@ -81,7 +82,7 @@ class VectorIndex(Stateful):
         for row in np.flatnonzero(self.keys[: len(self)] == key):
             removed = self.codes[row].copy(), self.labels[row][self.labels[row] != _EMPTY]
             self.keys[row] = self.labels[row] = _EMPTY
-            self.codes[row] = self._signs[row] = 0
+            self.codes[row] = self._signs[:, row] = 0
             return removed
         return None
 
@@ -92,15 +93,13 @@ class VectorIndex(Stateful):
         capacity = max(len(self.keys) * target_bytes // self.nbytes, 1)
         kept = np.arange(self._added - min(len(self), capacity), self._added) % self._capacity
         self.codes, self.labels = self.codes[kept], self.labels[kept]
-        self.keys, self._signs = self.keys[kept], self._signs[kept]
+        self.keys, self._signs = self.keys[kept], self._signs.take(kept, axis=1)
         self._added, self._capacity = len(kept), capacity
 
     def _resize(self, rows: int) -> None:
-        for name in ("codes", "labels", "keys", "_signs"):
-            old = getattr(self, name)
-            grown = np.zeros((rows, *old.shape[1:]), old.dtype)
-            grown[: len(old)] = old
-            setattr(self, name, grown)
+        more = 0, rows - len(self.keys)
+        self.codes, self.labels = (np.pad(x, (more, (0, 0))) for x in (self.codes, self.labels))
+        self.keys, self._signs = np.pad(self.keys, more), np.pad(self._signs, ((0, 0), more))
 
 
 def _signs_of(code: Codes) -> Signs:
@@ -119,20 +118,20 @@ def _ones(bits: np.uint64) -> np.uint64:
 
 
 @kernel
-def _shortlist(signs: Signs, own: Signs, count: int) -> Longs:
-    """Return the rows whose signs differ least from these."""
-    distances, histogram = np.empty(len(signs), np.uint16), np.zeros(64 * len(own) + 1, np.int64)
-    for row in range(len(signs)):
-        distance = np.uint64(0)
-        for word in range(len(own)):
-            distance += _ones(signs[row, word] ^ own[word])
-        distances[row] = distance
+def _shortlist(signs: Signs, size: int, own: Signs, count: int) -> Longs:
+    """Return those of the first `size` rows whose signs differ least from these."""
+    distances, histogram = np.zeros(size, np.uint16), np.zeros(64 * len(own) + 1, np.int64)
+    for word, bits in enumerate(own):
+        column = signs[word]
+        for row in range(size):
+            distances[row] += np.uint16(_ones(column[row] ^ bits))
+    for distance in distances:
         histogram[distance] += 1
-    rows = np.empty(min(count, len(signs)), np.int64)
+    rows = np.empty(min(count, size), np.int64)
     limit, at_limit, found = 0, len(rows), 0
     while histogram[limit] < at_limit:
         limit, at_limit = limit + 1, at_limit - histogram[limit]
-    for row in range(len(signs)):
+    for row in range(size):
         if distances[row] < limit or (distances[row] == limit and at_limit > 0):
             at_limit -= distances[row] == limit
             rows[found], found = row, found + 1

@@ -12,7 +12,13 @@ import typer
 
 from daemon.arrivals import from_files
 from daemon.cli.inputs import read_options
-from daemon.cli.opening import Problems, kept_or_temporary, read_ahead, settings_from
+from daemon.cli.opening import (
+    Problems,
+    kept_or_temporary,
+    read_ahead,
+    require_encoder,
+    settings_from,
+)
 from daemon.cli.options import ConfigOption, SetOption, StateOption
 from daemon.cli.terminal import say
 from daemon.readers import read
@@ -37,6 +43,7 @@ def serve(
     stop, settings = stop_on_signal(), settings_from(config, overrides, state)
     if not settings.http.write:
         log.warning("writing is off; add `--set http.write=true` to take patents and labels")
+    require_encoder(settings)
     with Store(settings.state, writable=True) as store:
         from daemon.engine.engine import Engine
         from daemon.service import loop
@@ -53,6 +60,7 @@ def run(
 ) -> None:
     """The daemon: patents and labels from Kafka, predictions to Kafka, metrics over HTTP."""
     stop, settings = stop_on_signal(), settings_from(config, overrides, state)
+    require_encoder(settings)
     with Store(settings.state, writable=True) as store:
         from daemon.engine.engine import Engine
         from daemon.kafka.feed import KafkaFeed
@@ -102,6 +110,7 @@ def demo(
         ),
         stop_on_signal(),
     )
+    require_encoder(settings)
     with kept_or_temporary(state) as store:
         from daemon.demo.feed import DemoFeed
         from daemon.engine.engine import Engine

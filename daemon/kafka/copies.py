@@ -14,8 +14,9 @@ from daemon.kafka.merge import Fetched, Refusal
 from daemon.kafka.sizes import Outbound
 from daemon.messages import MAX_ID_LENGTH, MAX_RECORD_BYTES
 
-_FEATURES = "patentd-features"
-_TERMS = "patentd-terms"
+# Each pair names what made a thing, and the thing.
+_TERMS = "patentd-features", "patentd-terms"
+_VECTOR = "patentd-encoder", "patentd-vector"
 # Retention goes by a record's own timestamp, so the copy gets a new one.
 _TIMESTAMP = "patentd-timestamp"
 # Only when the copy has a key of its own: the start of the original's.
@@ -37,7 +38,7 @@ def packed(record: Any, arrival: Arrival, to: tuple[str, int], limit: int) -> Ou
     key, headers = record.key, [stamp]
     if not key or len(key) > _LONGEST_KEY or record.value is None:
         key, headers = place, [stamp, (_KEY, (key or b"")[:MAX_ID_LENGTH])]
-    for value, more in _forms(record.value, arrival.features):
+    for value, more in _forms(record.value, arrival):
         copy = Outbound(topic, key, value, headers + more, partition)
         if copy.size <= limit:
             return copy
@@ -47,28 +48,36 @@ def packed(record: Any, arrival: Arrival, to: tuple[str, int], limit: int) -> Ou
 
 def unpacked(copy: Fetched, headers: Mapping[str, bytes | None]) -> Fetched:
     """Undo `packed`. A header that is missing or makes no sense is ignored."""
-    stamp, value, features, refusal = copy.timestamp, copy.value, None, None
+    stamp, value, refusal = copy.timestamp, copy.value, None
     with suppress(ValueError):
         stamp = int(headers.get(_TIMESTAMP) or stamp)
-    if (fingerprint := headers.get(_FEATURES)) and (terms := headers.get(_TERMS)) is not None:
-        features = fingerprint.decode(errors="replace"), terms
     with suppress(ValueError, zlib.error):
         if value and headers.get(_FORM) == _COMPRESSED:
             value = zlib.decompressobj().decompress(value, MAX_RECORD_BYTES + 1)
         elif value and headers.get(_FORM) == _REFUSED:
             refusal = _REFUSAL.validate_json(value)
     key = headers.get(_KEY, copy.key)
-    return copy._replace(timestamp=stamp, key=key, value=value, features=features, refusal=refusal)
+    copy = copy._replace(features=_read(_TERMS, headers), vector=_read(_VECTOR, headers))
+    return copy._replace(timestamp=stamp, key=key, value=value, refusal=refusal)
+
+
+def _read(pair: tuple[str, str], headers: Mapping[str, bytes | None]) -> tuple[str, bytes] | None:
+    maker, made = map(headers.get, pair)
+    return (maker.decode(errors="replace"), made) if maker and made is not None else None
+
+
+def _written(pair: tuple[str, str], found: tuple[str, bytes] | None) -> list[tuple[str, bytes]]:
+    return [(pair[0], found[0].encode()), (pair[1], found[1])] if found else []
 
 
 def _forms(
-    value: bytes | None, features: tuple[str, bytes] | None
+    value: bytes | None, arrival: Arrival
 ) -> Iterator[tuple[bytes | None, list[tuple[str, bytes]]]]:
-    """Learners make missing terms themselves. The original may have arrived compressed."""
+    """Learners make what is missing themselves. The original may have arrived compressed."""
     if value and len(value) > MAX_RECORD_BYTES:
         return
-    if features:
-        yield value, [(_FEATURES, features[0].encode()), (_TERMS, features[1])]
+    if arrival.features:
+        yield value, _written(_TERMS, arrival.features) + _written(_VECTOR, arrival.vector)
     yield value, []
     if value:
         yield zlib.compress(value), [(_FORM, _COMPRESSED)]

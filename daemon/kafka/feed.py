@@ -241,4 +241,6 @@ def _arrival(record: Fetched, schemes: Mapping[str, Scheme]) -> Arrival:
     if refusal := record.refusal:
         rejection = Rejected(refusal.reason, refusal.detail)
         return Arrival(Parsed(rejections=(rejection,)), origin, role, None, refusal.id)
-    return from_bytes(record.value, role, origin, record.key, record.features, schemes)
+    arrival = from_bytes(record.value, role, origin, record.key, record.features, schemes)
+    arrival.vector = record.vector
+    return arrival

@@ -35,6 +35,7 @@ class Fetched(NamedTuple):
     value: bytes | None
     features: tuple[str, bytes] | None = None
     refusal: Refusal | None = None
+    vector: tuple[str, bytes] | None = None
 
     @property
     def size(self) -> int:

@@ -67,6 +67,9 @@ class Publisher:
     def _send(self, message: Any, where: str) -> None:
         topic, key = self._topics[type(message)], message.id.encode()
         limit = min(self._limits[topic] - record_size(key, None), MAX_RECORD_BYTES)
+        if isinstance(message, Patent) and not message.states_language:
+            # Sent along, it would count as stated, and could make a repeat look amended.
+            message = message.model_copy(update={"lang": None})
         value = encode(message)
         if len(value) > limit and self._trim and isinstance(message, Patent):
             value = _trimmed(message, limit)

@@ -1,4 +1,4 @@
-"""A stateless featurizer: pass each patent on, with its terms in the headers."""
+"""A stateless featurizer: pass each patent on, with its terms and vector in the headers."""
 
 import logging
 import threading
@@ -11,6 +11,8 @@ from kafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRange
 
 from daemon.arrivals import Origin, from_bytes
 from daemon.config import Settings
+from daemon.encoder.encoder import Encoder
+from daemon.encoder.passage import passage
 from daemon.kafka import clients, copies
 from daemon.kafka.positions import MustStop
 from daemon.kafka.sizes import Outbound, TooLarge, send_all, size_limits
@@ -18,6 +20,7 @@ from daemon.kafka.topics import ensure_topics
 from daemon.kafka.upstream import featurizer_group
 from daemon.store.epoch import all_definitions
 from daemon.text.featurizers import Featurizers, TextRecipe
+from daemon.text.languages import known_language
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +37,7 @@ class Relay:
         self._featurizers = Featurizers(TextRecipe.of(settings, all_definitions(settings)))
         for lang in self._languages:
             self._featurizers.check(lang)
+        self._encoder = Encoder.of(settings.encoder.model) if settings.encoder.model else None
         # The group's generation fences a replica that lost its partitions, so any id will do.
         self._transactional_id = f"{self._group}-{uuid.uuid4().hex}"
         self._refused: dict[str, int] = {}
@@ -104,9 +108,12 @@ class Relay:
         """A record without terms is featurized, or dead-lettered, by the learners."""
         origin = Origin(record.topic, record.partition, record.offset)
         arrival = from_bytes(record.value, "patent", origin, record.key)
-        if (patent := arrival.parsed.patent) and patent.lang in self._languages:
-            fingerprint = self._featurizers.fingerprints[patent.lang]
+        patent = arrival.parsed.patent
+        if patent and (lang := known_language(patent.lang)) in self._languages:
+            fingerprint = self._featurizers.fingerprints[lang]
             arrival.features = fingerprint, self._featurizers.terms(patent).to_bytes()
+            if encoder := self._encoder:
+                arrival.vector = encoder.identity.digest, encoder.vectors([passage(patent)])[0]
         to = self._kafka.topics.featurized, record.partition % self._width
         return copies.packed(record, arrival, to, self._limit)
 
