@@ -1,5 +1,6 @@
 """Metrics read from the engine's state, which survive a restart."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -41,6 +42,7 @@ def of_engine(engine: Engine) -> list[Metric]:
         *_quality(engine),
         *_levels(engine),
         *_routing(engine),
+        *_route_windows(engine),
         *_counts(engine),
         *_model(engine),
     ]
@@ -140,6 +142,24 @@ def _routing(engine: Engine) -> Iterator[Metric]:
         ((task,), settings[task].selection.target_precision) for task in engine.classifier.tasks
     )
     yield gauge("routing_target_precision", "What the route auto aims at.", ("task",), targets)
+
+
+def _route_windows(engine: Engine) -> Iterator[Metric]:
+    routing = {task: report["routing"] for task, report in engine.task_reports().items()}
+    suspended = (((task,), each["suspended"] is not None) for task, each in routing.items())
+    yield gauge("routing_suspended", "Whether auto is suspended.", ("task",), suspended)
+    windows = [((t, w), each[w]) for t, each in routing.items() for w in ("live", "recent")]
+    labels, tasks = ("task", "window"), engine.classifier.settings.tasks
+    shares = ((key, figures["auto_share"]) for key, figures in windows)
+    yield gauge("auto_share", "Share of a window's rankings routed auto.", labels, shares)
+    cases = ((key, figures["auto_cases"]) for key, figures in windows)
+    yield gauge("auto_cases", "Labelled rankings behind auto_precision.", labels, cases)
+    precisions = []
+    for key, figures in windows:
+        main = tasks[key[0]].selection.target_label == "main"
+        precision = figures["auto_main_precision" if main else "auto_precision"]
+        precisions.append((key, math.nan if precision is None else precision))
+    yield gauge("auto_precision", "Precision of auto, as the target counts it.", labels, precisions)
 
 
 def _counts(engine: Engine) -> Iterator[Metric]:

@@ -58,6 +58,19 @@ Routing:
     queries:
       "{{task}} {{route}}": avg by (task, route) (patentd_routing_precision{task=~"$task"})
       "{{task}} target": max by (task) (patentd_routing_target_precision{task=~"$task"})
+  - title: Auto suspended
+    description: 1 while patents go to review whatever their probability; `patentd status` says why.
+    queries:
+      "{{task}}": max by (task) (patentd_routing_suspended{task=~"$task"})
+  - title: Share routed auto, live and recent
+    unit: percentunit
+    queries:
+      "{{task}} {{window}}": avg by (task, window) (patentd_auto_share{task=~"$task"})
+  - title: Precision of auto, live and recent
+    unit: percentunit
+    queries:
+      "{{task}} {{window}}": avg by (task, window) (patentd_auto_precision{task=~"$task"})
+      "{{task}} target": max by (task) (patentd_routing_target_precision{task=~"$task"})
 Sections:
   - title: MAP by section
     type: bargauge

@@ -161,20 +161,35 @@ tests:
           - {labels: '{alertname="PatentdLabelDrought",instance="dry"}', value: 1}
           - {labels: '{alertname="PatentdLabelDrought",instance="never"}', value: 1}
 
-  - name: audits that miss the target, once there are enough of them
+  - name: recent auto patents that miss the target by more than chance
     interval: 1m
     input_series:
       - *up
       - {series: 'patentd_routing_target_precision{task="cpc"}', values: 0.95x90}
-      - {series: 'patentd_routing_precision{task="cpc",route="audit"}', values: 0.85x90}
-      - {series: 'patentd_routing_cases{task="cpc",route="audit"}', values: 20x40 200x50}
-      - {series: 'patentd_routing_precision{task="cpc",route="review"}', values: 0.6x90}
-      - {series: 'patentd_routing_cases{task="cpc",route="review"}', values: 9000x90}
+      - {series: 'patentd_auto_precision{task="cpc",window="recent"}', values: 0.88x90}
+      - {series: 'patentd_auto_cases{task="cpc",window="recent"}', values: 40x40 200x50}
+      - {series: 'patentd_auto_precision{task="cpc",window="live"}', values: 0.6x90}
+      - {series: 'patentd_auto_cases{task="cpc",window="live"}', values: 9000x90}
+      - {series: 'patentd_routing_target_precision{task="ipc"}', values: 0.95x90}
+      - {series: 'patentd_auto_precision{task="ipc",window="recent"}', values: 0.5x90}
+      - {series: 'patentd_auto_cases{task="ipc",window="recent"}', values: 4x90}
     promql_expr_test:
       - {expr: *firing, eval_time: 39m}
       - expr: *firing
         eval_time: 80m
-        exp_samples: [{labels: '{alertname="PatentdAutoRouteImprecise",task="cpc",route="audit"}', value: 1}]
+        exp_samples: [{labels: '{alertname="PatentdAutoRouteImprecise",task="cpc"}', value: 1}]
+
+  - name: a suspension that lasts, and one that ends by itself
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'patentd_routing_suspended{task="cpc"}', values: 0x10 1x30}
+      - {series: 'patentd_routing_suspended{task="ipc"}', values: 0x10 1x5 0x25}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 16m}
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{labels: '{alertname="PatentdAutoSuspended",task="cpc"}', value: 1}]
 
   - name: a forgotten pause
     interval: 1m

@@ -57,6 +57,18 @@ def test_counts(watched, name, labels, expected):
     assert watched.fallen.value(name, **labels) == expected
 
 
+def test_routing_windows_are_those_of_status(watched, cli):
+    arguments = watched.daemon.process.args
+    status = cli("status", "--json", "--state", arguments[arguments.index("--state") + 1]).json
+    routing, scrape = status["tasks"]["cpc"]["routing"], watched.fallen
+    assert routing["live"]["auto"] == routing["auto"] > 0
+    assert routing["suspended"] and scrape.value("routing_suspended", task="cpc") == 1
+    assert watched.steady.value("routing_suspended", task="cpc") == 0
+    for window in ("live", "recent"):
+        for name in ("auto_share", "auto_cases", "auto_precision"):
+            assert scrape.value(name, task="cpc", window=window) == routing[window][name]
+
+
 def test_sizes_ages_and_sections(watched):
     scrape = watched.fallen
     assert sum(scrape.values("routed_total", task="cpc")) == 1100

@@ -96,15 +96,23 @@ spec:
             summary: The average precision of {{ $labels.task }} has stepped down.
             runbook: docs/monitoring.md#patentddrift
         - alert: PatentdAutoRouteImprecise
+          # More than three standard errors under the target.
           expr: |-
-            patentd_routing_precision{route="audit"}
-              < ignoring(route) group_left() (patentd_routing_target_precision - 0.05)
-            and patentd_routing_cases >= 200
+            (patentd_auto_precision{window="recent"} - ignoring(window) patentd_routing_target_precision)
+              * ignoring(window) sqrt(patentd_auto_cases{window="recent"} >= 20)
+            < -3 * sqrt(patentd_routing_target_precision * (1 - patentd_routing_target_precision))
           for: 30m
           labels: {severity: warning}
           annotations:
-            summary: Audits of {{ $labels.task }} miss the target precision.
+            summary: Recent auto patents of {{ $labels.task }} miss the target precision.
             runbook: docs/monitoring.md#patentdautorouteimprecise
+        - alert: PatentdAutoSuspended
+          expr: patentd_routing_suspended == 1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: The route auto is suspended for {{ $labels.task }}, so its patents go to review.
+            runbook: docs/monitoring.md#patentdautosuspended
         - alert: PatentdLabelDrought
           # Four days outlast a long weekend. The second line covers labels that never began.
           expr: |-
