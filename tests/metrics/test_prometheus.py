@@ -8,7 +8,7 @@ from tests.deploy.programs import DEPLOY
 
 pytestmark = pytest.mark.xdist_group("watched")
 PANELS = json.loads((DEPLOY / "grafana/patentd.json").read_text())["panels"]
-VARIABLES = {"task": "(cpc|ipc)", "window": "recent", "__rate_interval": "10m"}
+VARIABLES = {"task": "(cpc|ipc|deep)", "window": "recent", "__rate_interval": "10m"}
 
 
 @pytest.mark.parametrize(
