@@ -26,10 +26,29 @@ class Ranking(BaseModel):
     no_known_word: bool | None = Field(None, description="The model knows none of the words.")
 
 
-class TaskAnswer(Ranking):
+class Step(BaseModel):
+    label: str
+    title: str | None = None
+    probability: float
+    sure: bool = Field(description="Whether it meets the task's `target_precision`.")
+
+
+class Unit(BaseModel):
+    name: str | None
+    probability: float
+    sure: bool
+
+
+class ModelAnswer(Ranking):
+    levels: dict[str, Ranking] | None = Field(None, description="A hierarchical task's upper ones.")
+    path: list[Step] | None = None
+    unit: Unit | None = None
+
+
+class TaskAnswer(ModelAnswer):
     learner: str
     labels_learned: int | None = None
-    themes: dict[str, Ranking] | None = Field(None, description="An F-term task ranks per theme.")
+    themes: dict[str, ModelAnswer] | None = Field(None, description="Of an F-term task.")
 
 
 class Prediction(BaseModel):

@@ -15,7 +15,7 @@ from daemon.service.vitals import Vitals
 
 _ENGINE_WAIT_SECONDS = 10
 # A backlog of this many events is indexed within that wait; a longer one is not waited for.
-_AWAITED_BACKLOG = 150_000
+_AWAITED_BACKLOG = 80_000
 _T = TypeVar("_T")
 
 
@@ -42,7 +42,7 @@ class Turns:
         return results
 
     def _locked(self, read: Callable[[], _T], indexed: bool, deadline: float) -> _T:
-        engine = self._vitals.engine
+        engine, self._vitals.read_at = self._vitals.engine, time.monotonic()
         while True:
             with engine.reading(max(0, deadline - time.monotonic())) as readable:
                 if not readable:

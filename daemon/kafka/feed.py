@@ -4,7 +4,7 @@ import logging
 import time
 import uuid
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
@@ -19,6 +19,7 @@ from daemon.kafka.blockage import Ends
 from daemon.kafka.child import Child, LinkLost
 from daemon.kafka.marks import Mark
 from daemon.kafka.merge import UNDATED, Fetched
+from daemon.kafka.parts import Parts
 from daemon.kafka.positions import MustStop, stored_offset
 from daemon.kafka.source import BATCH_RECORDS
 from daemon.messages import Parsed
@@ -43,6 +44,7 @@ class KafkaFeed:
         self._settings = settings
         self._schemes = settings.all_schemes
         self._vitals = vitals
+        self._parts = Parts()
         self._engine = vitals.engine
         self._store = vitals.engine.store
         self._run = uuid.uuid4().hex[:16]
@@ -179,12 +181,20 @@ class KafkaFeed:
             size += sum(record.size for record in batch)
         if positions is None:
             return
+        if not self._vitals.has_readers():
+            self._commit(records, positions)
+            return
+        for part in self._parts.of(records, self._positions, positions):
+            self._commit(*part)
+
+    def _commit(self, records: Sequence[Fetched], positions: Positions) -> None:
         started = time.monotonic()
         arrivals = [_arrival(record, self._schemes) for record in records]
         store = partial(self._store_positions, positions)
         predictions = self._engine.ingest(arrivals, store).predictions
         self._positions, self._moved_at = positions, time.monotonic()
         self._vitals.on_batch(len(records), self._moved_at - started)
+        self._parts.note(len(records), self._moved_at - started)
         if predictions:
             stamps = [r.timestamp for r in records if not r.is_label and r.timestamp != UNDATED]
             self._unpublished_times.append((orjson.loads(predictions[-1])["seq"], stamps))

@@ -11,6 +11,8 @@ from daemon.arrivals import Arrival
 from daemon.errors import Rejected, Unavailable
 from daemon.service.vitals import Vitals
 
+_INDEXING_SECONDS = 60
+
 
 class Destination(Protocol):
     """Where HTTP writes go: this daemon's journal, or Kafka."""
@@ -100,12 +102,20 @@ class NoFeed:
 
     def __init__(self, vitals: Vitals) -> None:
         self._vitals = vitals
+        self._ready_by: float | None = None
 
     def waitables(self) -> tuple[()]:
         return ()
 
     def step(self) -> None:
-        self._vitals.problem = None
+        """After a back-file, be ready only when the queue is whole, if that is soon."""
+        engine, now = self._vitals.engine, time.monotonic()
+        if self._ready_by is None:
+            self._ready_by = now + _INDEXING_SECONDS
+        with engine.lock:
+            if now < self._ready_by and not engine.desk.keep_up():
+                self._ready_by = now
+        self._vitals.problem = "indexing the state" if now < self._ready_by else None
 
     def finish(self) -> None:
         """Nothing waits to be published."""

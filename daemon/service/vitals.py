@@ -1,11 +1,13 @@
 """What the loop tells the probes, the metrics and the watchdog about itself."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 
 from daemon.engine.engine import Engine
 
 STALLED_AFTER_SECONDS = 120
+_READERS_STAY_SECONDS = 60
 
 
 class Vitals:
@@ -24,10 +26,15 @@ class Vitals:
         """Gets a committed batch's record count and seconds."""
         self.on_published: Callable[[Sequence[float]], None] = _ignore
         """Gets the seconds from each patent's timestamp to the commit of its prediction."""
+        self.read_at = -math.inf
+        """When the page or the API last asked the engine for something."""
         self._beat_at = time.monotonic()
 
     def beat(self) -> None:
         self._beat_at = time.monotonic()
+
+    def has_readers(self) -> bool:
+        return time.monotonic() - self.read_at < _READERS_STAY_SECONDS
 
     def is_healthy(self) -> bool:
         """Whether work moves. The loop beats while idle, waiting for Kafka or recovering."""

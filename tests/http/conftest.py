@@ -2,10 +2,12 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
 from daemon.demo import EXAMPLES
 from scripts import synthetic
 from scripts.harness import Daemon, Topics, patentd
+from tests.conftest import tool
 from tests.schemes.samples import CPC_TITLES
 
 TOKEN, READ_ONLY_TOKEN = "correct-horse", "only-looking"
@@ -50,7 +52,6 @@ def served(tmp_path_factory):
     (folder / "titles.txt").write_text(CPC_TITLES)
     (folder / "units.csv").write_text(UNITS)
     (folder / "config.yaml").write_text(f"""
-        state: {folder / "state"}
         output: {{audit_share: 1}}
         schemes: {{cpc: {{files: [{folder / "titles.txt"}]}}, tech: {{separator: /}}}}
         tasks:
@@ -58,7 +59,7 @@ def served(tmp_path_factory):
           tech: {{scheme: tech, level: full, lang: en}}
           ipc: null
     """)
-    config = "--config", folder / "config.yaml"
+    config = "--config", folder / "config.yaml", "--state", folder / "state"
     patentd("replay", synthetic.write(folder / "old.jsonl", synthetic.corpus(120)), *config)
     with Daemon("serve", *config, WRITE) as daemon:
         yield daemon.wait_ready()
@@ -81,3 +82,19 @@ def guarded(broker, tmp_path_factory):
     )
     with Daemon("run", "--state", folder / "state", WRITE, *tokens, *topics.settings) as daemon:
         yield daemon.wait_ready(), topics
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=tool("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page(viewport={"width": 1400, "height": 900}) as page:
+        errors = []
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert not errors

@@ -1,10 +1,13 @@
+import re
 from urllib.parse import quote
 
 import pytest
 from fastapi.openapi.models import OpenAPI
 
 from daemon.http.bodies import MAX_BODY_BYTES
-from daemon.http.schemas import Classification, PatentRecord
+from daemon.http.routes.classifying import MAX_BATCH
+from daemon.http.schemas import Classification, PatentRecord, ReviewPage
+from tests.conftest import ROOT
 from tests.http.conftest import JAPANESE_TITLE, MARKUP, TOKEN
 
 pytestmark = pytest.mark.xdist_group("http")
@@ -90,9 +93,14 @@ def test_an_id_may_hold_any_character(client):
     assert (record["title"], record["confirmed"]) == (JAPANESE_TITLE, [])
 
 
-def test_openapi_describes_both_routes(client):
+def test_openapi_describes_every_route(client):
     document = client.get("/openapi.json").json()
     OpenAPI.model_validate(document)
+    documented = re.findall(r"`(GET|POST) (/[^`?]*)", (ROOT / "docs/api.md").read_text())
+    assert {(m.upper(), path) for path, each in document["paths"].items() for m in each} == {
+        *documented
+    } - {("GET", "/openapi.json")}
+    assert {"202", "403", "409"} <= document["paths"]["/v1/labels"]["post"]["responses"].keys()
     classify = document["paths"]["/v1/classify"]["post"]
     record = document["paths"]["/v1/patents/{id}"]["get"]
     body = classify["requestBody"]["content"]["application/json"]["schema"]
@@ -108,3 +116,56 @@ def test_run_asks_for_its_token(guarded, client):
     assert client.post(url, json=BATTERY).status_code == 401
     assert client.post(url, json=BATTERY, headers={"Authorization": f"Bearer {TOKEN}"}).is_success
     assert TOKEN not in daemon.log
+
+
+def test_a_batch_gets_each_patents_own_answer(client):
+    patents = [
+        BATTERY | {"id": "b1"},
+        {"title": "pump impeller"},
+        {"title": "ein Rad", "lang": "de"},
+    ]
+    alone = [client.post("/v1/classify", json=each).json() for each in patents]
+    assert client.post("/v1/classify/batch", json=patents).json() == alone
+    assert alone[0]["similar"][0]["labels"]["cpc"][0].startswith("H01M")
+    assert client.post("/v1/classify/batch", json=[]).json() == []
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ([BATTERY] * (MAX_BATCH + 1), 413, f"at most {MAX_BATCH}"),
+        (BATTERY, 422, "expected a list"),
+        ([BATTERY, 7], 422, "item 1: expected an object"),
+        ([BATTERY, {"title": 7}], 422, "item 1: title"),
+    ],
+)
+def test_a_bad_batch_is_refused_whole(client, body, status, cause):
+    response = client.post("/v1/classify/batch", json=body)
+    assert (response.status_code, cause in response.json()["detail"]) == (status, True)
+
+
+def test_a_stored_patent_has_precedents_and_an_id_may_end_like_that_route(writer):
+    writer.post("/v1/patents", json=BATTERY | {"id": "most/similar"})
+    assert writer.get("/v1/patents/most/similar").json()["id"] == "most/similar"
+    similar = writer.get("/v1/patents/most/similar/similar").json()
+    assert similar == writer.post("/v1/classify", json=BATTERY).json()["similar"] != []
+    assert writer.get("/v1/patents/nobody/similar").status_code == 404
+
+
+def test_the_queue_comes_in_pages(writer):
+    for number in range(3):
+        writer.post("/v1/patents", json=BATTERY | {"id": f"q{number}"})
+    query = {"order": "newest", "limit": 2, "class": "H01M", "unit": "Batteries"}
+    first = described(ReviewPage, writer.get("/v1/review", params=query))
+    second = writer.get("/v1/review", params=query | {"cursor": first["next"]}).json()
+    assert [each["id"] for each in first["items"] + second["items"]][:3] == ["q2", "q1", "q0"]
+    for name, value in {"order": "x", "limit": 0, "cursor": "9" * 30, "task": "x"}.items():
+        refused = writer.get("/v1/review", params={name: value})
+        assert refused.json()["detail"].startswith(f"invalid_query: {name}: ")
+
+
+def test_a_hierarchical_answer_is_described_too(writer):
+    assert described(Classification, writer.post("/v1/classify", json=BATTERY))["tasks"]["cpc"][
+        "path"
+    ]
+    assert described(PatentRecord, writer.get("/v1/patents/P100"))["revision"]

@@ -4,8 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scripts.harness import Daemon, wait_until
+from scripts.broker import Broker
+from scripts.harness import Daemon, Topics, wait_until
 from scripts.synthetic import corpus
+from tests.conftest import require_kafka
 from tests.http.conftest import READ_ONLY_TOKEN, TOKEN, WRITE, client_of
 from tests.office import BATTERY, IMAGE, PUMP, label, patent
 
@@ -114,3 +116,17 @@ def test_run_publishes_to_the_input_topics(guarded):
     with client_of(daemon, READ_ONLY_TOKEN) as client:
         assert client.get("/v1/patents/k1").status_code == 200
         assert client.post("/v1/labels", json=label("k1")).status_code == 403
+
+
+def test_run_says_when_the_broker_is_down(tmp_path):
+    require_kafka()
+    with Broker() as broker:
+        options = "--state", tmp_path / "state", WRITE, *Topics(broker.address).settings
+        with Daemon("run", *options) as daemon, client_of(daemon.wait_ready()) as client:
+            assert client.post("/v1/patents", json=patent("up")).status_code == 202
+            broker.kill()
+            # The first is sent before the daemon has noticed, and the second after.
+            for _ in range(2):
+                response = client.post("/v1/labels", json=label("up", BATTERY))
+                assert (response.status_code, response.headers["retry-after"]) == (503, "1")
+                assert "Kafka" in response.json()["detail"]

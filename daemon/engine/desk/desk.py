@@ -76,9 +76,9 @@ class Desk:
     def precedents(self, patent: Patent | None) -> dict[str, Any]:
         """A classification is still of use without them, so a broken index gives none."""
         with suppress(Unavailable), self._indexed() as index:
-            similar = index.precedents.of(patent) if patent else []
-            reach = index.precedents.reach(patent) | {"indexed": self._share_indexed()}
-            return {"similar": similar, "similar_reach": reach}
+            similar, reach = index.precedents.of(patent)
+            indexed = self._share_indexed() if reach.by == "words" else 1.0
+            return {"similar": similar, "similar_reach": reach._asdict() | {"indexed": indexed}}
         return {"similar": [], "similar_reach": None}
 
     def precedents_of(self, patent_id: str) -> dict[str, Any] | None:

@@ -81,7 +81,7 @@ def summary(classifier: Classifier) -> dict[str, Any]:
         units = classifier.schemes.units.get(name)
         tasks[name] = {
             "scheme": task.scheme,
-            "level": task.level,
+            "levels": classifier.tasks.levels[name],
             "served": classifier.served(name),
             "labels_learned": classifier.evaluator.learned[name],
             "suspended": status.routing(classifier, name).get("suspended"),

@@ -1,8 +1,9 @@
 """The labelled patents that are most like a given one."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,17 +11,24 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.state.history import History
 from daemon.messages import Patent
 from daemon.store.journal import Event
+from daemon.text.languages import known_language
 from learners.example import TermVector
 from learners.features.signatures import SIGNATURE_TERMS, closest, cosine, signature
 
 REACH = 200_000
-"""How many of the latest labelled patents are searched. Their signatures take 27 MB."""
+"""How many of the latest labelled patents are searched by words. They take 27 MB."""
 LISTED = 10
 _CANDIDATES = 60
 
 
+class Reach(NamedTuple):
+    patents: int
+    limit: int
+    by: Literal["words", "vectors"]
+
+
 class Precedents:
-    """Signatures find the candidates, and the cosine of all their terms orders them."""
+    """With no encoder, signatures find the candidates and the cosine of all terms orders them."""
 
     def __init__(self, sql: sqlite3.Connection, classifier: Classifier) -> None:
         self._sql = sql
@@ -54,25 +62,46 @@ class Precedents:
         self._sql.executemany("INSERT INTO precedents VALUES (?, ?, ?)", rows)
         self._sql.execute("DELETE FROM precedents WHERE number < ?", (self._next - REACH,))
 
-    def reach(self, patent: Patent | None) -> dict[str, Any]:
-        return {"patents": int(np.count_nonzero(self._seqs)), "limit": REACH, "by": "words"}
+    def of(self, patent: Patent | None) -> tuple[list[dict[str, Any]], Reach]:
+        """Return a patent's precedents, without its own id, and how far the search reached."""
+        if patent and (tasks := self._tasks_with_vectors(patent)):
+            found, reach = self._by_vectors(patent, tasks), max(tasks.values())
+        else:
+            found = self._by_words(patent) if patent else iter(())
+            reach = Reach(int(np.count_nonzero(self._seqs)), REACH, "words")
+        others = (pair for pair in found if pair[0] > 0 and patent and pair[1].id != patent.id)
+        entries = (self._entry(*pair) for pair in sorted(others, key=lambda pair: -pair[0]))
+        return [*islice(filter(None, entries), LISTED)], reach
 
-    def of(self, patent: Patent) -> list[dict[str, Any]]:
-        """The patent's own id is left out."""
-        found = sorted(self._by_words(patent), key=lambda pair: -pair[0])
-        listed = (self._entry(*pair) for pair in found if pair[1].id != patent.id)
-        return [entry for _, entry in zip(range(LISTED), filter(None, listed), strict=False)]
+    def _tasks_with_vectors(self, patent: Patent) -> dict[str, Reach]:
+        classifier = self._classifier
+        learned = classifier.evaluator.learned
+        return {
+            name: Reach(min(learned[name], task.semantic.patents), task.semantic.patents, "vectors")
+            for name, task in classifier.tasks.items()
+            if "semantic" in task.learners and not task.by_theme
+            if task.takes(patent.lang) and learned[name]
+        }
+
+    def _by_vectors(self, patent: Patent, tasks: Iterable[str]) -> Iterator[tuple[float, Event]]:
+        """Each task has its own index, of the patents that it has learned."""
+        classifier = self._classifier
+        if (vector := classifier.vectors.of(patent)) is None:
+            return
+        found = [pair for task in tasks for pair in classifier.nearest(task, vector, _CANDIDATES)]
+        for seq, similarity in dict(sorted(found, key=lambda pair: pair[1])).items():
+            yield similarity, classifier.journal.event(seq)
 
     def _by_words(self, patent: Patent) -> Iterator[tuple[float, Event]]:
-        classifier = self._classifier
+        classifier, lang = self._classifier, known_language(patent.lang)
         if (terms := classifier.terms_of(patent)) is None:
             return
-        asked = classifier.idf[patent.lang or ""].weigh(terms)
+        asked = classifier.idf[lang].weigh(terms)
         for row in closest(asked, self._signatures[: self._next], _CANDIDATES):
             event = classifier.journal.event(int(self._seqs[row]))
-            vector = self._vector(event) if event.head["lang"] == patent.lang else None
-            if vector is not None and (similarity := cosine(asked, vector)) > 0:
-                yield similarity, event
+            same_language = known_language(event.head["lang"]) == lang
+            if same_language and (vector := self._vector(event)) is not None:
+                yield cosine(asked, vector), event
 
     def _entry(self, similarity: float, patent: Event) -> dict[str, Any] | None:
         """The journal decides, since the index may be behind it."""
@@ -88,7 +117,7 @@ class Precedents:
         }
 
     def _vector(self, patent: Event) -> TermVector | None:
-        classifier, lang = self._classifier, patent.head["lang"]
+        classifier, lang = self._classifier, known_language(patent.head["lang"])
         terms = classifier.stored_terms(patent) if lang in classifier.idf else None
         return None if terms is None else classifier.idf[lang].weigh(terms)
 

@@ -14,7 +14,7 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.state.history import History
 from daemon.engine.state.tasks import THEME_LENGTH
 from daemon.errors import Rejected
-from daemon.schemes.spelling import SymbolError
+from daemon.schemes.spelling import SymbolError, normalise_theme
 from daemon.store.rankings import Scope, StoredRanking
 
 ANY_TASK = ""
@@ -158,7 +158,7 @@ class Queue:
         scheme, text = self._classifier.tasks.scheme(task), text.strip()
         with suppress(SymbolError):
             is_theme = scheme.by_theme and len(text) == THEME_LENGTH
-            yield self._locate(task, text.upper() if is_theme else scheme.node(text))[0]
+            yield self._locate(task, normalise_theme(text) if is_theme else scheme.node(text))[0]
 
 
 def _rows_of(selection: Selection) -> str:

@@ -24,12 +24,19 @@ class PatentVectors:
         self._journal = store.journal
         self._table = store.vectors
         self._last: tuple[bytes, Floats] | None = None
+        self._encoded: tuple[object, bytes] | None = None
 
     def of(self, patent: Patent) -> Floats | None:
         """The model is loaded only for a text that the journal has no vector of."""
         if self.encoder is None:
             return None
-        return self.decoded(self.known(patent) or self.encoder.vectors([passage(patent)])[0])
+        if known := self.known(patent):
+            return self.decoded(known)
+        # A classification asks twice: to rank, and to find precedents.
+        asked = self.encoder.identity.digest, xxhash.xxh3_128_digest(passage(patent).encode())
+        if self._encoded is None or self._encoded[0] != asked:
+            self._encoded = asked, self.encoder.vectors([passage(patent)])[0]
+        return self.decoded(self._encoded[1])
 
     def known(self, patent: Patent) -> bytes | None:
         """Return the vector of this patent's newest version, if its passage is the same."""

@@ -3,15 +3,16 @@
 import { html, svg } from "./dom.js";
 import { count } from "./format.js";
 
-const [LEFT, TOP, WIDTH, HEIGHT] = [30, 8, 400, 170];
+const [LEFT, TOP, WIDTH, HEIGHT] = [30, 8, 400, 200];
 
 export function chart(title, measure, points, served) {
   const [first, last] = [points[0].cases, points.at(-1).cases];
   const values = points.flatMap((point) => Object.values(point.learners).map((each) => each[measure]));
   const floor = Math.min(0.8, Math.floor(Math.min(...values) * 5) / 5);
+  const ceiling = Math.max(floor + 0.2, Math.ceil(Math.max(...values) * 5) / 5);
   const x = (cases) => LEFT + (last > first ? (cases - first) / (last - first) : 1) * WIDTH;
-  const y = (value) => TOP + ((1 - value) / (1 - floor)) * HEIGHT;
-  const grid = [0, 0.2, 0.4, 0.6, 0.8, 1].filter((value) => value >= floor).map((value) => [
+  const y = (value) => TOP + ((ceiling - value) / (ceiling - floor)) * HEIGHT;
+  const grid = [0, 0.2, 0.4, 0.6, 0.8, 1].filter((value) => value >= floor && value < ceiling + 0.1).map((value) => [
     svg("line", { x1: LEFT, x2: LEFT + WIDTH, y1: y(value), y2: y(value) }),
     svg("text", { x: LEFT - 6, y: y(value) + 4, "text-anchor": "end" }, value.toFixed(1)),
   ]);

@@ -14,7 +14,7 @@ export class Editor {
   #sets;
   #mark;
 
-  /** `mark` is given the reasons of the label at the cursor. */
+  /** `mark` is given the reasons of the label at the cursor, and the label. */
   constructor(view, mark, actions) {
     this.#view = view;
     this.#sets = labelSets(view);
@@ -102,21 +102,22 @@ export class Editor {
     this.#cursor = at;
     this.#body.querySelectorAll(".labels > li").forEach((row, index) => row.classList.toggle("cursor", index === at));
     const row = this.#rows()[at];
-    this.#mark(row ? row.set.reasonsOf(row.label) : []);
+    this.#mark(row ? row.set.reasonsOf(row.label) : [], row?.label);
   }
 
   #row(set, label, at) {
     const [accepted, main] = [set.accepted.includes(label), set.accepted[0] === label];
     const state = accepted ? "accepted" : set.proposed.has(label) && "struck";
     // A subgroup's title, such as "with teeth", continues its parent's.
-    const parent = set.titleOf(set.pathOf(label).at(-2));
+    const continues = /^\W*\p{Ll}/u.test(set.titleOf(label) ?? "");
+    const parent = continues && set.titleOf(set.pathOf(label).at(-2));
     return html("li", { class: state, onclick: (event) => event.target.matches("input, button") || this.#change(at, () => {}) },
       html("input", { type: "checkbox", checked: accepted, "aria-label": label, onfocus: () => this.#point(at), onchange: () => this.toggle(at) }),
       html("div", { class: "line" }, symbol(label),
         html("button", { type: "button", class: "main", tabindex: -1, "aria-pressed": String(main), "aria-label": `Main label: ${label}`, onclick: () => this.makeMain(at) }, "main"),
         probabilityBar(set.probabilities.get(label))),
-      html("div", { class: "about" }, html("span", { class: "title", title: parent }, set.titleOf(label)),
-        parent && /^\W*\p{Ll}/u.test(set.titleOf(label) ?? "") && html("span", { class: "note" }, ` ‹ ${parent}`),
+      html("div", { class: "about" }, html("span", { class: "title" }, set.titleOf(label)),
+        parent && html("span", { class: "parent note" }, `under: ${parent}`),
         reasonList(set.reasonsOf(label))));
   }
 }

@@ -10,7 +10,7 @@ export const ROUTES = {
 export const MEASURES = {
   MAP: "Mean average precision: 1 when every confirmed label is ranked above all others.",
   F1: "How well the selected labels match the confirmed ones: 1 with no extra and none missed.",
-  auto: "The route of a patent whose first label is as likely to be right as the task's target demands. The rest go to review, with a small sample of these as a check.",
+  auto: "The route of a patent whose first label is as likely to be right as the task's target demands. All others go to review, and so does a small sample of the sure ones, as a check.",
 };
 
 export const LEARNERS = {

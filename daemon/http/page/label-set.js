@@ -61,7 +61,7 @@ export function labelSets(view) {
   const all = taking.length ? taking : Object.keys(summary.tasks);
   const answersOf = (task) => answers.filter((answer) => answer.task === task);
   const worth = (task) => (answersOf(task).some((answer) => answer.ranking.length) ? LEVELS.length : 0) +
-    LEVELS.indexOf(summary.tasks[task].level);
+    LEVELS.indexOf(summary.tasks[task].levels.at(-1));
   const sets = new Map();
   for (const task of all.includes(chosenTask()) ? [chosenTask()] : all.toSorted((a, b) => worth(b) - worth(a))) {
     const { scheme } = summary.tasks[task];

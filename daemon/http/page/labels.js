@@ -9,9 +9,10 @@ export const probabilityBar = (probability) => html("span", { class: "probabilit
 export const reasonList = (words) =>
   words.length > 0 && html("span", { class: "reasons" }, words.map((word) => html("span", {}, word)));
 
-/** `steps` have a `label`, and may have a `title` and a `probability`. */
+/** `steps` have a `label`, and may have a `title`, a `probability` and `sure`. */
 export const pathList = (steps) => html("ol", { class: "path", "aria-label": "Path through the scheme" },
-  steps.map((step) => html("li", {}, symbol(step.label), html("span", {}, step.title), probabilityBar(step.probability))));
+  steps.map((step) => html("li", {}, symbol(step.label), html("span", {}, step.title, step.sure && html("span", { class: "note" }, " (sure)")),
+    probabilityBar(step.probability))));
 
 export const unitLine = (unit) => unit?.name && note(`Unit: ${unit.name} (${percent(unit.probability)})`);
 

@@ -26,7 +26,8 @@ function decoded(text) {
 function route() {
   if (!summary) return;
   const [, part, rest] = /^#\/([a-z]+)(?:\/(.+))?$/s.exec(location.hash) ?? [];
-  const name = Object.hasOwn(MAKERS, part) ? part : "review";
+  const usual = part === "patents" || !summary.read_only ? "review" : "learning";
+  const name = Object.hasOwn(MAKERS, part) ? part : usual;
   for (const link of document.querySelectorAll("#bar nav a")) {
     link.setAttribute("aria-current", link.hash === `#/${name}` ? "page" : "false");
   }

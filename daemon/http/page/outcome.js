@@ -27,7 +27,7 @@ export const verdictLegend = () => html("p", { class: "note" },
 export function outcomeRows(view, outcome, mark = () => {}) {
   return html("ul", { class: "verdicts" }, verdicts(outcome).map(([label, verdict]) => {
     const words = view.reasons[outcome.task]?.[label] ?? [];
-    return html("li", { tabindex: 0, onfocus: () => mark(words), onmouseenter: () => mark(words) },
+    return html("li", { tabindex: 0, onfocus: () => mark(words, label), onmouseenter: () => mark(words, label) },
       chip(verdict || "waiting", verdict),
       html("div", {}, symbol(label), " ", view.places[outcome.scheme]?.[label]?.title, reasonList(words)));
   }));

@@ -11,6 +11,10 @@ const LONG_SECTIONS = [["claims", "Claims"], ["description", "Description"]];
 const labelsText = (labels) => Object.entries(labels).map(([scheme, symbols]) =>
   (symbols.length ? `${scheme} ${symbols.join(", ")}` : `no ${scheme} label`)).join("; ");
 
+/** H01M10/05 is below H01M and H01M10, but not below H01M1 or H01M10/0. */
+const isAtOrBelow = (own, label = "") => own === label ||
+  (own.startsWith(label) && (/^[A-HY]\d\d[A-Z]$/.test(label) || own[label.length] === "/"));
+
 /** Say what has happened to a patent between two views of it; null if nothing. */
 export function changeSince(before, now) {
   const label = now.history.findLast((event) => event.kind === "label" && event.seq > before.revision);
@@ -40,7 +44,7 @@ function history({ history: events, events: total }) {
     total > events.length && note(`These are the last ${events.length} of ${count(total)} events.`));
 }
 
-/** Return the pane, and `mark(words)`, which marks words in its text. */
+/** Return the pane, and `mark(words, label)`, which marks words in its text and a label in its precedents. */
 export function patentPane(view) {
   const patent = view.patent ?? {};
   const texts = [];
@@ -48,7 +52,12 @@ export function patentPane(view) {
     texts.push(markedText(html(tag, { lang: patent.lang, ...attributes }), text));
     return texts.at(-1).node;
   };
-  const mark = (words) => texts.forEach((text) => text.mark(words));
+  const mark = (words, label) => {
+    for (const text of texts) text.mark(words);
+    for (const chip of node.querySelectorAll("#precedents .chip")) {
+      chip.classList.toggle("pointed", isAtOrBelow(chip.textContent, label));
+    }
+  };
   const facts = [patent.date, patent.lang, patent.applicants?.slice(0, 5).join("; "), patent.themes?.join(" ")];
   const node = html("article", { id: "patent", "aria-label": "Patent" },
     html("a", { href: "#/review", class: "back" }, "← Queue"),

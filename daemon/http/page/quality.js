@@ -9,7 +9,7 @@ import { someTask, summary } from "./status.js";
 import { visit } from "./visit.js";
 
 const REPORT_SECONDS = 3600;
-const MOST_ROWS = 500;
+const MOST_ROWS = 200;
 const GROUPINGS = [["month", "Month"], ["source", "Source"], ["label", "Label"]];
 const fixed = (digits) => (value) => value.toFixed(digits);
 const COLUMNS = [
@@ -56,7 +56,14 @@ function showTable(place, rows, by, sorted) {
 export function qualityView() {
   const [controls, table] = [html("div", { class: "actions" }), html("div")];
   const asking = newestOnly();
-  const query = () => ({ task: someTask(), by: visit.get("by") || "month", since: visit.get("since"), until: visit.get("until") });
+  const levels = () => summary.tasks[someTask()].levels;
+  const query = () => ({
+    task: someTask(),
+    by: visit.get("by") || "month",
+    level: levels().includes(visit.get("level")) ? visit.get("level") : levels().at(-1),
+    since: visit.get("since"),
+    until: visit.get("until"),
+  });
   let running = null;
 
   function load() {
@@ -65,7 +72,8 @@ export function qualityView() {
     running = new AbortController();
     show(table, note("Reading the journal…"));
     asking(ask("page/report", { query: asked, seconds: REPORT_SECONDS, signal: running.signal }),
-      (rows) => showTable(table, rows, asked.by), (error) => show(table, failure(error)));
+      (rows) => showTable(table, asked.by === "month" ? rows : rows.sort((a, b) => b.cases - a.cases), asked.by),
+      (error) => show(table, failure(error)));
   }
 
   async function download(what, format) {
@@ -87,9 +95,15 @@ export function qualityView() {
       visit.set(name, value);
       load();
     };
+    const changeTask = (task) => {
+      visit.set("task", task);
+      update(change);
+      controls.querySelector("select").focus();
+    };
     const date = (name) => html("input", { type: "date", value: visit.get(name), onchange: (event) => set(name)(event.target.value) });
     show(controls,
-      field("Task", select("Task", Object.keys(summary.tasks).map((name) => [name, name]), someTask(), set("task"))),
+      field("Task", select("Task", Object.keys(summary.tasks).map((name) => [name, name]), someTask(), changeTask)),
+      levels().length > 1 && field("Level", select("Level", levels().map((name) => [name, name]), query().level, set("level"))),
       field("By", select("By", GROUPINGS, query().by, set("by"))), field("Since", date("since")), field("Until", date("until")),
       button("Refresh", load));
     load();
@@ -99,6 +113,6 @@ export function qualityView() {
     [["csv", "CSV"], ["xlsx", "Excel"]].map(([format, kind]) => button(`${name} as ${kind}`, () => download(what, format))));
   const node = html("div", { id: "quality", class: "sheet" }, html("h2", {}, "Quality"),
     note("Suggestions as they were made on arrival, judged by the labels that came later."),
-    controls, table, html("div", { class: "actions" }, downloads), glossary(HELP));
+    html("div", { class: "tools" }, controls, html("div", { class: "actions" }, downloads)), table, glossary(HELP));
   return { node, update };
 }

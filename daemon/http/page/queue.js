@@ -1,4 +1,4 @@
-// The review queue: its filters, and a list that holds still while it is worked through.
+// The review queue: its filters, its list, and which patent comes next.
 
 import { ask, newestOnly } from "./api.js";
 import { button, failure, field, html, note, select, show, symbol } from "./dom.js";
@@ -15,6 +15,7 @@ export class Queue {
   #total = html("span", { class: "note", id: "waiting" });
   #list = html("div", { class: "list" });
   #asking = newestOnly();
+  #pending = null;
   #page = null;
   #items = [];
   #selected = null;
@@ -29,8 +30,10 @@ export class Queue {
     this.#onTaskChange = onTaskChange;
   }
 
-  update(change) {
+  async update(change) {
     if (change.tasks) this.#showFilters();
+    // A refresh must not take the place of a request that `beside` waits for.
+    else await this.#pending;
     if (change.tasks || change.journal) this.#load({ afresh: change.tasks });
   }
 
@@ -123,7 +126,7 @@ export class Queue {
   }
 
   #fetch(paging, merge) {
-    return this.#asking(ask("v1/review", { query: { ...this.#query(), ...paging } }), (page) => {
+    this.#pending = this.#asking(ask("v1/review", { query: { ...this.#query(), ...paging } }), (page) => {
       this.#page = page;
       this.#items = merge(page.items);
       this.#showList();
@@ -133,6 +136,7 @@ export class Queue {
       show(this.#total);
       show(this.#list, failure(error), button("Try again", () => this.#load()));
     });
+    return this.#pending;
   }
 
   #showList() {

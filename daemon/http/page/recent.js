@@ -31,7 +31,7 @@ export function recentList() {
 
   function offer(outcomes = newest) {
     newest = outcomes;
-    const isRead = list.childElementCount && (list.querySelector("[open], :focus-visible") || list.matches(":hover"));
+    const isRead = list.childElementCount > 0 && (list.querySelector("[open], :focus-visible") || list.matches(":hover"));
     const isNew = shown !== JSON.stringify(outcomes);
     show(held, isRead && isNew && "held while you read; there are newer ones");
     if (isRead || !isNew) return;

@@ -3,7 +3,6 @@
 Both read the whole journal. On a thread that would slow learning down, so a process does it.
 """
 
-import os
 import tempfile
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
@@ -40,6 +39,7 @@ class Asked(BaseModel):
 
 class AskedReport(Asked):
     by: Literal["month", "source", "label"] = "month"
+    level: str | None = Field(None, max_length=100)
     format: Literal["json", "csv", "xlsx"] = "json"
 
 
@@ -94,7 +94,6 @@ async def _in_process(
 
 def _work(folder: Path, asked: AskedReport | AskedExport, out: Path, parent: Connection) -> None:
     follow_parent()
-    os.nice(10)
     try:
         with Store(folder, writable=False) as store, out.open("wb") as file:
             _write(file, store, asked)
@@ -109,7 +108,7 @@ def _write(file: IO[bytes], store: Store, asked: AskedReport | AskedExport) -> N
     if isinstance(asked, AskedExport):
         write_table(file, asked.format, *Export(store, asked.task, period).table())
         return
-    rows = report(store, asked.by, asked.task, period)
+    rows = report(store, asked.by, asked.task, period, asked.level)
     if asked.format == "json":
         file.write(orjson.dumps(rows))
     else:
