@@ -127,7 +127,8 @@ def _run(
             outcomes += map(_outcome, some, engine.ingest(arrivals).predictions)
             routing = engine.task_reports()["cpc"]["routing"]
             suspended.append(routing["suspended"] is not None)
-            estimates.append(routing["thresholds"].get("en", {}).get("first", {}).get("precision"))
+            first = {} if suspended[-1] else routing["thresholds"].get("en", {}).get("first", {})
+            estimates.append(first.get("precision"))
     _print(name, outcomes, fmean(suspended), [each for each in estimates if each is not None])
 
 

@@ -1,13 +1,15 @@
 """Notice, with no label, that patents have stopped resembling those that labels have reached."""
 
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Mapping
-from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from learners.arrays import Ints
+from learners.kernels.compiling import inlined, kernel
 from learners.state import State, Stateful
 
 _REFERENCE, _FEWEST, _WAITING, _REFRESH_EVERY = 2000, 100, 2000, 100
@@ -47,8 +49,9 @@ class Drift(Stateful):
         """Positions and signals, oldest first: the reference, then patents that await labels."""
         self._reached = 0
         self._fresh = 0
-        self._quantiles: list[list[float]] = [[], [], []]
-        self._sums = [0.0] * 4
+        self._quantiles = np.full((len(Signals._fields), len(_QUANTILES)), -1, np.int32)
+        """Of the reference; -1 for a signal that too few of its patents have."""
+        self._sums = np.zeros(4)
         self._highest = 0.0
         self.onset = 0
         """The position from which the sums have been growing."""
@@ -64,18 +67,19 @@ class Drift(Stateful):
             self._rows.extend((position, *signals))
         if not self.alarmed and self._highest < _CALM:
             self.onset = position
-        sums = map(add, self._sums, self._steps(signals))
-        self._sums = [0.0 if s < 0 else _CEILING if s > _CEILING else s for s in sums]
-        self._highest = max(self._sums)
+        settled = self._reached >= _REFERENCE
+        self._highest = _add_to_sums(self._sums, self._quantiles, *signals, settled)
         self.alarmed = self._highest > (_CALM if self.alarmed else _ALARM)
 
     def note_label(self, position: int) -> None:
         """Let patents that came no later than this one into the reference."""
-        rows, first = self._rows, self._reached
-        last = min(first + _REACHED_PER_LABEL, len(rows) // _WIDTH)
-        while self._reached < last and rows[self._reached * _WIDTH] <= position:
+        rows, at = self._rows, self._reached * _WIDTH
+        for _ in range(_REACHED_PER_LABEL):
+            if at == len(rows) or rows[at] > position:
+                break
+            at += _WIDTH
             self._reached += 1
-        self._fresh += self._reached - first
+            self._fresh += 1
         if self._fresh >= _REFRESH_EVERY:
             self._refresh(max(self._reached - _REFERENCE, 0))
 
@@ -83,7 +87,7 @@ class Drift(Stateful):
         """Make the patents since the onset the reference."""
         earlier = bisect_left(self._rows[::_WIDTH], self.onset)
         self._refresh(earlier)
-        self._sums, self._highest, self.alarmed = [0.0] * 4, 0.0, False
+        self._sums, self._highest, self.alarmed = np.zeros(4), 0.0, False
 
     def state(self) -> State:
         return super().state() | {"rows": np.array(self._rows, np.int64)}
@@ -92,33 +96,47 @@ class Drift(Stateful):
         super().restore(state)
         self._rows = array("q", state["rows"].tolist())
 
-    def _steps(self, signals: Signals) -> tuple[float, float, float, float]:
-        probability, similarity, length = map(_shift, self._quantiles, signals)
-        compared = signals.similarity >= 0 and self._quantiles[1]
-        both = (probability + similarity) / 2 if compared else probability * _ALONE
-        # Similarity moves with the idf too, so alone it counts only once that has settled.
-        alone = similarity * _ALONE if self._reached >= _REFERENCE else 0.0
-        return (
-            -both - _SLACK,
-            -alone - _SLACK_ALONE,
-            -length - _LENGTH_SLACK,
-            length - _LENGTH_SLACK,
-        )
-
     def _refresh(self, dropped: int) -> None:
         del self._rows[: dropped * _WIDTH]
         self._reached, self._fresh = max(self._reached - dropped, 0), 0
         _, *columns = np.array(self._rows).reshape(-1, _WIDTH)[: self._reached].T
-        known = (np.sort(column[column >= 0]) for column in columns)
-        self._quantiles = [
-            each[(_QUANTILES * len(each)).astype(int)].tolist() if len(each) >= _FEWEST else []
-            for each in known
-        ]
+        for quantiles, column in zip(self._quantiles, columns, strict=True):
+            known = np.sort(column[column >= 0])
+            places = (_QUANTILES * len(known)).astype(int)
+            quantiles[:] = known[places] if len(known) >= _FEWEST else -1
 
 
-def _shift(quantiles: list[float], value: int) -> float:
+@inlined
+def _shift(quantiles: Ints, value: int) -> float:
     """Return a value's rank less 1/2. Ties share their ranks, and what is unknown gives 0."""
-    if not quantiles or value < 0:
+    if quantiles[0] < 0 or value < 0:
         return 0.0
-    rank = (bisect_left(quantiles, value) + bisect_right(quantiles, value)) / 2
-    return rank / len(quantiles) - 0.5
+    twice = 0
+    for quantile in quantiles:
+        twice += int(value > quantile) + int(value >= quantile)
+    return twice / 2 / len(quantiles) - 0.5
+
+
+@kernel
+def _add_to_sums(
+    sums: NDArray[np.float64],
+    quantiles: Ints,
+    probability: int,
+    similarity: int,
+    length: int,
+    settled: bool,
+) -> float:
+    """Return the highest sum. Similarity moves with a young idf, so alone it counts only later."""
+    surer, closer = _shift(quantiles[0], probability), _shift(quantiles[1], similarity)
+    longer, highest = _shift(quantiles[2], length), 0.0
+    both = (surer + closer) / 2 if min(similarity, quantiles[1, 0]) >= 0 else surer * _ALONE
+    steps = (
+        -both - _SLACK,
+        -closer * _ALONE * settled - _SLACK_ALONE,
+        -longer - _LENGTH_SLACK,
+        longer - _LENGTH_SLACK,
+    )
+    for at in range(len(sums)):
+        sums[at] = min(max(sums[at] + steps[at], 0.0), _CEILING)
+        highest = max(highest, sums[at])
+    return highest

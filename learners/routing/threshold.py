@@ -1,6 +1,7 @@
 """The lowest probability from which answers meet a target precision, by their confirmed labels."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ class Estimate(NamedTuple):
     """Of the answers from the threshold up; None if none of them has a label yet."""
 
 
+@lru_cache(2**14)
 def bin_of(probability: float) -> int:
     return min(int(-_BINS_PER_NAT * math.log(1.00001 - probability)), BINS - 1)
 

@@ -12,6 +12,8 @@ from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
 from learners.hierarchy.model import HierarchicalModel
 from learners.model import Model
+from learners.routing.drift import Drift, Signals
+from learners.routing.threshold import Target, Threshold
 
 # Enough words and updates that every table outgrows its first size, which takes kernels too.
 _FILLER = " ".join(f"w{number}" for number in range(50))
@@ -29,6 +31,8 @@ def warm_up(classifier: Classifier) -> None:
             idf.observe(terms)
             model.learn(Example(idf.weigh(terms), _VECTOR), ["A01B", f"B{key:02}D"], key=key)
     _warm_up_hierarchy(classifier)
+    Drift().note_patent(1, Signals(1, 1, 1))
+    Threshold().lowest_bin(Target(0.95))
     (judgement,) = judge([Case(np.zeros((1, 1), np.int32), [1], {"A01B": 0}, ["A01B"])])
     board = Scoreboard(1)
     board.count(judgement, "A", live=True)

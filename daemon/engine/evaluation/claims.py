@@ -1,6 +1,6 @@
 """The answers in a stored ranking that may go unchecked, and whether they were right."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from daemon.engine.evaluation.cases import Cases
 from daemon.engine.state.history import Confirmed
@@ -13,6 +13,7 @@ from learners.routing.router import FIRST, Claim
 from learners.routing.threshold import Verdict
 
 UNIT = "unit"
+_MAIN, _OTHER, _WRONG = Verdict(True, True), Verdict(True, False), Verdict(False, False)
 
 
 def sure_at(level: str) -> str:
@@ -23,7 +24,7 @@ def sure_at(level: str) -> str:
 def first_label_verdict(case: Case | None, slot: int) -> Verdict | None:
     if case is None or not case.order.size:
         return None
-    return _verdict(case.order.item(slot, 0), [*case.true.values()])
+    return _verdict(case.order.item(slot, 0), case.true.values())
 
 
 class Claims:
@@ -33,8 +34,9 @@ class Claims:
         self._unit_tables = unit_tables
 
     def of(self, summary: Summary) -> list[Claim]:
-        unchecked = summary.route != "review"
-        claims = [_claim(FIRST, first, unchecked) for first in summary.probabilities[:1]]
+        claims = []
+        if summary.probabilities:
+            claims.append(_claim(FIRST, summary.probabilities[0], summary.route != "review"))
         for level, route, _, probabilities, _ in summary.levels or ():
             claims += [_claim(level, first, route != "review") for first in probabilities[:1]]
         if summary.path:
@@ -79,5 +81,7 @@ def _claim(kind: str, steps: int, unchecked: bool) -> Claim:
     return Claim(kind, steps / PROBABILITY_STEPS, unchecked)
 
 
-def _verdict(answer: object, true: Sequence[object]) -> Verdict | None:
-    return Verdict(answer in true, answer == true[0]) if true else None
+def _verdict(answer: object, true: Collection[object]) -> Verdict | None:
+    if answer not in true:
+        return _WRONG if true else None
+    return _MAIN if answer == next(iter(true)) else _OTHER
