@@ -28,7 +28,7 @@ from scripts.harness import Daemon, Topics, patentd
 REPLAYED = 5000
 FIRST_NUMBER = 20_000_000
 WRITERS = 4
-BACKLOG = 60_000
+BACKLOG = 40_000
 UNITS = "".join(f"{section},unit {section}\n" for section in "ABCDEFGH")
 
 Record = dict[str, Any]

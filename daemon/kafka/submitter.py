@@ -59,6 +59,7 @@ class Submitter:
 
     def _check(self, arrival: Arrival, revision: int | None) -> None:
         engine, label = self._vitals.engine, arrival.parsed.label
+        self._vitals.read_at = time.monotonic()
         with engine.reading(_SECONDS) as readable:
             if not readable:
                 raise Unavailable(self._vitals.problem or "the engine is busy; try again")

@@ -82,7 +82,9 @@ def test_a_colleagues_label_is_announced_and_never_overwritten(page, served, wri
 
     page.get_by_role("button", name="Show theirs").click()
     expect(accepted(page)).to_have_text([IMAGE])
-    press(page, "2", "Enter")
+    page.get_by_role("checkbox").nth(2).click()
+    expect(accepted(page)).to_have_count(2)
+    press(page, "3", "2", "Enter")
     expect(page.locator("#notice")).to_contain_text("Confirmed shared")
     writer.post("/v1/labels", json=label("shared", PUMP, source="bob"))
     page.get_by_role("button", name="Undo").click()

@@ -39,7 +39,7 @@ export class Editor {
   }
 
   move(by) {
-    this.#cursor = Math.max(0, Math.min(this.#rows().length - 1, this.#cursor + by));
+    this.#point(Math.max(0, Math.min(this.#rows().length - 1, this.#cursor + by)));
     const box = this.#body.querySelectorAll("input")[this.#cursor];
     box?.focus({ preventScroll: true });
     if (by) box?.closest("li").scrollIntoView({ block: "nearest" });
@@ -95,7 +95,7 @@ export class Editor {
   #path(set) {
     const steps = set.accepted.length ? set.pathOf(set.accepted[0]) : [];
     return steps.length > 1 &&
-      pathList(steps.map((label) => ({ label, title: set.titleOf(label), probability: set.probabilities.get(label) })));
+      pathList(steps.map((label) => ({ label, title: set.titleOf(label), probability: set.pathProbabilities.get(label) })));
   }
 
   #point(at) {
@@ -111,11 +111,18 @@ export class Editor {
     // A subgroup's title, such as "with teeth", continues its parent's.
     const continues = /^\W*\p{Ll}/u.test(set.titleOf(label) ?? "");
     const parent = continues && set.titleOf(set.pathOf(label).at(-2));
-    return html("li", { class: state, onclick: (event) => event.target.matches("input, button") || this.#change(at, () => {}) },
-      html("input", { type: "checkbox", checked: accepted, "aria-label": label, onfocus: () => this.#point(at), onchange: () => this.toggle(at) }),
-      html("div", { class: "line" }, symbol(label),
-        html("button", { type: "button", class: "main", tabindex: -1, "aria-pressed": String(main), "aria-label": `Main label: ${label}`, onclick: () => this.makeMain(at) }, "main"),
-        probabilityBar(set.probabilities.get(label))),
+    const box = html("input", {
+      type: "checkbox", checked: accepted, "aria-label": label, onchange: () => this.toggle(at),
+      // The row at the cursor is taller, and rows must not move between a click's press and release.
+      onfocus: () => box.matches(":focus-visible") && this.#point(at),
+    });
+    const mainButton = html("button", {
+      type: "button", class: "main", tabindex: -1, onclick: () => this.makeMain(at),
+      "aria-pressed": String(main), "aria-label": `Main label: ${label}`,
+    }, main ? "main" : "make main");
+    const onclick = (event) => event.target.matches("input, button") || this.move(at - this.#cursor);
+    return html("li", { class: state, onclick }, box,
+      html("div", { class: "line" }, symbol(label), mainButton, probabilityBar(set.probabilities.get(label))),
       html("div", { class: "about" }, html("span", { class: "title" }, set.titleOf(label)),
         parent && html("span", { class: "parent note" }, `under: ${parent}`),
         reasonList(set.reasonsOf(label))));

@@ -25,8 +25,10 @@ class LabelSet {
     const above = answers.flatMap((answer) =>
       [...Object.values(answer.levels ?? {}).flatMap((level) => level.ranking), ...(answer.path ?? [])]);
     // Once the model has learned this patent, its probabilities for it mean little.
-    const known = this.confirmed.length ? [] : [...above, ...ranked];
-    this.probabilities = new Map(known.map((item) => [item.label, item.probability]));
+    const byLabel = (items) => new Map(this.confirmed.length ? [] : items.map((item) => [item.label, item.probability]));
+    this.probabilities = byLabel(ranked);
+    /** A step between the levels also stands for all that is below it. */
+    this.pathProbabilities = byLabel([...ranked, ...above]);
   }
 
   toggle(label) {
