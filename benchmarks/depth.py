@@ -16,7 +16,7 @@ import orjson
 from benchmarks import common
 from benchmarks.common import mean_average_precision, records, run_module
 from daemon.cli.terminal import print_table, say
-from daemon.config.model import DEFAULT_TASKS
+from daemon.config.task import DEFAULT_TASKS
 from daemon.schemes import OFFICIAL, Scheme
 from daemon.store.folder import Store
 from daemon.store.journal import Kind

@@ -10,7 +10,7 @@ import orjson
 from pydantic import Field, ValidationError
 
 from daemon.config.loading import describe_invalid, read_yaml
-from daemon.config.model import Section
+from daemon.config.section import Section
 from daemon.errors import SettingsError
 from learners.settings import LearnerName
 

@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from daemon.config.model import DEFAULT_TASKS, Settings
+from daemon.config.model import Settings
+from daemon.config.task import DEFAULT_TASKS
 from daemon.errors import SettingsError
 
 _ENVIRONMENT_PREFIX = "PATENTD_"

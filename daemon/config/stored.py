@@ -6,7 +6,8 @@ from typing import Any
 
 import orjson
 
-from daemon.config.model import SEMANTIC, Settings
+from daemon.config.model import Settings
+from daemon.config.task import SEMANTIC
 
 _STORED = {"features", "parser_model", "encoder", "schemes", "tasks", "shard", "memory", "output"}
 _FREE_TO_CHANGE = {"serve", "selection", "definitions", "units"}

@@ -10,7 +10,7 @@ from typing import Any
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
 
-from daemon.config.model import Kafka
+from daemon.config.kafka import Kafka
 from daemon.errors import PatentdError, SettingsError
 from daemon.messages import MAX_RECORD_BYTES
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 from kafka.admin import OffsetSpec
 
-from daemon.config.model import Kafka
+from daemon.config.kafka import Kafka
 from daemon.kafka import clients
 from daemon.kafka.topics import describe, partitions_of
 from daemon.store.folder import Store

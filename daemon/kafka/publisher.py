@@ -8,7 +8,7 @@ from typing import Any
 from kafka.errors import KafkaError
 
 from daemon.arrivals import Arrival
-from daemon.config.model import Kafka
+from daemon.config.kafka import Kafka
 from daemon.errors import Rejected
 from daemon.kafka import clients
 from daemon.kafka.sizes import SIZE_ERRORS, hurry, record_size, size_limits

@@ -5,7 +5,7 @@ from typing import Any
 
 from kafka import TopicPartition
 
-from daemon.config.model import Kafka
+from daemon.config.kafka import Kafka
 from daemon.kafka import clients
 from daemon.kafka.topics import ensure_topics, partitions_of
 
