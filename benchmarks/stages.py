@@ -22,6 +22,8 @@ _STAGES = {
     "learners.model": "rank and calibrate",
     "learners.calibration": "rank and calibrate",
     "daemon.engine.ingest.predictor": "word and pack predictions",
+    "daemon.engine.ingest.published": "word and pack predictions",
+    "daemon.engine.ingest.stored": "word and pack predictions",
     "daemon.store.rankings": "word and pack predictions",
     "daemon.engine.evaluation": "measures",
     "daemon.store": "journal",

@@ -19,7 +19,7 @@ from daemon.engine.state.patent_vectors import PatentVectors, patent_key
 from daemon.engine.state.payload_cache import PayloadCache
 from daemon.engine.state.schemes import Schemes
 from daemon.engine.state.tasks import Tasks
-from daemon.engine.state.trees import define_tree
+from daemon.engine.state.trees import define_labels, define_tree
 from daemon.engine.state.unit_tables import UnitTables
 from daemon.messages import Patent
 from daemon.store import parts
@@ -270,16 +270,8 @@ class Classifier:
         featurizer = self.featurizers.of(self.tasks[scope.task].languages[0])
         if isinstance(model, HierarchicalModel):
             define_tree(model, self.tasks, scope.task, definitions, featurizer)
-            return
-        terms = [
-            featurizer.terms({"title": d.title, "abstract": d.description}) for d in definitions
-        ]
-        # An idf of their own makes definitions independent of when the model is first opened.
-        idf = RunningIdf()
-        for each in terms:
-            idf.observe(each)
-        for definition, each in zip(definitions, terms, strict=True):
-            model.define(definition.label, idf.weigh(each), definition.parent)
+        else:
+            define_labels(model, definitions, featurizer)
 
 
 def _updates(

@@ -33,7 +33,7 @@ from daemon.engine.durability.recovery import Progress
 from daemon.engine.durability.settings_fit import claim, take_editions, take_settings
 from daemon.engine.durability.warm_up import warm_up
 from daemon.engine.evaluation.evaluator import Scored
-from daemon.engine.ingest import predictor
+from daemon.engine.ingest import predictor, published
 from daemon.engine.ingest.featurizing import Featurizing
 from daemon.engine.ingest.intake import ERASED, Intake, Modes
 from daemon.engine.ingest.known_files import sort_out_known
@@ -181,7 +181,7 @@ class Engine(OpenState):
         """Return the message that this patent would get now."""
         classifier = self.classifier
         answers = predictor.rank(classifier, patent, classifier.terms_of(patent))
-        return predictor.prediction(classifier, patent, answers, classifier.seq)
+        return published.prediction(classifier, patent, answers, classifier.seq)
 
     def classify_in_turn(self, patent: Patent) -> dict[str, Any]:
         """The same for a reader's series of patents: a run of unlike ones suspends `auto` here."""
@@ -189,7 +189,7 @@ class Engine(OpenState):
         answers = predictor.rank(classifier, patent, classifier.terms_of(patent))
         predictor.watch(classifier, patent, answers)
         classifier.evaluator.routers.log_changes()
-        return predictor.prediction(classifier, patent, answers, classifier.seq)
+        return published.prediction(classifier, patent, answers, classifier.seq)
 
     def explained(self, patent: Patent) -> dict[str, Any]:
         return explain.explained(self.classifier, patent)

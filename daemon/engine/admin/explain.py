@@ -7,7 +7,7 @@ from typing import Any
 
 from daemon.engine.admin.reasons import Reasons
 from daemon.engine.classifier import Classifier
-from daemon.engine.ingest import predictor
+from daemon.engine.ingest import predictor, published
 from daemon.engine.ingest.levels import additions
 from daemon.engine.state.labels import Labels
 from daemon.errors import PatentdError, SettingsError
@@ -41,7 +41,7 @@ def explained(classifier: Classifier, patent: Patent) -> dict[str, Any]:
     """Return today's prediction, with the words that raised each leading label most."""
     terms = classifier.terms_of(patent)
     answers = predictor.rank(classifier, patent, terms)
-    message = predictor.prediction(classifier, patent, answers, classifier.seq)
+    message = published.prediction(classifier, patent, answers, classifier.seq)
     if terms is None:
         return message
     reasons = Reasons(classifier, patent, terms)
@@ -118,7 +118,7 @@ def _entry(
         table.refresh()
     best = [table.names[number] for number in ranking.order[summary.served]]
     selected, titles = summary.selected[summary.served], partial(labels.title, summary.task)
-    own = predictor.entry(best, selected, summary.probabilities, summary.route, titles, below)
+    own = published.entry(best, selected, summary.probabilities, summary.route, titles, below)
     upper = {
         each.summary.level: _entry(labels, each, own["selected"]) for each in ranking.upper_levels()
     }

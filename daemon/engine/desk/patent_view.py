@@ -12,7 +12,7 @@ from daemon.engine.desk.browsing import described
 from daemon.engine.desk.listings import outcomes, rankings
 from daemon.engine.desk.precedents import confirmed_labels
 from daemon.engine.desk.preconditions import revision
-from daemon.engine.ingest import predictor
+from daemon.engine.ingest import predictor, published
 from daemon.messages import Patent
 from daemon.store.journal import Event, Kind
 from daemon.store.rankings import Scope
@@ -31,7 +31,7 @@ def view(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
     today: dict[str, Any] = {"tasks": {}}
     if patent:
         answers = predictor.rank(classifier, patent, terms)
-        today = predictor.prediction(classifier, patent, answers, classifier.seq)
+        today = published.prediction(classifier, patent, answers, classifier.seq)
 
     named: defaultdict[Scope, list[str]] = defaultdict(list)
     for each in judged:

@@ -11,7 +11,7 @@ import xxhash
 
 from daemon.arrivals import Arrival
 from daemon.engine.classifier import Classifier
-from daemon.engine.ingest import predictor
+from daemon.engine.ingest import predictor, published, stored
 from daemon.engine.ingest.attribution import is_about
 from daemon.engine.state.payload_cache import Decoded
 from daemon.errors import Rejected
@@ -90,14 +90,14 @@ class Intake:
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
         classifier.vectors.add(event, vector)
-        rankings = [predictor.to_store(classifier, answer) for answer in answers]
+        rankings = [stored.to_store(classifier, answer) for answer in answers]
         self._journal.add_rankings(event.seq, pack(rankings))
         classifier.payloads.keep(event.seq, Decoded(terms, rankings))
 
         # 4. Word the prediction, and queue it for Kafka.
         message = None
         if self._modes.messages or self._modes.queue:
-            message = orjson.dumps(predictor.prediction(classifier, patent, answers, event.seq))
+            message = orjson.dumps(published.prediction(classifier, patent, answers, event.seq))
             if self._modes.queue:
                 key = patent.id.encode()
                 self._store.outbox.add(Outgoing(event.seq, "predictions", key, message))

@@ -1,40 +1,31 @@
-"""Rank a patent with today's models, and put the result in its published and its stored form."""
+"""Rank a patent with today's models, and decide its routes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
 import xxhash
 
 from daemon.engine.classifier import Classifier
 from daemon.engine.evaluation.claims import sure_at
 from daemon.engine.evaluation.routers import Admits
-from daemon.engine.ingest.levels import Likely, additions, agreeing, path_of, unit_of
+from daemon.engine.ingest.levels import Likely, path_of, unit_of
 from daemon.messages import Patent
-from daemon.schemes.own import exclusive
 from daemon.store.rankings import (
     PROBABILITY_STEPS,
     Route,
     Scope,
-    StoredLevel,
-    StoredRanking,
     StoredStep,
     StoredUnit,
-    Summary,
     in_steps,
 )
-from daemon.store.symbol_table import SymbolTable
 from learners.arrays import Floats
 from learners.features.terms import Terms
 from learners.hierarchy.model import HierarchicalModel, Hierarchy
 from learners.rankings import Rankings
-from learners.registry import LEARNERS, SLOTS
 from learners.routing.drift import Signals
 from learners.routing.router import FIRST
 
 _MOST_CITATIONS = 1000
-_STORED_PROBABILITIES = 10
 
 
 class Answer(NamedTuple):
@@ -143,111 +134,6 @@ def _hierarchical(
 
 def _likely(level: str, answer: Answer) -> Likely:
     return Likely.of(level, answer.rankings, answer.served, answer.names)
-
-
-def prediction(
-    classifier: Classifier, patent: Patent, answers: Sequence[Answer], seq: int
-) -> dict[str, Any]:
-    shard = classifier.settings.shard.index
-    tasks: dict[str, Any] = {}
-    for name, task in classifier.tasks.items():
-        if not task.takes(patent.lang):
-            continue
-        titles = partial(classifier.labels.title, name)
-        entries = {a.scope.theme: _entry(a, titles) for a in answers if a.scope.task == name}
-        common = {
-            "learner": classifier.served(name),
-            "labels_learned": classifier.evaluator.learned[name],
-        }
-        if not task.by_theme:
-            tasks[name] = common | entries[""]
-        elif entries or not (patent.themes or shard):
-            tasks[name] = common | {"themes": entries}
-    message = {"id": patent.id, "lang": patent.lang, "shard": shard, "seq": seq, "tasks": tasks}
-    if reason := classifier.tasks.why_skipped(patent):
-        message["skipped"] = reason
-    return message
-
-
-def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
-    scope, task = answer.scope, classifier.tasks[answer.scope.task]
-    table = classifier.labels.symbols(scope)
-    if answer.levels is None:
-        order, levels = table.renumbered(answer.names, answer.rankings.order), None
-    else:
-        order = np.array(
-            [table.numbered(answer.names, answer.rankings.order[0].tolist())], np.int32
-        )
-        levels = [_stored_level(table, *each) for each in answer.levels.items()]
-    selected = answer.rankings.selected
-    if task.ranked_by != LEARNERS[: len(task.learners)]:
-        rows = {SLOTS[name]: row for row, name in enumerate(task.ranked_by)}
-        slots = range(max(rows) + 1)
-        order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
-        selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
-    summary = Summary(
-        task=scope.task,
-        theme=scope.theme,
-        scheme=task.scheme,
-        level=task.level,
-        served=SLOTS[task.ranked_by[answer.served]],
-        route=answer.route,
-        known_symbols=len(table.names),
-        depth=order.shape[1],
-        selected=selected,
-        probabilities=answer.probabilities[:_STORED_PROBABILITIES],
-        levels=levels,
-        path=answer.path,
-        unit=answer.unit,
-        similarity=answer.similarity,
-        length=answer.length,
-    )
-    return StoredRanking(summary, order)
-
-
-def _stored_level(table: SymbolTable, level: str, answer: Answer) -> StoredLevel:
-    order = table.numbered(answer.names, answer.rankings.order[0].tolist())
-    probabilities = answer.probabilities[:_STORED_PROBABILITIES]
-    return StoredLevel(level, answer.route, answer.rankings.selected[0], probabilities, order)
-
-
-def entry(
-    best: Sequence[str],
-    selected: int,
-    probabilities: Sequence[int],
-    route: Route,
-    titles: Callable[[str], str | None],
-    below: Sequence[str] | None = None,
-) -> dict[str, Any]:
-    """Word one ranking as it is published. An audited patent looks like any other in review.
-
-    `below` is given for an upper level: what its task's own level selects.
-    """
-    ranking: list[dict[str, Any]] = [
-        {"label": label, "probability": steps / PROBABILITY_STEPS}
-        for label, steps in zip(best, probabilities, strict=False)
-    ]
-    for ranked in ranking:
-        if title := titles(ranked["label"]):
-            ranked["title"] = title
-    published = "auto" if route == "auto" else "review"
-    chosen = exclusive(best[:selected]) if below is None else agreeing(best[:selected], below)
-    return {"selected": chosen, "route": published, "ranking": ranking}
-
-
-def _entry(
-    answer: Answer, titles: Callable[[str], str | None], below: Sequence[str] | None = None
-) -> dict[str, Any]:
-    selected = answer.rankings.selected[answer.served]
-    order = answer.rankings.order[answer.served, : max(len(answer.probabilities), selected)]
-    best = [answer.names[label] for label in order.tolist()]
-    own = entry(best, selected, answer.probabilities, answer.route, titles, below)
-    if not answer.rankings.known_words:
-        own["no_known_word"] = True
-    above = (answer.levels or {}).items()
-    upper = {name: _entry(each, titles, own["selected"]) for name, each in above}
-    levels = None if answer.levels is None else upper
-    return own | additions(levels, answer.path, answer.unit, titles)
 
 
 def _route(patent_id: str, confident: bool, audit_share: float) -> Route:

@@ -1,4 +1,4 @@
-"""A task's scheme, as a hierarchical model sees it."""
+"""What a model knows of labels before their examples: titles, and the scheme's tree."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -6,8 +6,10 @@ from itertools import chain
 from daemon.engine.state.tasks import Tasks
 from daemon.schemes.definitions import Definition
 from learners.features.featurizer import Featurizer
+from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
 from learners.hierarchy.model import HierarchicalModel
+from learners.model import Model
 
 _TITLES_AT_ONCE = 4096
 
@@ -25,6 +27,16 @@ class TaskTree:
 
     def parent(self, label: str) -> str | None:
         return self._schemes[self._scheme].parent(label)
+
+
+def define_labels(model: Model, definitions: Sequence[Definition], featurizer: Featurizer) -> None:
+    terms = [featurizer.terms({"title": d.title, "abstract": d.description}) for d in definitions]
+    # An idf of their own makes definitions independent of when the model is first opened.
+    idf = RunningIdf()
+    for each in terms:
+        idf.observe(each)
+    for definition, each in zip(definitions, terms, strict=True):
+        model.define(definition.label, idf.weigh(each), definition.parent)
 
 
 def define_tree(

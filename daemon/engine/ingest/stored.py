@@ -1,0 +1,57 @@
+"""An answer in its stored form, which a label is later judged against."""
+
+import numpy as np
+
+from daemon.engine.classifier import Classifier
+from daemon.engine.ingest.predictor import Answer
+from daemon.store.rankings import (
+    StoredLevel,
+    StoredRanking,
+    Summary,
+)
+from daemon.store.symbol_table import SymbolTable
+from learners.registry import LEARNERS, SLOTS
+
+_STORED_PROBABILITIES = 10
+
+
+def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
+    scope, task = answer.scope, classifier.tasks[answer.scope.task]
+    table = classifier.labels.symbols(scope)
+    if answer.levels is None:
+        order, levels = table.renumbered(answer.names, answer.rankings.order), None
+    else:
+        order = np.array(
+            [table.numbered(answer.names, answer.rankings.order[0].tolist())], np.int32
+        )
+        levels = [_stored_level(table, *each) for each in answer.levels.items()]
+    selected = answer.rankings.selected
+    if task.ranked_by != LEARNERS[: len(task.learners)]:
+        rows = {SLOTS[name]: row for row, name in enumerate(task.ranked_by)}
+        slots = range(max(rows) + 1)
+        order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
+        selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
+    summary = Summary(
+        task=scope.task,
+        theme=scope.theme,
+        scheme=task.scheme,
+        level=task.level,
+        served=SLOTS[task.ranked_by[answer.served]],
+        route=answer.route,
+        known_symbols=len(table.names),
+        depth=order.shape[1],
+        selected=selected,
+        probabilities=answer.probabilities[:_STORED_PROBABILITIES],
+        levels=levels,
+        path=answer.path,
+        unit=answer.unit,
+        similarity=answer.similarity,
+        length=answer.length,
+    )
+    return StoredRanking(summary, order)
+
+
+def _stored_level(table: SymbolTable, level: str, answer: Answer) -> StoredLevel:
+    order = table.numbered(answer.names, answer.rankings.order[0].tolist())
+    probabilities = answer.probabilities[:_STORED_PROBABILITIES]
+    return StoredLevel(level, answer.route, answer.rankings.selected[0], probabilities, order)
