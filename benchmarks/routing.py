@@ -5,6 +5,7 @@
 The task is CPC subclasses, and the newcomers' IPC symbols are taken as CPC.
 """
 
+import gc
 import logging
 import random
 import shutil
@@ -19,6 +20,7 @@ import orjson
 
 from benchmarks.common import LABEL_DELAY, corpus_argument, corpus_of, first_measured, records
 from daemon.arrivals import from_files
+from daemon.cli.main import COLLECT_AFTER
 from daemon.config import load_settings
 from daemon.engine.engine import Engine
 from daemon.readers import Record
@@ -44,6 +46,7 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], help="A setting for every run.")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
+    gc.set_threshold(*COLLECT_AFTER)
     corpus = [_as_cpc(each, "cpc") for each in records(corpus_of(arguments))]
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.states or Path(temporary)

@@ -45,8 +45,8 @@ class Case(NamedTuple):
     names: Sequence[str]
 
 
-def judge(cases: Sequence[Case]) -> list[Judgement]:
-    """Judge some cases. Those stored when there were fewer learners get empty rows for the rest.
+def judge(cases: Sequence[Case], rows: int = 0) -> list[Judgement]:
+    """Judge some cases. Learners that a case lacks get empty rows, up to at least `rows`.
 
     >>> case = Case(np.array([[2, 0, 1]], np.int32), [1], {"A": 0, "Z": -1}, ["A", "B", "C"])
     >>> summarise(judge([case])[0].sums[0])["map"]
@@ -60,8 +60,10 @@ def judge(cases: Sequence[Case]) -> list[Judgement]:
         np.array([case.selected for case in cases], np.int32),
         np.array([label for case in cases for label in case.true.values()], np.int32),
     )
-    # A copy, so that a judgement that is kept does not keep the spare room too.
-    judgements, ids, marks, start = [], labels.tolist(), marks.copy(), 0
+    # Padding copies, so a judgement that is kept does not keep the spare room too.
+    more = (0, 0), (0, max(rows - learners, 0)), (0, 0)
+    sums, marks = np.pad(sums, more), np.pad(marks, more)
+    judgements, ids, start = [], labels.tolist(), 0
     for (_, _, true, names), own, end in zip(cases, sums, accumulate(counts.tolist()), strict=True):
         wrong = map(names.__getitem__, ids[start + len(true) : end])
         judgements.append(Judgement(own, [*true, *wrong], marks[start:end]))

@@ -178,7 +178,7 @@ class Evaluator:
 
     def _judged(self, task: str, cases: Sequence[Case]) -> Iterator[Judgement]:
         parents = self._labels.parents[task]
-        for case, judgement in zip(cases, judge(cases), strict=True):
+        for case, judgement in zip(cases, judge(cases, len(LEARNERS)), strict=True):
             if parents:
                 _credit_near_misses(judgement, case, parents)
             yield judgement
