@@ -85,12 +85,13 @@ class Model(Stateful):
         if selection.tree_sharing or cited:
             best = self._ranked(self._adjusted(example, scored.titled, selection, cited), DEPTH)
         rankings = self._calibrations.of(example.lang).decide(best, selection)
-        if not self._knows_a_word(scored):
-            rankings = rankings._replace(confident=[False] * len(self._learners), known_words=False)
-        if not self._ensemble:
+        if self._ensemble:
+            combined = scored.own[self._learners.index(self._ensemble)]
+            rankings = rankings._replace(similarity=self._ensemble.similarity(combined))
+        # A neighbour shares a word, which spares nearly every patent the slower test.
+        if rankings.similarity or self._knows_a_word(scored):
             return rankings
-        combined = scored.own[self._learners.index(self._ensemble)]
-        return rankings._replace(similarity=self._ensemble.similarity(combined))
+        return rankings._replace(confident=[False] * len(self._learners), known_words=False)
 
     def learn(
         self,

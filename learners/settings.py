@@ -30,7 +30,10 @@ __all__ = [
 
 if TYPE_CHECKING:
     LearnerName = str
-    _LearnerSections = Settings
+
+    class _LearnerSections(Settings):
+        semantic: SemanticSettings = SemanticSettings()
+
 else:
     LearnerName = Literal[LEARNERS]
     _LearnerSections = create_model(

@@ -98,7 +98,8 @@ class VectorIndex(Stateful):
 
     def _resize(self, rows: int) -> None:
         more = 0, rows - len(self.keys)
-        self.codes, self.labels = (np.pad(x, (more, (0, 0))) for x in (self.codes, self.labels))
+        self.codes = np.pad(self.codes, (more, (0, 0)))
+        self.labels = np.pad(self.labels, (more, (0, 0)))
         self.keys, self._signs = np.pad(self.keys, more), np.pad(self._signs, ((0, 0), more))
 
 
