@@ -23,8 +23,10 @@ def test_more_slow_clients_than_descriptors_stall_neither_learning_nor_scrapes(g
     with ExitStack() as stack:
         for request in islice(cycle(UNFINISHED), descriptors + 50):
             stack.enter_context(socket.create_connection(address, 60)).sendall(request.encode())
-        topics.send("patents", synthetic.corpus(30))
-        daemon.wait_for(patents=30, labels=30)
+        records = synthetic.corpus(30, prefix="slow-")
+        ids, labels = {each["id"] for each in records}, daemon.metric("patentd_labels_total")
+        topics.send("patents", records)
+        daemon.wait_for(labels=labels + 30)
         assert daemon.get("/healthz")[0] == 200
-        assert len(topics.read("predictions", at_least=30)) == 30
+        daemon.until(lambda: ids <= {each["id"] for each in topics.read("predictions")})
     assert " error " not in daemon.log
