@@ -14,6 +14,7 @@ from daemon.store.journal import Event
 from daemon.text.languages import known_language
 from learners.example import TermVector
 from learners.features.signatures import SIGNATURE_TERMS, closest, cosine, signature
+from learners.semantic import SemanticLearner
 
 REACH = 200_000
 """How many of the latest labelled patents are searched by words. They take 27 MB."""
@@ -74,14 +75,13 @@ class Precedents:
         return [*islice(filter(None, entries), LISTED)], reach
 
     def _tasks_with_vectors(self, patent: Patent) -> dict[str, Reach]:
-        classifier = self._classifier
-        learned = classifier.evaluator.learned
-        return {
-            name: Reach(min(learned[name], task.semantic.patents), task.semantic.patents, "vectors")
-            for name, task in classifier.tasks.items()
-            if "semantic" in task.learners and not task.by_theme
-            if task.takes(patent.lang) and learned[name]
-        }
+        found, learned = {}, self._classifier.evaluator.learned
+        for name, task in self._classifier.tasks.items():
+            has_vectors = SemanticLearner.name in task.learners and not task.by_theme
+            if has_vectors and task.takes(patent.lang) and learned[name]:
+                limit = getattr(task, SemanticLearner.name).patents
+                found[name] = Reach(min(learned[name], limit), limit, "vectors")
+        return found
 
     def _by_vectors(self, patent: Patent, tasks: Iterable[str]) -> Iterator[tuple[float, Event]]:
         """Each task has its own index, of the patents that it has learned."""
