@@ -31,7 +31,7 @@ class Database:
         if not path.exists():
             if not writable:
                 raise StateError(
-                    f"{folder} holds no state; `patentd run` makes one, "
+                    f"{folder} holds no state; `patentd run` or `serve` makes one, "
                     "and `replay` and `demo` keep theirs with --state"
                 )
             _create(path)

@@ -58,7 +58,7 @@ class Intake:
         elif patent:
             message = self._take_patent(patent, terms, vector, origin)
         if label:
-            self._take_label(label, origin)
+            self._take_label(label, origin, from_file=arrival.place is not None)
         self._reject(rejections, arrival)
         return message
 
@@ -117,13 +117,18 @@ class Intake:
             head["features"] = fingerprints[known_language(patent.lang)]
         return head
 
-    def _take_label(self, label: Label, origin: str) -> None:
+    def _take_label(self, label: Label, origin: str, *, from_file: bool) -> None:
         history = self._classifier.history(label.id)
         head = label_head(label)
+        if from_file:
+            head["from_file"] = True
+            # A spreadsheet that has grown still holds the rows that examiners have corrected since.
+            if "confirmed_at" not in head:
+                head["labels"] = history.not_overruled(head)
         # Format 1 took times far in the future, and such a time would outrank every correction.
-        if history.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
+        if voids := history.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
             head["voids_times_after"] = latest
-        elif history.repeats(head):
+        if not head["labels"] or (not voids and history.repeats(head)):
             self._classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
             return
         # Kept even when it changes nothing: it may, once a rebuild leaves another label out.

@@ -58,6 +58,9 @@ class History:
         self._digests: set[str] = set()
         self._highest_version = -math.inf
         self._dated_labels: set[bytes] = set()
+        self._from_file: dict[str, tuple[Sequence[str], str | None]] = {}
+        """By scheme, the set and the source that a file gave last."""
+        self._confirmed_since: set[str] = set()
         self._first_rankings: dict[Scope, tuple[Event, StoredRanking]] = {}
         self._versions_read = 0
         for event in events:
@@ -79,6 +82,7 @@ class History:
                 self.sets, self._times = self._after(event.head, event.seq)
                 if "confirmed_at" in event.head:
                     self._dated_labels.add(_message(event.head))
+                self._note_source(event.head)
             case Kind.ERASE:
                 self.erased = True
             case Kind.PAUSE | Kind.RESUME:
@@ -99,6 +103,15 @@ class History:
         if "confirmed_at" in label:
             return _message(label) in self._dated_labels
         return bool(self.labels) and _message(self.labels[-1].head) == _message(label)
+
+    def not_overruled(self, label: Mapping[str, Any]) -> dict[str, Sequence[str]]:
+        """Return a file's sets, but for one that a file gave before and a message has replaced."""
+        return {
+            scheme: symbols
+            for scheme, symbols in label["labels"].items()
+            if scheme not in self._confirmed_since
+            or self._from_file.get(scheme) != (symbols, label.get("source"))
+        }
 
     def is_changed_by(self, label: Mapping[str, Any]) -> bool:
         if not self.labels:
@@ -135,6 +148,14 @@ class History:
                     if (labels := tasks.to_learn(name, own)) and tasks.owns(theme):
                         due[scope] = Taught(labels, own)
         return due
+
+    def _note_source(self, label: Mapping[str, Any]) -> None:
+        for scheme, symbols in label["labels"].items():
+            if label.get("from_file"):
+                self._from_file[scheme] = symbols, label.get("source")
+                self._confirmed_since.discard(scheme)
+            else:
+                self._confirmed_since.add(scheme)
 
     def _after(
         self, label: Mapping[str, Any], seq: int

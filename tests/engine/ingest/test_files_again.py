@@ -3,6 +3,7 @@
 import gzip
 from contextlib import closing
 
+import orjson
 import pytest
 
 from daemon.arrivals import Origin, from_bytes
@@ -64,6 +65,26 @@ def test_an_interrupted_replay_goes_on_where_it_stopped(new_office, monkeypatch)
     assert 0 < interrupted.status["labels"] < interrupted.status["patents"] < 600
     interrupted.take(records, "--label-delay", 4, status=1)
     assert interrupted.status == whole.status
+
+
+def test_a_grown_file_does_not_undo_an_examiners_correction(office):
+    def confirmed():
+        sets = office("explain", "x", "--json").json["then"]["confirmed"]
+        return {each["scheme"]: each["symbols"] for each in sets}
+
+    office.take([patent("x", labels={"cpc": [PUMP]})])
+    with Store(office.state, writable=True) as store, closing(Engine(store)) as engine:
+        engine.start(load_settings())
+        engine.ingest(
+            [from_bytes(orjson.dumps(label("x", IMAGE)), "label", Origin("labels", 0, 0))]
+        )
+    office.take([patent("x", labels={"cpc": [PUMP]}), patent("y")])
+    assert (confirmed(), office.status["labels"]) == ({"cpc": [IMAGE]}, 2)
+    office.take([patent("x", labels={"cpc": [PUMP], "ipc": [PUMP]})])
+    assert confirmed() == {"cpc": [IMAGE], "ipc": [PUMP]}
+    office.take([patent("x", labels={"cpc": [BATTERY], "ipc": [PUMP]})])
+    assert confirmed() == {"cpc": [BATTERY], "ipc": [PUMP]}
+    office("verify")
 
 
 def test_from_kafka_a_set_that_comes_back_is_a_change(office):
