@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -151,7 +152,10 @@ def classify(
         reading_state(config, overrides, state) as (store, settings),
         closing(Engine(store)) as engine,
         arriving(
-            "Classifying", files, read_options(settings, encoding, column), settings.all_schemes
+            "Classifying",
+            files,
+            replace(read_options(settings, encoding, column), needs_labels=False),
+            settings.all_schemes,
         ) as arrivals,
     ):
         engine.start(settings)

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -122,4 +123,6 @@ def arriving(
 
 def read_ahead(files: Sequence[Path], options: ReadOptions, wanted: bool) -> Iterator[Item] | None:
     """A state recognises a file by its records, so it is read twice. A pipe cannot be."""
-    return read(files, options) if wanted and total_bytes(files) is not None else None
+    if not wanted or total_bytes(files) is None:
+        return None
+    return read(files, replace(options, warns=False))

@@ -21,6 +21,9 @@ class ReadOptions:
     """The separator, if any, between the levels of a label in each of the user's own schemes."""
     on_header: Callable[[str, "Header"], None] = lambda where, header: None
     """Told how each table's columns were understood."""
+    warns: bool = True
+    """Whether to log the columns that may have been overlooked."""
+    needs_labels: bool = True
 
     @property
     def schemes(self) -> tuple[str, ...]:

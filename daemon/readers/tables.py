@@ -68,10 +68,10 @@ def _read_body(
     sample, rows = _look_ahead(rows)
     reader = RowReader(header, sample, options, meter)
     unread = dict(advice.overlooked(header, [row.cells for row in sample], options))
-    for name, field in unread.items():
+    for name, field in unread.items() if options.warns else ():
         message = "%r: the column %r is not read; if it holds %s, add %s"
         log.warning(message, where, name, field, advice.flag(field, name))
-    if reader.has_own_ids:
+    if reader.has_own_ids and options.warns:
         message = "%r: these ids are %s's own; export publication numbers to join other sources"
         log.warning(message, where, header.layout.name)
     items = (item for row in rows for item in (reader.read(row) if isinstance(row, Row) else [row]))
@@ -83,7 +83,8 @@ def _read_body(
             records += 1
             labelled += "labels" in item.fields
         yield _as_version(item) if is_partial and isinstance(item, Record) else item
-    if records and not labelled and set(unread.values()).isdisjoint(options.schemes):
+    is_unlabelled = options.warns and options.needs_labels and records and not labelled
+    if is_unlabelled and set(unread.values()).isdisjoint(options.schemes):
         log.warning("%r: the table gives patents but no label", where)
 
 

@@ -31,6 +31,14 @@ def test_a_newline_in_an_id_a_source_or_a_file_name_forges_no_line(office, tmp_p
     assert not [line for line in lines if line.startswith("FORGED")]
 
 
+def test_a_table_without_labels_is_pointed_out_once_and_only_where_it_should_teach(
+    office, tmp_path
+):
+    (tmp_path / "new.csv").write_text("id,title\nx,Battery anode\n")
+    assert office("replay", tmp_path / "new.csv").err.count("no label") == 1
+    assert "no label" not in office("classify", tmp_path / "new.csv").err
+
+
 def test_a_log_message_is_one_line(capfd):
     configure_logs(Log())
     logging.getLogger("daemon.test").warning("about %s", "x\nFORGED")
