@@ -1,5 +1,6 @@
 """Omikuji at its defaults, trained once on patentd's features of all but the last patents."""
 
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -46,7 +47,13 @@ def main(corpus: Path, scheme: str, last: int, folder: Path) -> None:
             pairs = " ".join(f"{column}:{value:.4f}" for column, value in features)
             print(",".join(map(str, true)), pairs, file=file)
     examples = examples[-last:]
-    model = omikuji.Model.train_on_data(file.name, n_threads=1)
+    # Its progress bar writes a line for each example.
+    stderr = os.dup(2)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    try:
+        model = omikuji.Model.train_on_data(file.name, n_threads=1)
+    finally:
+        os.dup2(stderr, 2)
     model.init_prediction_thread_pool(1)
     rankings = [[label for label, _ in model.predict(x, top_k=DEPTH)] for x, _ in examples]
     truths = [true for _, true in examples]
