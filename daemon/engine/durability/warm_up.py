@@ -30,6 +30,7 @@ def warm_up(classifier: Classifier) -> None:
             model.rank(Example(idf.preview(terms), _VECTOR), task.selection)
             idf.observe(terms)
             model.learn(Example(idf.weigh(terms), _VECTOR), ["A01B", f"B{key:02}D"], key=key)
+        model.explain(Example(idf.preview(terms), _VECTOR), task.served, "A01B")
     _warm_up_hierarchy(classifier)
     Drift().note_patent(1, Signals(1, 1, 1))
     Threshold().lowest_bin(Target(0.95))
