@@ -45,6 +45,10 @@ class Calibration(Stateful):
     def nbytes(self) -> int:
         return self._weights.nbytes + self._squares.nbytes + self._tallies.nbytes
 
+    @property
+    def patents(self) -> int:
+        return self._patents
+
     def decide(self, ranked: Ranked, selection: SelectionSettings) -> Rankings:
         probability = _probabilities(self._weights, ranked.scores, ranked.lengths)
         fixed = selection.threshold != "auto"

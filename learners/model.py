@@ -22,6 +22,8 @@ from learners.semantic import SemanticLearner
 from learners.settings import LearnerName, ModelSettings, SelectionSettings
 from learners.state import State, Stateful
 
+_FEWEST_IN_A_LANGUAGE = 200
+
 
 @dataclass(slots=True)
 class _Scored:
@@ -171,7 +173,19 @@ class Model(Stateful):
         if self._ensemble:
             own.insert(self._learners.index(self._ensemble), self._ensemble.combine(example, own))
         titled = self._raised(example, own, self._labels.title_bonus(example.terms))
-        return _Scored(example, own, titled, self._ranked(titled, depth))
+        shown = titled
+        if self._ensemble and self._is_new_language(example) and (semantic := self._semantic()):
+            shown = list(titled)
+            shown[self._learners.index(self._ensemble)] = titled[self._learners.index(semantic)]
+        return _Scored(example, own, titled, self._ranked(shown, depth))
+
+    def _is_new_language(self, example: Example) -> bool:
+        """The ensemble has learned to trust words, and a few stray ones would outvote a vector."""
+        if example.vector is None:
+            return False
+        own = self._calibrations.of(example.lang).patents
+        all_languages = sum([each.patents for each in self._calibrations.parts.values()])
+        return own < _FEWEST_IN_A_LANGUAGE <= all_languages - own
 
     def _ranked(self, found: Sequence[Candidates], depth: int) -> Ranked:
         return ranked(found, min(depth, self._labels.count))

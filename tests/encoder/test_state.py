@@ -65,6 +65,13 @@ def test_labels_in_english_serve_every_language(new_office, multilingual):
     assert {each["tasks"]["cpc"]["ranking"][0]["label"] for each in foreign} == {"B62L"}
 
 
+def test_in_a_new_language_the_vector_outweighs_stray_words(new_office, multilingual):
+    office = new_office(f"encoder.model={multilingual}", "tasks.cpc.lang=any")
+    office.take(RECORDS[n % 9] | {"id": f"p{n}"} for n in range(200))
+    text = f"{ABSTRACTS['ko']} {ABSTRACTS['ko']} feeder"
+    assert office.ranking({"id": "x", "lang": "ko", "abstract": text})[0] == "B62L"
+
+
 def test_only_new_text_needs_the_model(office, encoded, monkeypatch):
     office.take([*RECORDS, {"id": "skipped", "abstract": ABSTRACTS["de"]}])
     office.take([RECORDS[0], RECORDS[1] | {"date": "2020-01-01"}])
