@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from kafka import admin as acls
 
-from daemon.config.model import Topics as DefaultTopics
+from daemon.config.kafka import Topics as DefaultTopics
 from scripts.broker import Broker, free_port, jars
 from scripts.harness import Daemon, Topics
 from scripts.synthetic import corpus

@@ -8,11 +8,11 @@ import httpx
 import pytest
 
 from daemon.config import load_settings
-from daemon.config.model import Http
 from daemon.engine.engine import Engine
 from daemon.fair_lock import FairLock
 from daemon.http.admission import MOST_WAITING
 from daemon.http.server import serving
+from daemon.service.inbox import Inbox
 from daemon.service.vitals import Vitals
 from daemon.store.folder import Store
 from scripts.broker import free_port
@@ -42,8 +42,9 @@ def served(tmp_path):
     with Store(tmp_path, writable=True) as store, closing(Engine(store)) as engine:
         engine.start(load_settings())
         engine.warm_up()
-        port = free_port()
-        with serving(Http(port=port), Vitals(engine)):
+        port, vitals = free_port(), Vitals(engine)
+        settings = load_settings(overrides=[f"http.port={port}"])
+        with closing(Inbox(vitals)) as inbox, serving(settings, vitals, inbox):
             yield engine, f"http://127.0.0.1:{port}"
 
 
