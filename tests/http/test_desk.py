@@ -69,6 +69,18 @@ def test_a_patent_is_reviewed_and_the_review_undone_by_keyboard_alone(page, serv
     expect(page.locator("#queue a[href$='/first']")).to_have_count(1)
 
 
+def test_long_shots_are_not_ticked(page, served):
+    ranking = [{"label": "A", "probability": 0.3}, {"label": "B", "probability": 0.26}]
+    likely = {"selected": list("ABCD"), "ranking": [*ranking, {"label": "C", "probability": 0.09}]}
+    unlikely = {
+        "selected": list("AB"),
+        "ranking": [each | {"probability": 0.1} for each in ranking],
+    }
+    page.goto(served.url)
+    script = "async (answers) => answers.map((await import('./page/files/label-set.js')).ticked)"
+    assert page.evaluate(script, [likely, unlikely]) == [["A", "B"], ["A"]]
+
+
 def test_a_colleagues_label_is_announced_and_never_overwritten(page, served, writer):
     add(writer, patent("shared"))
     page.goto(f"{served.url}/#/patents/shared")

@@ -7,6 +7,14 @@ import { chosenTask, summary } from "./status.js";
 const NONE_OF_THESE = "(none)";
 const LEVELS = ["subclass", "group", "subgroup", "term", ..."123456789", "full"];
 
+const LEAST_TICKED = 0.25;
+
+/** A young model selects many long shots, and one key would confirm them all. */
+export function ticked({ selected, ranking }) {
+  const likely = ranking.filter((item, rank) => rank === 0 || item.probability >= LEAST_TICKED);
+  return selected.filter((label) => likely.some((item) => item.label === label));
+}
+
 class LabelSet {
   /** `answers` are today's rankings by one task: one, or one for each theme. */
   constructor(view, scheme, task, answers) {
@@ -19,8 +27,8 @@ class LabelSet {
     const selected = answers.flatMap((answer) => answer.selected);
     const ranked = answers.flatMap((answer) => answer.ranking);
     /** Main label first. */
-    this.accepted = [...(this.confirmed.length ? this.confirmed : selected)];
-    this.offered = [...new Set([...this.accepted, ...ranked.map((item) => item.label)])];
+    this.accepted = [...(this.confirmed.length ? this.confirmed : answers.flatMap(ticked))];
+    this.offered = [...new Set([...this.accepted, ...ranked.map((item) => item.label), ...selected])];
     this.proposed = new Set(this.accepted);
     const above = answers.flatMap((answer) =>
       [...Object.values(answer.levels ?? {}).flatMap((level) => level.ranking), ...(answer.path ?? [])]);
