@@ -116,11 +116,11 @@ class Model(Stateful):
         if kind is not UpdateKind.REPEAT:
             self._labels.count_example(update.labels)
 
-    def forget(self, key: int) -> None:
+    def forget(self, key: int, *, unlearn: bool = True) -> None:
         """Remove the vector that is kept of one patent."""
         self._last = None
         if semantic := self._semantic():
-            semantic.forget(key)
+            semantic.forget(key, unlearn=unlearn)
 
     def nearest(self, vector: Floats, count: int) -> list[tuple[int, float]]:
         """Return the keys of the learned patents that are nearest by vector, with their cosines."""

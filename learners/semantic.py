@@ -101,9 +101,10 @@ class SemanticLearner(Learner):
         self._total += example.vector
         self._patents += 1
 
-    def forget(self, key: int) -> None:
+    def forget(self, key: int, *, unlearn: bool = True) -> None:
+        """Remove a patent's vector. Without `unlearn`, its share of the centroids stays."""
         self._last = None
-        if removed := self._index.remove(key):
+        if (removed := self._index.remove(key)) and unlearn:
             self._add_to_centroids(*removed, -1)
 
     def nearest(self, vector: Floats, count: int) -> list[tuple[int, float]]:

@@ -112,9 +112,7 @@ class Classifier:
                 self._learn_what_was_held(event)
                 self._histories.note_pause_or_resume(event.seq)
             case Kind.ERASE:
-                self.payloads.clear()
-                if event.id:
-                    self._apply_erasure(event)
+                self._apply_erasure(event)
             case Kind.PASS if not self.paused:
                 self._learn_again(event.head["after"])
         self.seq = event.seq
@@ -222,12 +220,18 @@ class Classifier:
         self._learn(history, _updates(taught, history.taught))
 
     def _apply_erasure(self, event: Event) -> None:
-        history = self.history(event.id)
-        history.add(event)
+        """An erasure names its patent, and retention lists those whose vectors expire."""
+        self.payloads.clear()
+        if event.id:
+            self.history(event.id).add(event)
+        if not self.epoch.encoder:
+            return
         # Much of a text can be told from its vector, so the models' copies go as well.
-        for scope in history.taught if self.epoch.encoder else ():
-            self.models.get(scope).forget(patent_key(event.id))
-            self.models.changed(scope)
+        for patent_id in [event.id] if event.id else event.head.get("expired", ()):
+            self.active_at = time.monotonic()
+            for scope in self.history(patent_id).taught:
+                self.models.get(scope).forget(patent_key(patent_id), unlearn=bool(event.id))
+                self.models.changed(scope)
 
     def _learn_what_was_held(self, resume: Event) -> None:
         for event, history in self._events_since(self._histories.pauses[-1]):

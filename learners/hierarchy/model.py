@@ -168,11 +168,11 @@ class HierarchicalModel(Stateful):
         elif kind is UpdateKind.CORRECTION:
             self._neighbours.correct(key, true)
 
-    def forget(self, key: int) -> None:
+    def forget(self, key: int, *, unlearn: bool = True) -> None:
         self._last = None
-        self._flat.forget(key)
+        self._flat.forget(key, unlearn=unlearn)
         for each in self._semantic:
-            each.forget(key)
+            each.forget(key, unlearn=unlearn)
 
     def nearest(self, vector: Floats, count: int) -> list[tuple[int, float]]:
         return self._flat.nearest(vector, count)

@@ -186,19 +186,21 @@ def test_patents_that_come_during_a_rebuild_are_encoded_too(new_office, english,
     plain("verify")
 
 
-def test_erasure_removes_the_vector_from_journal_and_snapshots(office):
-    def indexed():
-        files = office.state.glob("snapshots/*/model.cpc")
-        states = (parts.read(p, Snapshot(p.parent).checksums()[p.name]) for p in files)
-        return {int(state["semantic.index.codes"].any(axis=1).sum()) for state in states}
+def indexed(office):
+    """Return how many vectors the model of each snapshot holds."""
+    files = office.state.glob("snapshots/*/model.cpc")
+    states = (parts.read(p, Snapshot(p.parent).checksums()[p.name]) for p in files)
+    return {int(state["semantic.index.codes"].any(axis=1).sum()) for state in states}
 
+
+def test_erasure_removes_the_vector_from_journal_and_snapshots(office):
     office.take(RECORDS)
     (_, _, vector), *others = vectors(office)
-    assert indexed() == {len(RECORDS)}
+    assert indexed(office) == {len(RECORDS)}
     office("erase", RECORDS[0]["id"])
     assert vectors(office) == others
     assert not any(vector in p.read_bytes() for p in office.state.rglob("*") if p.is_file())
-    assert indexed() == {len(RECORDS) - 1}
+    assert indexed(office) == {len(RECORDS) - 1}
     office.take([label(RECORDS[0]["id"], "H01M")])
     office("verify")
 
@@ -215,7 +217,9 @@ def test_retention_removes_vectors(office, monkeypatch):
         engine.recover()
         engine.apply_retention(Retention(text_days=1))
     assert len(vectors(office)) == 1
+    assert indexed(office) == {0}
     office("verify")
+    assert office.ranking(RECORDS[0])[0] == RECORDS[0]["labels"]["cpc"][0][:4]
 
 
 def test_a_damaged_vector_fails_its_checksum(office):

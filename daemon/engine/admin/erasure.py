@@ -11,14 +11,14 @@ from daemon.engine.durability.open_state import OpenState
 from daemon.engine.ingest.attribution import is_about
 from daemon.errors import PatentdError
 from daemon.store.dead_letters import letter_fields
-from daemon.store.journal import Kind
+from daemon.store.journal import Event, Kind
 from daemon.store.outbox import Outbox
 from daemon.store.snapshots import Snapshot
 
 
 def erase(state: OpenState, patent_id: str) -> dict[str, Any]:
     store = state.store
-    versions = [patent.seq for patent in state.classifier.history(patent_id).patents]
+    versions = state.classifier.history(patent_id).patents
     letters = [e.seq for e in store.dead_letters.all() if is_about([patent_id], e.id, e.raw)]
     unsent = _unsent_letters_without_text(store.outbox, patent_id)
     if not (versions or letters or unsent):
@@ -31,10 +31,7 @@ def erase(state: OpenState, patent_id: str) -> dict[str, Any]:
             store.dead_letters.remove(seq)
         for seq, message in unsent.items():
             store.outbox.replace(seq, message)
-    if state.classifier.epoch.encoder:
-        # The snapshot from before the erasure still has the models' copies of the vector.
-        store.metadata.base = state.snapshotter.save().path.name
-    state.snapshotter.prune()
+    drop_older_snapshots(state)
     if not store.database.scrub_log():
         raise PatentdError(
             "the text is erased, but a reader such as a backup still holds it in the "
@@ -44,14 +41,24 @@ def erase(state: OpenState, patent_id: str) -> dict[str, Any]:
 
 
 def drop_text(
-    state: OpenState, versions: Sequence[int], base: Snapshot, patent_id: str = ""
+    state: OpenState, versions: Sequence[Event], base: Snapshot, patent_id: str = ""
 ) -> None:
     """The journal can no longer reproduce the model, so replay starts at `base` from now on."""
-    for seq in versions:
-        state.store.journal.drop_text(seq)
-        state.store.vectors.drop(seq)
-    event = state.record(Kind.ERASE, {"versions": len(versions)}, patent_id)
+    for version in versions:
+        state.store.journal.drop_text(version.seq)
+        state.store.vectors.drop(version.seq)
+    head: dict[str, Any] = {"versions": len(versions)}
+    if state.classifier.epoch.encoder and not patent_id:
+        head["expired"] = [*dict.fromkeys(version.id for version in versions)]
+    event = state.record(Kind.ERASE, head, patent_id)
     state.store.metadata.base, state.store.metadata.erased_at = base.path.name, event.seq
+
+
+def drop_older_snapshots(state: OpenState) -> None:
+    if state.classifier.epoch.encoder:
+        # The snapshot from before the text was dropped still has the models' copies of its vectors.
+        state.store.metadata.base = state.snapshotter.save().path.name
+    state.snapshotter.prune()
 
 
 def _unsent_letters_without_text(outbox: Outbox, patent_id: str) -> dict[int, bytes]:

@@ -6,9 +6,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from daemon.config.model import Retention
-from daemon.engine.admin.erasure import drop_text
+from daemon.engine.admin.erasure import drop_older_snapshots, drop_text
 from daemon.engine.classifier import Classifier
 from daemon.engine.durability.open_state import OpenState
+from daemon.store.journal import Event
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ _EVENTS_PER_CALL = 50_000
 
 
 class _Expired(NamedTuple):
-    versions: list[int]
+    versions: list[Event]
     reached: int
     """The last `seq` that was looked at."""
     more: bool = False
@@ -36,7 +37,7 @@ def apply_retention(state: OpenState, retention: Retention) -> bool:
     if retention.wait_for:
         start = max(metadata.completed_through, overdue.reached)
         complete = _expired(classifier, start, retention.text_days, retention.wait_for)
-    versions = sorted({*overdue.versions, *complete.versions})
+    versions = [*{each.seq: each for each in (*overdue.versions, *complete.versions)}.values()]
     base = state.snapshotter.save() if versions else None
     with state.writing():
         metadata.retained_through, metadata.completed_through = overdue.reached, complete.reached
@@ -44,6 +45,8 @@ def apply_retention(state: OpenState, retention: Retention) -> bool:
             drop_text(state, versions, base)
             metadata.retention_removed = True
             log.info("retention removed the text of %d patent versions", len(versions))
+    if base:
+        drop_older_snapshots(state)
     return overdue.more or complete.more
 
 
@@ -60,5 +63,5 @@ def _expired(
         if event.id and (history := classifier.history(event.id)).last_seq == event.seq:
             confirmed = {scheme for scheme, _ in history.sets}
             if confirmed and confirmed.issuperset(schemes):
-                versions += [each.seq for each in history.patents if journal.has_text(each.seq)]
+                versions += [each for each in history.patents if journal.has_text(each.seq)]
     return _Expired(versions, reached, reached == after + _EVENTS_PER_CALL)
