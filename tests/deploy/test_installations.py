@@ -62,7 +62,8 @@ def test_demo(installed):
     with Daemon("demo", "--examples", **installed.options) as daemon:
         daemon.until(lambda: "Every patent is in" in daemon.log, 400)
         assert daemon.metric("patentd_prequential_map", task="fi", window="all") > 0
-        assert "Recent predictions" in daemon.get("/")[1]
+        assert "page/files/main.js" in daemon.get("/")[1]
+        assert "Recent predictions" in daemon.get("/page/files/recent.js")[1]
         assert daemon.stop() == 0
     assert any(installed.cache.rglob("measures.*")), "the kernels were cached somewhere else"
 
