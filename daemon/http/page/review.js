@@ -21,6 +21,7 @@ export function reviewView() {
   let openId = null;
   let open = null; // The `view` and `editor` of the patent, once it has come.
   let sending = false;
+  let movingOn = Promise.resolve();
 
   const go = (id) => (id === openId ? enter(id) : location.assign(id ? patentUrl(id) : "#/review"));
   const fetchView = (id) => ask("page/patent", { query: { id } });
@@ -83,7 +84,8 @@ export function reviewView() {
     if (!Object.keys(labels).length) {
       return editor.isEmpty() ? editor.say(warning("Accept or add a label first.")) : step(1);
     }
-    return exclusively(async () => {
+    if (sending) return;
+    return (movingOn = exclusively(async () => {
       const source = await examiner();
       if (!source) return;
       try {
@@ -94,7 +96,7 @@ export function reviewView() {
         return;
       }
       await moveOn(confirmations.at(-1));
-    });
+    }));
   }
 
   async function moveOn(confirmation) {
@@ -119,7 +121,9 @@ export function reviewView() {
       button("Show theirs", () => load(view.id))));
   }
 
-  const undoLast = () => exclusively(async () => {
+  // Undo is offered while the next patent is still being opened, so it waits for that.
+  const undoLast = () => movingOn.then(undoNow, undoNow);
+  const undoNow = () => exclusively(async () => {
     const last = confirmations.at(-1);
     if (!last) return notify("There is no confirmation to undo.");
     let undone;
