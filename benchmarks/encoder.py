@@ -17,8 +17,8 @@ from benchmarks.common import mean_average_precision, records
 from daemon.arrivals import from_files
 from daemon.config import load_settings
 from daemon.engine.engine import Engine
-from daemon.messages import parse_label
 from daemon.readers import Record
+from daemon.records.messages import parse_label
 from daemon.store.folder import Store
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"

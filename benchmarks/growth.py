@@ -12,7 +12,7 @@ from daemon.cli.main import COLLECT_AFTER
 from daemon.cli.terminal import print_table
 from daemon.config import Settings, load_settings
 from daemon.demo import EXAMPLES
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.text.featurizers import Featurizers, TextRecipe
 from scripts.synthetic import write
 

@@ -11,8 +11,8 @@ from daemon.cli.options import ConfigOption, LabelDelayOption, SetOption
 from daemon.cli.terminal import print_table, say
 from daemon.compare.grid import BUILT_IN, load_grid
 from daemon.config import load_settings
-from daemon.errors import PatentdError, SettingsError
 from daemon.readers import total_bytes
+from daemon.runtime.errors import PatentdError, SettingsError
 
 
 def compare(

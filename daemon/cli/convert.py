@@ -12,8 +12,8 @@ from daemon.cli.input_check import InputCheck
 from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
 from daemon.cli.options import ConfigOption, SetOption
 from daemon.config import load_settings
-from daemon.messages import MAX_RECORD_BYTES, is_label, parse_label, parse_patent
 from daemon.readers import Problem, Record, read
+from daemon.records.messages import MAX_RECORD_BYTES, is_label, parse_label, parse_patent
 from daemon.schemes import Scheme
 
 

@@ -12,9 +12,9 @@ from daemon.arrivals import Origin
 from daemon.cli.opening import Problems, settings_from
 from daemon.cli.options import ConfigOption, JsonOption, SetOption, StateOption
 from daemon.cli.terminal import print_json, print_table
-from daemon.control import operator
-from daemon.errors import SettingsError
-from daemon.messages import MAX_RECORD_BYTES, decode
+from daemon.records.messages import MAX_RECORD_BYTES, decode
+from daemon.runtime.errors import SettingsError
+from daemon.service.control import operator
 from daemon.store.dead_letters import DeadLetter, letter_fields
 from daemon.store.folder import Store
 

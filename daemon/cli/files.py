@@ -33,10 +33,10 @@ from daemon.cli.terminal import (
     progress,
     say,
 )
-from daemon.errors import SettingsError
-from daemon.messages import Label, Patent
-from daemon.prediction_table import task_cells, task_columns
-from daemon.writers import write_table
+from daemon.output.prediction_table import task_cells, task_columns
+from daemon.output.writers import write_table
+from daemon.records.messages import Label, Patent
+from daemon.runtime.errors import SettingsError
 
 
 def publish(

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from daemon.cli.terminal import print_table
-from daemon.printable import printable
 from daemon.readers import Header, Problem
+from daemon.runtime.printable import printable
 
 
 class InputCheck:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from daemon.errors import SettingsError
-from daemon.messages import TEXT_FIELDS
 from daemon.readers import ReadOptions
+from daemon.records.messages import TEXT_FIELDS
+from daemon.runtime.errors import SettingsError
 from daemon.schemes import OwnScheme
 from daemon.text.languages import UNDETERMINED
 

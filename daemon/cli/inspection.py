@@ -23,9 +23,9 @@ from daemon.cli.terminal import (
 )
 from daemon.config import Settings
 from daemon.config.stored import stored_form
-from daemon.control import Ask, local, operator
-from daemon.errors import PatentdError
-from daemon.printable import printable
+from daemon.runtime.errors import PatentdError
+from daemon.runtime.printable import printable
+from daemon.service.control import Ask, local, operator
 from daemon.store.folder import Store
 from daemon.store.integrity import count_events_without_checksum, find_damage
 

@@ -7,7 +7,7 @@ import typer
 from daemon.cli.opening import asking
 from daemon.cli.options import ConfigOption, DryRunOption, SetOption, StateOption
 from daemon.cli.terminal import print_measures
-from daemon.printable import printable
+from daemon.runtime.printable import printable
 
 
 def pause(

@@ -25,8 +25,8 @@ from daemon.cli import (
     serving,
 )
 from daemon.cli.terminal import say
-from daemon.errors import PatentdError
-from daemon.printable import printable
+from daemon.runtime.errors import PatentdError
+from daemon.runtime.printable import printable
 
 # A batch holds thousands of short-lived objects, which frequent collections would only rescan.
 COLLECT_AFTER = 100_000, 10, 10

@@ -12,14 +12,14 @@ import typer
 from daemon.arrivals import Arrival, Item, from_files
 from daemon.cli.terminal import progress, say
 from daemon.config import Settings, load_settings
-from daemon.control import operator
-from daemon.logs import configure_logs
 from daemon.readers import ReadOptions, read, total_bytes
+from daemon.runtime.logs import configure_logs
 from daemon.schemes import Scheme
+from daemon.service.control import operator
 from daemon.store.folder import Store
 
 if TYPE_CHECKING:
-    from daemon.control import Ask
+    from daemon.service.control import Ask
 
 
 def settings_from(

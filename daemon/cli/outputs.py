@@ -9,8 +9,8 @@ from typing import IO, Annotated, Any, get_args
 import orjson
 import typer
 
-from daemon.errors import SettingsError
-from daemon.writers import Format
+from daemon.output.writers import Format
+from daemon.runtime.errors import SettingsError
 
 FormatOption = Annotated[
     Format | None, typer.Option("--format", help="By default, the ending of --out, or else JSON.")

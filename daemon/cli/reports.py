@@ -8,9 +8,9 @@ from daemon.cli.opening import state_folder
 from daemon.cli.options import ConfigOption, JsonOption, SetOption, StateOption
 from daemon.cli.outputs import FormatOption, OutOption, chosen_format, output, write_lines
 from daemon.cli.terminal import print_table, progress, say
-from daemon.errors import SettingsError
+from daemon.output.writers import write_table
+from daemon.runtime.errors import SettingsError
 from daemon.store.folder import Store
-from daemon.writers import write_table
 
 TaskOption = Annotated[str | None, typer.Option(metavar="NAME", help="Only this task.")]
 SinceOption = Annotated[

@@ -12,9 +12,9 @@ from daemon.cli.options import ConfigOption, DryRunOption, SetOption, StateOptio
 from daemon.cli.terminal import print_table, progress, say
 from daemon.config import Settings
 from daemon.config.stored import model_changes, stored_form
-from daemon.control import operator
-from daemon.errors import PatentdError, SettingsError
+from daemon.runtime.errors import PatentdError, SettingsError
 from daemon.schemes import OFFICIAL
+from daemon.service.control import operator
 from daemon.store.epoch import Epoch, Exclusion, all_definitions
 from daemon.store.folder import Store
 from daemon.store.integrity import require_sound

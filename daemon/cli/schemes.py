@@ -10,7 +10,7 @@ import typer
 from daemon.cli.opening import kept_or_temporary, settings_from, state_folder
 from daemon.cli.options import ConfigOption, JsonOption, SetOption, StateOption
 from daemon.cli.terminal import print_json, print_table, say
-from daemon.errors import PatentdError, SettingsError
+from daemon.runtime.errors import PatentdError, SettingsError
 from daemon.schemes import Scheme, SymbolError
 from daemon.store.database import FILE_NAME
 from daemon.store.folder import Store

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import Progress
 
-from daemon.printable import printable
+from daemon.runtime.printable import printable
 
 _SECONDS_BETWEEN_LINES = 10
 _SHOWN_MEASURES = ("map", "r_precision", "p_at_1", "top_3", "f1_micro", "f1_macro")

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError
 
 from daemon.config.loading import describe_invalid, read_yaml
 from daemon.config.section import Section
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from learners.settings import LearnerName
 
 _FOLDER = Path(__file__).with_name("grids")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from daemon.compare.trial import Trial
-from daemon.errors import PatentdError
+from daemon.runtime.errors import PatentdError
 from learners.evaluation.measures import AP, F1, ONE, Sums, summarise
 from learners.evaluation.paired import paired_difference
 from learners.registry import SLOTS

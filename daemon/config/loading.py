@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from daemon.config.model import Settings
 from daemon.config.task import DEFAULT_TASKS
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 
 _ENVIRONMENT_PREFIX = "PATENTD_"
 _SECRET_KEYS = ("password", "token")

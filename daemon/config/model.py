@@ -16,7 +16,7 @@ from pydantic import (
 from daemon.config.kafka import Kafka
 from daemon.config.section import Section, listed, read_secret
 from daemon.config.task import DEFAULT_TASKS, SEMANTIC, Task, check_level
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.schemes import OFFICIAL, OwnScheme, Scheme
 from learners.settings import FeatureSettings
 

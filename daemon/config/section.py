@@ -9,7 +9,7 @@ from pydantic import (
     SecretStr,
 )
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 
 
 class Section(BaseModel):

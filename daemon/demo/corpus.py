@@ -11,7 +11,7 @@ from typing import IO, Any
 import orjson
 
 from daemon.demo.download import cache_folder, download
-from daemon.processes import SPAWN
+from daemon.runtime.processes import SPAWN
 
 _REQUIREMENT = (
     "er-evaluation==2.3.0 "

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from daemon.errors import PatentdError
+from daemon.runtime.errors import PatentdError
 
 
 def cache_folder() -> Path:

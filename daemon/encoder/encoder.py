@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from daemon.encoder.files import ModelFiles, missing_extra
 from daemon.encoder.identity import ModelIdentity
 from daemon.encoder.vectors import to_bytes
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 
 if TYPE_CHECKING:
     from daemon.encoder.runtime import Runtime

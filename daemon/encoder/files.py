@@ -10,7 +10,7 @@ import orjson
 import xxhash
 
 from daemon.encoder.identity import ModelIdentity
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 
 _MOST_TOKENS = 256
 _RUNTIME_MB = 90

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from daemon.messages import TEXT_FIELDS, Patent
+from daemon.records.messages import TEXT_FIELDS, Patent
 
 # More than any tokenizer turns into the tokens that a model reads.
 _MOST_CHARACTERS = 3_000

@@ -21,7 +21,7 @@ from daemon.engine.state.schemes import Schemes
 from daemon.engine.state.tasks import Tasks
 from daemon.engine.state.trees import define_labels, define_tree
 from daemon.engine.state.unit_tables import UnitTables
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.store import parts
 from daemon.store.editions import InForce
 from daemon.store.epoch import Epoch

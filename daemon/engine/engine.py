@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from daemon import compiling
 from daemon.arrivals import Arrival, Origin, batched, from_bytes
 from daemon.config import Settings
 from daemon.config.model import Retention, Snapshots
@@ -41,8 +40,9 @@ from daemon.engine.reports.export import Export
 from daemon.engine.reports.periods import Period
 from daemon.engine.reports.report import report, report_table
 from daemon.engine.state.schemes import Schemes
-from daemon.errors import PatentdError
-from daemon.messages import Patent
+from daemon.records.messages import Patent
+from daemon.runtime import compiling
+from daemon.runtime.errors import PatentdError
 from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Kind

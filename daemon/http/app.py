@@ -9,13 +9,13 @@ from fastapi.responses import JSONResponse, Response
 from fastapi.security import HTTPBearer
 
 from daemon.config import Settings
-from daemon.errors import Rejected, Unavailable
 from daemon.http import page
 from daemon.http.admission import MOST_BUFFERED_BYTES, Allowance, busy
 from daemon.http.routes import classifying, page_data, patents, probes, reports, writing
 from daemon.http.schemas import refusals
 from daemon.http.turns import Turns
 from daemon.metrics.exporter import Exporter
+from daemon.runtime.errors import Rejected, Unavailable
 from daemon.service.inbox import Destination
 from daemon.service.vitals import Vitals
 

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 import uvicorn
 
 from daemon.config.model import Http, Settings
-from daemon.errors import PatentdError
 from daemon.http.access import Access
 from daemon.http.app import build_app
 from daemon.http.connections import MOST_CONNECTIONS, BoundedProtocol
 from daemon.metrics.exporter import Exporter
+from daemon.runtime.errors import PatentdError
 from daemon.service.inbox import Destination
 from daemon.service.vitals import Vitals
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from daemon.kafka import link
 from daemon.kafka.notices import Start
-from daemon.processes import SPAWN
+from daemon.runtime.processes import SPAWN
 
 _STUCK_AFTER_SECONDS = 5
 _STUCK = "the Kafka client's process is stuck"

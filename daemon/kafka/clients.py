@@ -11,8 +11,8 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
 
 from daemon.config.kafka import Kafka
-from daemon.errors import PatentdError, SettingsError
-from daemon.messages import MAX_RECORD_BYTES
+from daemon.records.messages import MAX_RECORD_BYTES
+from daemon.runtime.errors import PatentdError, SettingsError
 
 # Room for a record at the limit, and for its terms from a featurizer.
 MAX_MESSAGE_BYTES = MAX_RECORD_BYTES + 4 * 2**20

@@ -9,10 +9,10 @@ import orjson
 from pydantic import TypeAdapter
 
 from daemon.arrivals import Arrival
-from daemon.errors import Rejected
 from daemon.kafka.merge import Fetched, Refusal
 from daemon.kafka.sizes import Outbound
-from daemon.messages import MAX_ID_LENGTH, MAX_RECORD_BYTES
+from daemon.records.messages import MAX_ID_LENGTH, MAX_RECORD_BYTES
+from daemon.runtime.errors import Rejected
 
 # Each pair names what made a thing, and the thing.
 _TERMS = "patentd-features", "patentd-terms"

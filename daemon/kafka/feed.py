@@ -13,7 +13,6 @@ import orjson
 
 from daemon.arrivals import Arrival, Origin, Role, from_bytes
 from daemon.config import Settings
-from daemon.errors import Rejected
 from daemon.kafka import clients, lookup, notices
 from daemon.kafka.blockage import Ends
 from daemon.kafka.child import Child, LinkLost
@@ -22,7 +21,8 @@ from daemon.kafka.merge import UNDATED, Fetched
 from daemon.kafka.parts import Parts
 from daemon.kafka.positions import MustStop, stored_offset
 from daemon.kafka.source import BATCH_RECORDS
-from daemon.messages import Parsed
+from daemon.records.messages import Parsed
+from daemon.runtime.errors import Rejected
 from daemon.schemes import Scheme
 from daemon.service.vitals import Vitals
 from daemon.store.metadata import Positions

@@ -13,7 +13,6 @@ from typing import Any
 
 from kafka.errors import InvalidProducerEpochError, KafkaError, ProducerFencedError
 
-from daemon.errors import PatentdError
 from daemon.kafka import clients, lookup
 from daemon.kafka.blockage import EndWatcher
 from daemon.kafka.marks import Group, Mark, Offsets, newest_mark
@@ -31,7 +30,8 @@ from daemon.kafka.sink import Sink
 from daemon.kafka.sizes import TooLarge, size_limits
 from daemon.kafka.source import Source
 from daemon.kafka.topics import describe, ensure_topics, partitions_of
-from daemon.processes import follow_parent
+from daemon.runtime.errors import PatentdError
+from daemon.runtime.processes import follow_parent
 
 
 def main(start: Start, records: Connection, control: Connection) -> None:

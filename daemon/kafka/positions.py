@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from kafka import TopicPartition
 
 from daemon.config import Settings
-from daemon.errors import PatentdError
 from daemon.kafka.clients import TIMEOUT_MS
 from daemon.kafka.topics import TopicInfo, partitions_of
+from daemon.runtime.errors import PatentdError
 from daemon.store.metadata import Positions
 
 

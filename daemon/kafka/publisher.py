@@ -9,11 +9,11 @@ from kafka.errors import KafkaError
 
 from daemon.arrivals import Arrival
 from daemon.config.kafka import Kafka
-from daemon.errors import Rejected
 from daemon.kafka import clients
 from daemon.kafka.sizes import SIZE_ERRORS, hurry, record_size, size_limits
 from daemon.kafka.topics import ensure_topics
-from daemon.messages import MAX_RECORD_BYTES, Label, Patent, encode
+from daemon.records.messages import MAX_RECORD_BYTES, Label, Patent, encode
+from daemon.runtime.errors import Rejected
 
 _UNCONFIRMED_BYTES = 4 * 2**20
 

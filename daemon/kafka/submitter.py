@@ -11,10 +11,10 @@ from kafka.errors import KafkaError
 
 from daemon.arrivals import Arrival
 from daemon.config.kafka import Kafka
-from daemon.errors import PatentdError, Rejected, Unavailable
 from daemon.kafka import clients
 from daemon.kafka.sizes import SIZE_ERRORS
-from daemon.messages import Label, Patent, encode
+from daemon.records.messages import Label, Patent, encode
+from daemon.runtime.errors import PatentdError, Rejected, Unavailable
 from daemon.service.vitals import Vitals
 
 _SECONDS = 8

@@ -4,11 +4,11 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from daemon.errors import SettingsError
 from daemon.readers.columns import FIELDS, Header
 from daemon.readers.files import STDIN, files_in, read_file
 from daemon.readers.records import Problem, ReadOptions, Record
 from daemon.readers.versions import merge_versions
+from daemon.runtime.errors import SettingsError
 
 __all__ = ["Header", "Problem", "ReadOptions", "Record", "read", "total_bytes"]
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from daemon.errors import Rejected
-from daemon.ids import is_publication
-from daemon.messages import TEXT_FIELDS
 from daemon.readers.cells import text_in
 from daemon.readers.columns import Header, header_key, header_words, understand
 from daemon.readers.numbers import number_in
 from daemon.readers.records import ReadOptions
+from daemon.records.ids import is_publication
+from daemon.records.messages import TEXT_FIELDS
+from daemon.runtime.errors import Rejected
 
 Cells = Sequence[object]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from daemon.errors import Rejected
-from daemon.messages import TEXT_FIELDS
 from daemon.readers.layouts import HEADERS, LAYOUTS, Layout
 from daemon.readers.records import ReadOptions
+from daemon.records.messages import TEXT_FIELDS
+from daemon.runtime.errors import Rejected
 
 FIELDS = tuple(HEADERS)
 MAX_HEADER_LENGTH = 200

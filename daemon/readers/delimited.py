@@ -7,8 +7,6 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
 
-from daemon.errors import Rejected
-from daemon.messages import MAX_RECORD_BYTES
 from daemon.readers.advice import no_header, shortened
 from daemon.readers.columns import find_header
 from daemon.readers.limits import check_parts, check_text
@@ -17,6 +15,8 @@ from daemon.readers.rows import Row
 from daemon.readers.streams import CHUNK_BYTES, Meter, Stream, stream_of
 from daemon.readers.tables import MAX_ROWS_ABOVE_HEADER, read_table
 from daemon.readers.versions import Item
+from daemon.records.messages import MAX_RECORD_BYTES
+from daemon.runtime.errors import Rejected
 
 _DELIMITERS = ",\t;|"
 _HEAD_BYTES = 2**16

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from daemon.messages import TEXT_FIELDS
 from daemon.readers.symbols import spell_symbols
+from daemon.records.messages import TEXT_FIELDS
 
 
 @dataclass

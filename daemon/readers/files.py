@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from daemon.errors import Rejected
 from daemon.readers import limits
 from daemon.readers.delimited import read_delimited
 from daemon.readers.formats import Format, format_of, look_into, refusal, utf16_of_xml
@@ -19,6 +18,7 @@ from daemon.readers.json_files import read_json_lines, read_json_values
 from daemon.readers.records import Problem, ReadOptions, undecodable, unsupported
 from daemon.readers.streams import CHUNK_BYTES, Meter, MeteredFile, Stream, as_utf8, stream_of
 from daemon.readers.versions import Item
+from daemon.runtime.errors import Rejected
 
 STDIN = Path("-")
 MAX_ARCHIVE_DEPTH = 4

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from daemon.errors import Rejected
-from daemon.messages import MAX_RECORD_BYTES, TEXT_FIELDS, decode
 from daemon.readers.limits import check_parts, count_marks
 from daemon.readers.records import Problem, ReadOptions, Record, undecodable
 from daemon.readers.streams import CHUNK_BYTES, Meter, Stream
+from daemon.records.messages import MAX_RECORD_BYTES, TEXT_FIELDS, decode
+from daemon.runtime.errors import Rejected
 
 _TOO_LARGE = (
     f"the object is over the limit of {MAX_RECORD_BYTES:,} bytes; "

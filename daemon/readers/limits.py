@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from daemon.errors import Rejected
-from daemon.messages import MAX_RECORD_BYTES
+from daemon.records.messages import MAX_RECORD_BYTES
+from daemon.runtime.errors import Rejected
 
 # A parser spends up to 300 bytes on a tag, a cell or a JSON value, however short it is.
 MAX_PARTS = 1_000_000

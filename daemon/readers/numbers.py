@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from daemon.ids import is_publication, kind_code, spell_id
+from daemon.records.ids import is_publication, kind_code, spell_id
 
 _LONGEST = 200
 _PLAIN = re.compile("[A-Z]{2}[0-9]+(?:[A-Z][0-9]?)?")

@@ -8,12 +8,12 @@ from typing import Any
 import xlrd
 from xlrd.compdoc import CompDoc
 
-from daemon.errors import Rejected
 from daemon.readers.records import ReadOptions, unsupported
 from daemon.readers.rows import Row
 from daemon.readers.streams import Meter, Stream
 from daemon.readers.tables import read_sheets
 from daemon.readers.versions import Item
+from daemon.runtime.errors import Rejected
 
 MAX_FILE_BYTES = 64 * 2**20
 

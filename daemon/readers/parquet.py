@@ -8,8 +8,6 @@ import pyarrow
 import pyarrow.compute
 import pyarrow.parquet
 
-from daemon.errors import Rejected
-from daemon.messages import MAX_RECORD_BYTES
 from daemon.readers import limits
 from daemon.readers.columns import understand
 from daemon.readers.records import ReadOptions
@@ -17,6 +15,8 @@ from daemon.readers.rows import Row
 from daemon.readers.streams import CHUNK_BYTES, Meter
 from daemon.readers.tables import SAMPLE_ROWS, read_table
 from daemon.readers.versions import Item
+from daemon.records.messages import MAX_RECORD_BYTES
+from daemon.runtime.errors import Rejected
 
 MAX_INDEX_BYTES = 16 * 2**20
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from daemon.messages import TEXT_FIELDS
 from daemon.readers import cells, dates, symbols
 from daemon.readers.columns import Header, header_key
 from daemon.readers.numbers import Number, number_in
 from daemon.readers.records import Problem, ReadOptions, Record
 from daemon.readers.streams import Meter
+from daemon.records.messages import TEXT_FIELDS
 
 MAX_LIST_CHARACTERS = 2**20
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import orjson
 
-from daemon.messages import MAX_SYMBOLS_PER_SCHEME, TEXT_FIELDS
 from daemon.readers.records import Problem, Record
+from daemon.records.messages import MAX_SYMBOLS_PER_SCHEME, TEXT_FIELDS
 
 # After this many rows that list several symbols, with none joined, a table needs no holding back.
 LISTS_THAT_PROVE_WHOLE_ROWS = 100

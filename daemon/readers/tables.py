@@ -4,8 +4,6 @@ import logging
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from daemon.errors import Rejected
-from daemon.messages import TEXT_FIELDS
 from daemon.readers import advice
 from daemon.readers.columns import Header, find_header
 from daemon.readers.documents import Document
@@ -14,6 +12,8 @@ from daemon.readers.rows import Row, RowReader
 from daemon.readers.streams import Meter
 from daemon.readers.symbol_rows import join_symbol_rows, without_kind
 from daemon.readers.versions import Item, Version
+from daemon.records.messages import TEXT_FIELDS
+from daemon.runtime.errors import Rejected
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.parsers import expat
 
-from daemon.errors import Rejected
 from daemon.readers.limits import check_text
 from daemon.readers.streams import Meter, Stream
+from daemon.runtime.errors import Rejected
 
 MAX_TAG_BYTES = 2**20
 MAX_DEPTH = 100

@@ -17,7 +17,6 @@ from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from openpyxl.utils.escape import unescape
 
-from daemon.errors import Rejected
 from daemon.readers.limits import check_parts, check_text
 from daemon.readers.records import ReadOptions
 from daemon.readers.rows import Row
@@ -25,6 +24,7 @@ from daemon.readers.streams import Meter
 from daemon.readers.tables import read_sheets
 from daemon.readers.versions import Item
 from daemon.readers.workbook_parts import Closed, elements
+from daemon.runtime.errors import Rejected
 
 MAX_SHEETS = 1_000
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from daemon.errors import Rejected
 from daemon.readers.documents import Document
 from daemon.readers.limits import MAX_PARTS
 from daemon.readers.offices import epo, jpo, marec, uspto
@@ -14,6 +13,7 @@ from daemon.readers.records import Problem, ReadOptions, Record, undecodable, un
 from daemon.readers.streams import CHUNK_BYTES, Meter, Stream
 from daemon.readers.versions import Item, Version
 from daemon.readers.xml_parsing import count_nodes, parse
+from daemon.runtime.errors import Rejected
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 

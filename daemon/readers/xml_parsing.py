@@ -5,9 +5,9 @@ import re
 
 from lxml import etree
 
-from daemon.errors import Rejected
 from daemon.readers.limits import count_marks
 from daemon.readers.offices.elements import Element
+from daemon.runtime.errors import Rejected
 
 # libxml2 lets entities expand a document five times over, to tags as well as to text.
 MAX_DECLARING_BYTES = 2**20

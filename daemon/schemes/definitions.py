@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.schemes.scheme import Scheme
 from daemon.schemes.spelling import SymbolError
 

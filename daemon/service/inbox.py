@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from daemon.arrivals import Arrival
-from daemon.errors import Rejected, Unavailable
+from daemon.runtime.errors import Rejected, Unavailable
 from daemon.service.vitals import Vitals
 
 _INDEXING_SECONDS = 60

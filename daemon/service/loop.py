@@ -11,10 +11,10 @@ from multiprocessing.connection import wait
 from typing import Any, Protocol
 
 from daemon.config import Settings
-from daemon.control import ControlSocket
 from daemon.engine.engine import Engine
 from daemon.http.server import serving
 from daemon.service import systemd
+from daemon.service.control import ControlSocket
 from daemon.service.inbox import Destination, Inbox
 from daemon.service.vitals import Vitals
 

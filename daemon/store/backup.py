@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from daemon.errors import StateError
+from daemon.runtime.errors import StateError
 from daemon.store.database import FILE_NAME, Database
 from daemon.store.folder import Store
 from daemon.store.integrity import require_sound

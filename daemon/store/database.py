@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 import xxhash
 
-from daemon.errors import StateError
+from daemon.runtime.errors import StateError
 from daemon.store import schema
 
 FILE_NAME = "journal.sqlite"

@@ -5,7 +5,7 @@ from pathlib import Path
 import orjson
 from pydantic import BaseModel
 
-from daemon.errors import StateError
+from daemon.runtime.errors import StateError
 from daemon.schemes.edition import Edition
 from daemon.schemes.units import Units
 from daemon.store.database import Database

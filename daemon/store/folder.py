@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Self
 
-from daemon.errors import StateError
+from daemon.runtime.errors import StateError
 from daemon.store.database import Database
 from daemon.store.dead_letters import DeadLetters
 from daemon.store.editions import Editions

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 import xxhash
 
-from daemon.errors import StateError
+from daemon.runtime.errors import StateError
 from daemon.store.database import Database, row_checksum
 
 _MOST_NAMED = 10

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from daemon.ids import publication_key
+from daemon.records.ids import publication_key
 from daemon.store.database import Database
 
 _PAGE = 2000

@@ -4,7 +4,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from daemon.errors import StateError
+from daemon.runtime.errors import StateError
 from daemon.store.database import Database
 from daemon.store.editions import InForce
 from daemon.store.epoch import Epoch

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 import xxhash
 
-from daemon.errors import StateError
+from daemon.runtime.errors import StateError
 from daemon.store import parts
 from daemon.store.parts import CorruptSnapshot, State
 

@@ -9,7 +9,7 @@ import xxhash
 
 from daemon.config import Settings
 from daemon.config.model import Features
-from daemon.messages import TEXT_FIELDS, Patent
+from daemon.records.messages import TEXT_FIELDS, Patent
 from daemon.schemes.definitions import Definition
 from daemon.text.languages import LANGUAGES, known_language
 from learners.features.featurizer import Featurizer

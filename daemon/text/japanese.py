@@ -12,7 +12,7 @@ from typing import Any
 import fugashi
 import unidic_lite
 
-from daemon.errors import PatentdError
+from daemon.runtime.errors import PatentdError
 from learners.features.japanese import TAGGER_OPTIONS, noun_runs
 
 _COMMON_NOUN_CONTEXT = 5139

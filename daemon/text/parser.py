@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from learners.features.triples import triples
 
 # The parser's memory grows with the text of one call.

@@ -5,9 +5,9 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import TypeVar
 
 from daemon.encoder.encoder import Encoder
-from daemon.errors import PatentdError
-from daemon.messages import Patent
-from daemon.processes import SPAWN, follow_parent
+from daemon.records.messages import Patent
+from daemon.runtime.errors import PatentdError
+from daemon.runtime.processes import SPAWN, follow_parent
 from daemon.text.featurizers import Featurizers, TextRecipe
 from learners.features.terms import Terms
 

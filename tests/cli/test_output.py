@@ -7,7 +7,7 @@ import orjson
 import pytest
 
 from daemon.config.model import Log
-from daemon.logs import configure_logs
+from daemon.runtime.logs import configure_logs
 from scripts.harness import PATENTD
 from scripts.synthetic import corpus
 from tests.office import BATTERY, label, patent

@@ -17,7 +17,7 @@ import learners
 import learners.settings
 from daemon.cli.main import app
 from daemon.config import load_settings
-from daemon.messages import Label, Patent
+from daemon.records.messages import Label, Patent
 from scripts.broker import Broker
 from scripts.harness import Daemon, Topics, patentd
 from scripts.synthetic import corpus, write

@@ -1,7 +1,7 @@
 import pytest
 
 from daemon.config import Settings, load_settings
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from tests.conftest import ROOT
 
 

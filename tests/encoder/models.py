@@ -3,7 +3,7 @@
 import orjson
 
 from daemon.encoder.files import ModelFiles
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from tests.conftest import missing
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"

@@ -4,8 +4,8 @@ import pytest
 from daemon.encoder.encoder import Encoder
 from daemon.encoder.passage import passage
 from daemon.encoder.vectors import unit_vector
-from daemon.errors import SettingsError
-from daemon.messages import Patent
+from daemon.records.messages import Patent
+from daemon.runtime.errors import SettingsError
 from tests.encoder.models import folder_of
 from tests.text.samples import ABSTRACTS
 

@@ -1,6 +1,6 @@
 import pytest
 
-from daemon import messages
+from daemon.records import messages
 from tests.office import BATTERY, PUMP, label, patent
 from tests.text.samples import ABSTRACTS
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from daemon.errors import SettingsError
 from daemon.readers import ReadOptions, limits, read, streams, total_bytes
+from daemon.runtime.errors import SettingsError
 from tests.readers.documents import uspto
 
 

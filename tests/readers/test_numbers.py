@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daemon.ids import spell_id
 from daemon.readers.numbers import number_in
+from daemon.records.ids import spell_id
 from tests.test_ids import SPELLINGS, near_numbers
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from daemon.ids import spell_id
-from daemon.messages import parse_patent
+from daemon.records.ids import spell_id
+from daemon.records.messages import parse_patent
 
 _TITLE = re.compile(r"<(?:invention-title|B542|pat:InventionTitle)[^>]*>(.*?)</", re.DOTALL)
 _NUMBER = re.compile(r"<(?:doc-number|B110|pat:PublicationNumber)>\D*0*(\d+)")

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daemon.messages import parse_label
 from daemon.readers.cells import symbols_in
 from daemon.readers.symbols import spell_symbols
+from daemon.records.messages import parse_label
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 parts = st.tuples(

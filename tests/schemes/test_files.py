@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.schemes import OFFICIAL, OwnScheme
 from daemon.schemes.files import read_edition, source
 from daemon.schemes.units import read_units

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.schemes import OFFICIAL, OwnScheme
 from daemon.schemes.concordance import read_concordance
 from daemon.schemes.revisions import Revision

@@ -9,9 +9,9 @@ import pytest
 
 from daemon.config import load_settings
 from daemon.engine.engine import Engine
-from daemon.fair_lock import FairLock
 from daemon.http.admission import MOST_WAITING
 from daemon.http.server import serving
+from daemon.runtime.fair_lock import FairLock
 from daemon.service.inbox import Inbox
 from daemon.service.vitals import Vitals
 from daemon.store.folder import Store

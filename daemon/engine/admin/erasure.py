@@ -9,7 +9,7 @@ import orjson
 from daemon.engine.admin.explain import spelling_hint
 from daemon.engine.durability.open_state import OpenState
 from daemon.engine.ingest.attribution import is_about
-from daemon.errors import PatentdError
+from daemon.runtime.errors import PatentdError
 from daemon.store.dead_letters import letter_fields
 from daemon.store.journal import Event, Kind
 from daemon.store.outbox import Outbox

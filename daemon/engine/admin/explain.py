@@ -10,8 +10,8 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor, published
 from daemon.engine.ingest.levels import additions
 from daemon.engine.state.labels import Labels
-from daemon.errors import PatentdError, SettingsError
-from daemon.messages import Patent, parse_patent
+from daemon.records.messages import Patent, parse_patent
+from daemon.runtime.errors import PatentdError, SettingsError
 from daemon.store.journal import Event
 from daemon.store.rankings import Scope, StoredRanking
 from learners.registry import LEARNERS

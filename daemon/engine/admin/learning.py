@@ -4,7 +4,7 @@ from typing import Any
 
 from daemon.engine.classifier import Classifier
 from daemon.engine.durability.open_state import OpenState
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.store.journal import Kind
 from learners.evaluation.measures import AP, CASES, ONE
 from learners.evaluation.paired import paired_difference

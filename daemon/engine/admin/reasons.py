@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from daemon.engine.classifier import Classifier
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.store.rankings import Scope
 from daemon.text.featurizers import sections
 from learners.features.terms import COMPOUND, Terms

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from daemon.engine.admin.status import outcome, routing
 from daemon.engine.durability.recovery import Progress, catch_up, start_of_replay
-from daemon.errors import PatentdError
+from daemon.runtime.errors import PatentdError
 from daemon.store.epoch import MODEL_VERSION
 from daemon.store.folder import Store
 

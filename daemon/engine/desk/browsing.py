@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from daemon.engine.classifier import Classifier
-from daemon.errors import Rejected
+from daemon.runtime.errors import Rejected
 from daemon.schemes.own import NONE_OF_THESE
 from daemon.schemes.search import search
 from daemon.schemes.spelling import SymbolError

@@ -13,8 +13,8 @@ from daemon.engine.desk import browsing, listings, lookup, patent_view, precondi
 from daemon.engine.desk.index import Index
 from daemon.engine.desk.queue import Position, Selection
 from daemon.engine.durability.open_state import OpenState
-from daemon.errors import Unavailable
-from daemon.messages import Patent
+from daemon.records.messages import Patent
+from daemon.runtime.errors import Unavailable
 from daemon.store.desk_index import delete_index
 
 log = logging.getLogger(__name__)

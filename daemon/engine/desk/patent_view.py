@@ -13,7 +13,7 @@ from daemon.engine.desk.listings import outcomes, rankings
 from daemon.engine.desk.precedents import confirmed_labels
 from daemon.engine.desk.preconditions import revision
 from daemon.engine.ingest import predictor, published
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.store.journal import Event, Kind
 from daemon.store.rankings import Scope
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from daemon.engine.classifier import Classifier
 from daemon.engine.state.history import History
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.store.journal import Event
 from daemon.text.languages import known_language
 from learners.example import TermVector

@@ -4,7 +4,7 @@ from daemon.arrivals import Arrival
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest.intake import label_head
 from daemon.engine.state.history import History
-from daemon.errors import Rejected
+from daemon.runtime.errors import Rejected
 
 
 def revision(history: History) -> int:

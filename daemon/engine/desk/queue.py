@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from daemon.engine.classifier import Classifier
 from daemon.engine.state.history import History
 from daemon.engine.state.tasks import THEME_LENGTH
-from daemon.errors import Rejected
+from daemon.runtime.errors import Rejected
 from daemon.schemes.spelling import SymbolError, normalise_theme
 from daemon.store.rankings import Scope, StoredRanking
 

@@ -13,7 +13,7 @@ import xxhash
 
 from daemon.config import Settings
 from daemon.engine.state.schemes import Schemes
-from daemon.processes import SPAWN, follow_parent
+from daemon.runtime.processes import SPAWN, follow_parent
 from daemon.schemes import Scheme
 from daemon.schemes.edition import NO_EDITION, Edition
 from daemon.schemes.files import digest_of, packed_edition

@@ -13,8 +13,8 @@ from daemon.engine.durability.recovery import Progress
 from daemon.engine.state.model_cache import RUNTIME_MB
 from daemon.engine.state.patent_vectors import patent_key
 from daemon.engine.state.tasks import Tasks
-from daemon.errors import SettingsError
-from daemon.messages import Patent
+from daemon.records.messages import Patent
+from daemon.runtime.errors import SettingsError
 from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Event, Kind

@@ -7,7 +7,7 @@ from typing import Any
 from daemon.engine.classifier import Classifier
 from daemon.engine.durability.recovery import Progress, catch_up, newest_sound
 from daemon.engine.durability.snapshotter import Snapshotter
-from daemon.fair_lock import FairLock
+from daemon.runtime.fair_lock import FairLock
 from daemon.store.folder import Store
 from daemon.store.journal import Event, Kind
 

@@ -11,7 +11,7 @@ from daemon.engine.durability.open_state import OpenState
 from daemon.engine.durability.recovery import Progress, catch_up
 from daemon.engine.durability.settings_fit import lasting_promotions
 from daemon.engine.durability.snapshotter import write_snapshot
-from daemon.errors import PatentdError
+from daemon.runtime.errors import PatentdError
 from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Kind

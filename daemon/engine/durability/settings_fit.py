@@ -9,7 +9,7 @@ from daemon.encoder.encoder import Encoder
 from daemon.engine.durability.editions import read_editions, reshaped_schemes
 from daemon.engine.durability.encoding import load_encoder
 from daemon.engine.durability.open_state import OpenState
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.store.editions import InForce
 from daemon.store.epoch import Epoch, all_definitions
 from daemon.store.folder import Store

@@ -7,7 +7,7 @@ from contextlib import suppress
 from daemon.arrivals import Arrival
 from daemon.encoder.passage import passage
 from daemon.engine.durability.open_state import OpenState
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.text.languages import known_language
 from daemon.text.workers import Workers
 from learners.features.terms import Terms

@@ -14,8 +14,8 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor, published, stored
 from daemon.engine.ingest.attribution import is_about
 from daemon.engine.state.payload_cache import Decoded
-from daemon.errors import Rejected
-from daemon.messages import CLOCK_SKEW_SECONDS, Label, Patent, encode
+from daemon.records.messages import CLOCK_SKEW_SECONDS, Label, Patent, encode
+from daemon.runtime.errors import Rejected
 from daemon.store.dead_letters import DeadLetter, letter_fields
 from daemon.store.folder import Store
 from daemon.store.journal import Kind, Payload

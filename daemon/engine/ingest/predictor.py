@@ -9,7 +9,7 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.evaluation.claims import sure_at
 from daemon.engine.evaluation.routers import Admits
 from daemon.engine.ingest.levels import Likely, path_of, unit_of
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.store.rankings import (
     PROBABILITY_STEPS,
     Route,

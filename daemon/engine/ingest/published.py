@@ -7,7 +7,7 @@ from typing import Any
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest.levels import additions, agreeing
 from daemon.engine.ingest.predictor import Answer
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.schemes.own import exclusive
 from daemon.store.rankings import (
     PROBABILITY_STEPS,

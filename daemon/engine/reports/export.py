@@ -8,10 +8,10 @@ from daemon.engine.durability.recovery import Progress
 from daemon.engine.reports.periods import ALWAYS, Period
 from daemon.engine.reports.reader import Reader, confirmation_time, label_event
 from daemon.engine.state.history import History
-from daemon.prediction_table import task_cells, task_columns
+from daemon.output.prediction_table import task_cells, task_columns
+from daemon.output.writers import Row
 from daemon.store.folder import Store
 from daemon.store.journal import Event
-from daemon.writers import Row
 
 
 class Export:

@@ -6,7 +6,7 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 
 DAY = 86_400
 

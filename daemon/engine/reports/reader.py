@@ -9,8 +9,8 @@ from daemon.engine.state.history import Confirmed, History
 from daemon.engine.state.labels import Labels
 from daemon.engine.state.schemes import Schemes
 from daemon.engine.state.tasks import Tasks
-from daemon.errors import SettingsError
-from daemon.messages import Patent
+from daemon.records.messages import Patent
+from daemon.runtime.errors import SettingsError
 from daemon.store.folder import Store
 from daemon.store.journal import Event
 from daemon.store.rankings import StoredRanking, unpack

@@ -15,11 +15,11 @@ from daemon.engine.reports.label_counts import LabelCounts, Mark
 from daemon.engine.reports.periods import ALWAYS, DAY, Period
 from daemon.engine.reports.reader import Reader, confirmation_time, label_event
 from daemon.engine.state.history import History
-from daemon.errors import SettingsError
+from daemon.output.writers import Row
+from daemon.runtime.errors import SettingsError
 from daemon.store.folder import Store
 from daemon.store.journal import Event
 from daemon.store.rankings import Summary
-from daemon.writers import Row
 from learners.evaluation.measures import COLUMNS, MEASURES, Case, judge, summarise
 
 By = Literal["month", "source", "label"]

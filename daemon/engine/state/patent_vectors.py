@@ -5,7 +5,7 @@ import xxhash
 from daemon.encoder.encoder import Encoder
 from daemon.encoder.passage import passage
 from daemon.encoder.vectors import unit_vector
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.store.folder import Store
 from daemon.store.journal import Event
 from learners.arrays import Floats

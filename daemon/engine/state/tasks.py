@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from daemon.config import Settings, Task
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from daemon.schemes import Scheme
 from daemon.store.epoch import Epoch
 from daemon.store.journal import Event

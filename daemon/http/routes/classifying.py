@@ -9,12 +9,12 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import Response
 
 from daemon.engine.engine import Engine
-from daemon.errors import Rejected
 from daemon.http import bodies
 from daemon.http.admission import Allowance
 from daemon.http.schemas import Classification, refusals
 from daemon.http.turns import Turns, answer
-from daemon.messages import Patent, decode, parse_patent
+from daemon.records.messages import Patent, decode, parse_patent
+from daemon.runtime.errors import Rejected
 
 MAX_BATCH = 200
 

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 from daemon.engine.engine import Engine
 from daemon.http.access import WHY_READ_ONLY
 from daemon.http.turns import Turns, answer
-from daemon.messages import MAX_ID_LENGTH, MAX_THEMES
+from daemon.records.messages import MAX_ID_LENGTH, MAX_THEMES
 from daemon.service.vitals import Vitals
 
 Text = Annotated[str | None, Query(max_length=MAX_ID_LENGTH)]

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 from daemon.engine.engine import Engine, QueueOrder, QueuePosition, QueueSelection
 from daemon.http.schemas import Found, PatentRecord, Precedent, ReviewPage, refusals
 from daemon.http.turns import Turns, answer
-from daemon.messages import MAX_ID_LENGTH
+from daemon.records.messages import MAX_ID_LENGTH
 
 MAX_PAGE = 500
 

@@ -16,11 +16,11 @@ from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel, Field
 
 from daemon.engine.engine import Export, Period, report, report_table
-from daemon.errors import PatentdError
 from daemon.http.admission import Allowance
-from daemon.processes import SPAWN, follow_parent
+from daemon.output.writers import write_table
+from daemon.runtime.errors import PatentdError
+from daemon.runtime.processes import SPAWN, follow_parent
 from daemon.store.folder import Store
-from daemon.writers import write_table
 
 _MOST_WAITING = 4
 _POLL_SECONDS = 0.05

@@ -8,12 +8,12 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
 from daemon.arrivals import Arrival, Origin
-from daemon.errors import Rejected
 from daemon.http import bodies
 from daemon.http.admission import Allowance, busy
 from daemon.http.schemas import Accepted, refusals
 from daemon.http.turns import answer
-from daemon.messages import Label, Patent, decode, parse_label, parse_patent
+from daemon.records.messages import Label, Patent, decode, parse_label, parse_patent
+from daemon.runtime.errors import Rejected
 from daemon.schemes import Scheme
 from daemon.service.inbox import Destination
 from daemon.service.vitals import Vitals

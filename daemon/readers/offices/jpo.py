@@ -2,11 +2,11 @@
 
 import re
 
-from daemon.errors import Rejected
 from daemon.readers.documents import Document
 from daemon.readers.numbers import number_in
 from daemon.readers.offices import st36
 from daemon.readers.offices.elements import Element, attribute, text_of, value, values
+from daemon.runtime.errors import Rejected
 
 ST96_KINDS = {
     "UnexaminedPatentPublication": "A",

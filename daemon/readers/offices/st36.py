@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from daemon.errors import Rejected
 from daemon.readers.dates import iso_date
 from daemon.readers.documents import Document
 from daemon.readers.numbers import number_in
 from daemon.readers.offices.elements import Element, attribute, line_of, text_of, value
 from daemon.readers.symbols import from_parts
+from daemon.runtime.errors import Rejected
 
 _SYMBOL_PARTS = ("section", "class", "subclass", "main-group", "subgroup")
 # In ST.8's fixed layout, F after the version date and the level marks the first symbol.

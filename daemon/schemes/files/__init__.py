@@ -6,7 +6,7 @@ from pathlib import Path
 
 import xxhash
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.schemes.edition import Edition, Entry
 from daemon.schemes.files.source import Source
 from daemon.schemes.files.tables import read_table

@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 
 from lxml import etree
 
-from daemon.errors import SettingsError
+from daemon.runtime.errors import SettingsError
 from daemon.schemes.spelling import SymbolError
 
 MAX_FILE_BYTES = 256 * 2**20

@@ -1,5 +1,5 @@
 from daemon.engine.desk import precedents
-from daemon.messages import Patent
+from daemon.records.messages import Patent
 from scripts.synthetic import corpus
 from tests.encoder.models import ENGLISH, downloaded
 from tests.engine.desk.conftest import desk_of, ids

@@ -1,6 +1,6 @@
 import pytest
 
-from daemon.errors import Rejected
+from daemon.runtime.errors import Rejected
 from scripts.synthetic import corpus
 from tests.engine.desk.conftest import desk_of, ids, queue
 from tests.office import BATTERY, PUMP, label, patent, split

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import orjson
 
 from daemon.config import Settings
-from daemon.errors import PatentdError, SettingsError, StateError
+from daemon.runtime.errors import PatentdError, SettingsError, StateError
 from daemon.store.folder import StateInUse, Store
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from daemon import writers
+from daemon.output import writers
 
 FORMULAS = ["=1+1", "+81", "-x", "@SUM(A1)", "\t=1", " =1", "＝1", '=HYPERLINK("x","y")']
 TEXTS = ["00123", "画像処理装置", 'a,"b"\nc', "#N/A", "form\x0cfeed", "_x0041_", "<r>a</r>"]

@@ -1,8 +1,8 @@
 import orjson
 import pytest
 
-from daemon import messages
 from daemon.arrivals import Origin, from_bytes
+from daemon.records import messages
 
 SECRET = "xylophonic"
 

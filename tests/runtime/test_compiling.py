@@ -3,7 +3,7 @@ import logging
 from numba import njit
 from numba.core import event
 
-from daemon import compiling
+from daemon.runtime import compiling
 
 
 def test_a_slow_compilation_is_logged_and_its_callees_are_not_counted(monkeypatch, caplog):

@@ -7,7 +7,7 @@ import traceback
 import orjson
 
 from daemon.config.model import Log
-from daemon.printable import printable
+from daemon.runtime.printable import printable
 
 
 class _Formatter(logging.Formatter):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 import orjson
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
 
-from daemon.errors import Rejected
+from daemon.runtime.errors import Rejected
 from daemon.schemes import NONE_OF_THESE, OFFICIAL, Scheme, SymbolError
 from daemon.schemes.spelling import normalise_theme
 from daemon.text.languages import identify, language_code

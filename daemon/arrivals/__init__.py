@@ -11,10 +11,10 @@ from typing import Any, Literal, NamedTuple
 import orjson
 import xxhash
 
-from daemon import messages
-from daemon.errors import Rejected
-from daemon.messages import Parsed
 from daemon.readers import Problem, Record
+from daemon.records import messages
+from daemon.records.messages import Parsed
+from daemon.runtime.errors import Rejected
 from daemon.schemes import OFFICIAL, Scheme
 
 log = logging.getLogger(__name__)

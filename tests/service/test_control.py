@@ -7,10 +7,10 @@ from contextlib import closing
 import orjson
 import pytest
 
-from daemon import control
 from daemon.config import load_settings
 from daemon.engine.engine import Engine
-from daemon.errors import PatentdError, SettingsError
+from daemon.runtime.errors import PatentdError, SettingsError
+from daemon.service import control
 from daemon.store.folder import Store
 
 

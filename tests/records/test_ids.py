@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daemon.ids import kind_code, publication_key, spell_id
+from daemon.records.ids import kind_code, publication_key, spell_id
 
 SPELLINGS = {
     "US7654321": ["US 7,654,321 B2", "US-7654321-B2", "us07654321", "米国特許第7654321号明細書"],

@@ -1,0 +1,1 @@
+"""Rows as CSV, workbooks and JSON lines."""

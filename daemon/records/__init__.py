@@ -1,0 +1,1 @@
+"""Patent and label messages, and the publication numbers that name them."""
