@@ -1,5 +1,6 @@
 """What goes into a learner and what comes out. Their arrays are never changed once made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -35,6 +36,21 @@ class TermVector:
         return TermVector(self.ids[:n], self.values[:n], self.established[:n], n, self.length)
 
 
+class Voters(NamedTuple):
+    """The labelled patents that are most like an example, nearest first, in one scheme."""
+
+    cosines: Floats
+    starts: Ints
+    """Where each voter's symbols start, and where the last one's end."""
+    symbols: Ints
+    """Places in `names`."""
+    names: Sequence[str]
+    """The scheme's symbols at full depth. It only grows, and a model caches by its identity."""
+
+
+NO_VOTERS = Voters(np.zeros(0, np.float32), np.zeros(1, np.int32), np.zeros(0, np.int32), ())
+
+
 class Example(NamedTuple):
     """A patent's views. A learner names the one that it reads; the vector may be absent."""
 
@@ -42,6 +58,13 @@ class Example(NamedTuple):
     vector: Floats | None = None
     """A dense encoding of the text, of unit length."""
     lang: str = ""
+    voters: Voters | None = None
+    """Found by terms. None if they were not searched for."""
+    vector_voters: Voters | None = None
+    known: tuple[str, ...] = ()
+    """Symbols of the task's own scheme under which the answer lies."""
+    hints: tuple[str, ...] = ()
+    """Symbols of other schemes and their ancestors, each as `scheme:symbol`."""
 
 
 class UpdateKind(IntEnum):
