@@ -6,11 +6,11 @@ from pathlib import Path
 
 from daemon.readers.columns import FIELDS, Header
 from daemon.readers.files import STDIN, files_in, read_file
-from daemon.readers.records import Problem, ReadOptions, Record
+from daemon.readers.records import Problem, ReadOptions, Record, Row
 from daemon.readers.versions import merge_versions
 from daemon.runtime.errors import SettingsError
 
-__all__ = ["Header", "Problem", "ReadOptions", "Record", "read", "total_bytes"]
+__all__ = ["Header", "Problem", "ReadOptions", "Record", "Row", "read", "total_bytes"]
 
 _DEFAULTS = ReadOptions()
 

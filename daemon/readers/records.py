@@ -1,6 +1,6 @@
 """What every reader takes and gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -30,12 +30,20 @@ class ReadOptions:
         return (*OFFICIAL, *self.own_schemes)
 
 
+class Row(NamedTuple):
+    """A row of the user's table as it came. The rows of one table share one `headers`."""
+
+    headers: tuple[str, ...]
+    cells: Sequence[object]
+
+
 @dataclass(slots=True)
 class Record:
     """A labelled record, a patent or a label message, not yet validated."""
 
     fields: dict[str, Any]
     where: str
+    row: Row | None = None
 
 
 class Problem(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from daemon.readers import cells, dates, symbols
+from daemon.readers import cells, dates, records, symbols
 from daemon.readers.columns import Header, header_key
 from daemon.readers.numbers import Number, number_in
 from daemon.readers.records import Problem, ReadOptions, Record
@@ -35,6 +35,7 @@ class RowReader:
     ) -> None:
         self._header = header
         self._layout = header.layout
+        self._names = tuple(header.names)
         self._options = options
         self._meter = meter
         self._id_header = header.columns["id"].header
@@ -81,7 +82,10 @@ class RowReader:
         elif _ROUNDED_NUMBER.fullmatch(id):
             yield Problem(row.where, "invalid_row", f"a spreadsheet has rounded the id to {id}")
         elif id:
-            yield from self._record(id, found, row.where)
+            for item in self._record(id, found, row.where):
+                if isinstance(item, Record):
+                    item.row = records.Row(self._names, row.cells)
+                yield item
         elif any(map(cells.text_in, row.cells)):
             yield Problem(row.where, "no_id", "the row has no id")
 

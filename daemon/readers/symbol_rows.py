@@ -1,5 +1,6 @@
 """Join the rows of a table that gives one symbol per row; apart, each would undo the last."""
 
+import pickle
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -51,7 +52,7 @@ class _HeldRows:
         self.joined = False
         self._database = database
         database.execute("PRAGMA journal_mode = OFF")
-        database.execute("CREATE TABLE held (key, place, fields)")
+        database.execute("CREATE TABLE held (key, place, fields, row)")
         database.execute("CREATE INDEX by_key ON held (key)")
 
     def add(self, row: Record) -> None:
@@ -69,14 +70,14 @@ class _HeldRows:
                 "UPDATE held SET fields = ? WHERE rowid = ?", (orjson.dumps(joined), last[0])
             )
         else:
-            values = (key, row.where, orjson.dumps(row.fields))
-            self._database.execute("INSERT INTO held VALUES (?, ?, ?)", values)
+            values = (key, row.where, orjson.dumps(row.fields), pickle.dumps(row.row))
+            self._database.execute("INSERT INTO held VALUES (?, ?, ?, ?)", values)
 
     def records(self) -> Iterator[Record | Problem]:
-        for where, fields in self._database.execute(
-            "SELECT place, fields FROM held ORDER BY rowid"
+        for where, fields, row in self._database.execute(
+            "SELECT place, fields, row FROM held ORDER BY rowid"
         ):
-            yield without_kind(Record(orjson.loads(fields), where))
+            yield without_kind(Record(orjson.loads(fields), where, pickle.loads(row)))
 
 
 def _agree(earlier: dict[str, Any], later: dict[str, Any]) -> bool:

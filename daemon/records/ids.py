@@ -1,4 +1,4 @@
-"""Publication numbers: one spelling for ids, and a looser key for matching citations."""
+"""Patent numbers: one spelling for ids, and the keys under which numbers match."""
 
 import re
 import unicodedata
@@ -49,6 +49,47 @@ _LAST_HEISEI_NUMBERED_YEAR = 12
 _FIRST_PCT_YEAR = 78
 _FIRST_UNEXAMINED_UTILITY_MODEL = 3_000_000
 
+_US_OR_EP = re.compile("(US[1-9][0-9]{4,7}|US20[0-9]{9}|EP[0-9]{7})(?:[AB][0-9]?)?")
+_US_IN_WORDS = re.compile(r"^U\.? ?S\.? ?(?:PAT(?:ENT|\.)? ?)?(?:NO\.? ?)?", re.IGNORECASE)
+_SPLIT_DIGITS = re.compile("[0-9] ?[/-] ?[0-9]")
+_SERIES_AND_DIGITS = re.compile("([A-Z]*)([0-9]+)")
+_KOREAN_UTILITY_MODEL = re.compile("[^0-9]*20(?:[^0-9]*[0-9]){11}[^0-9]*")
+# The letters that may stand before a number, each with the kind that it implies.
+_SERIES = {
+    "US": {"D": "", "RE": "", "PP": "", "H": "", "T": "", "X": ""},
+    "JP": {"H": "", "S": "", "WO": "", "D": ""},
+    "TW": {"I": "B", "M": "U", "D": "S"},
+    "BR": {"PI": "A", "MU": "U"},
+    "MX": {"PA": "A"},
+    "AT": {"E": "T"},
+}
+_US_SERIES_OF_KIND = {"S": "D", "E": "RE", "P": "PP", "H": "H"}
+# The kinds that are stages of one number. Poland, Czechia, Denmark and others that are not here
+# number applications and grants in series that overlap. So did China, whose C was such a grant.
+_STAGES = {
+    **dict.fromkeys(("AR", "AT", "AU", "BE", "BR", "CA", "CH", "DD", "EA", "FR", "GB"), "ABC"),
+    **dict.fromkeys(("HK", "IL", "IN", "IT", "LU", "MX", "MY", "NL", "NZ", "PT", "RU"), "ABC"),
+    **dict.fromkeys(("SG", "SU", "TW", "UA", "ZA"), "ABC"),
+    "CN": "AB",
+    "DE": "ABCDET",
+    "ES": "ABRT",
+}
+# The kind that a number shows by itself.
+_IMPLIED_KINDS = {
+    "CN": {"U": "2[0-9]{6}|2[0-9]{8}", "S": "3[0-9]{6}|3[0-9]{8}"},
+    "DE": {"U": "2[0-9]{7}|2[01][0-9]{10}"},
+    "KR": {"A": "[0-9]{11}", "B": "10[0-9]{7}", "Y": "20[0-9]{7}", "S": "30[0-9]{7}"},
+}
+_PCT_APPLICATION = re.compile(
+    r"(?:WO)?PCT(?P<office>[A-Z]{2})(?P<digits>[0-9]{7,10})"
+    r"|WO(?P<year>[0-9]{4})(?P<after_year>[A-Z]{2})(?P<serial>[0-9]{1,6})[AW]?"
+    r"|(?P<marked>[A-Z]{2})(?P<marked_digits>[0-9]{7,10})W"
+)
+_APPLICATION = re.compile(r"([A-Z]{2})\1?([HS]?[0-9]+)X?([A-Z]?)[0-9]?")
+_JAPANESE_APPLICATION = re.compile("([特実])願([昭平]?)(.*)")
+_CHECK_DIGIT = re.compile(r"(?<=[0-9]{5})\.[0-9X](?![0-9])|(?<=[0-9] [0-9]{3})\.[0-9]$")
+_PLACEHOLDER = re.compile(r"[\W_0]*|-1|N/?A|NAN|NONE|NULL|UNKNOWN", re.IGNORECASE)
+
 
 class _Publication(NamedTuple):
     office: str
@@ -86,6 +127,68 @@ def kind_code(text: str) -> str:
     return publication.kind if publication else ""
 
 
+def identity(id: str) -> str:
+    """Return what every spelling and every stage of one patent share; any other id stays.
+
+    States store these keys, so changing one changes the state's format.
+
+    >>> identity("US 8,930,553"), identity("CN110123456B"), identity("DE 20 2010 012 345 U1")
+    ('US8930553', 'CN110123456', 'DE202010012345U')
+    >>> identity("case 17"), identity("US 12/123,456")
+    ('case 17', 'US 12/123,456')
+    """
+    if plain := _US_OR_EP.fullmatch(id):
+        return plain[1]
+    return _identity(id) if len(id) <= _MAX_LENGTH else id
+
+
+def application_key(text: str) -> str:
+    """Return the key under which the spellings of an application number match; "" for none.
+
+    >>> application_key("US 15/123,456"), application_key("US201615123456A")
+    ('US15123456', 'US15123456')
+    """
+    text = unicodedata.normalize("NFKC", text).upper().strip()
+    if _PLACEHOLDER.fullmatch(text):
+        return ""
+    if japanese := _JAPANESE_APPLICATION.fullmatch(text):
+        kind = "U" if japanese[1] == "実" else ""
+        text = f"JP{_ERAS.get(japanese[2], '')}{japanese[3].rstrip('号')}{kind}"
+    bare = _NOT_ALPHANUMERIC.sub("", _CHECK_DIGIT.sub("", text))
+    if pct := _PCT_APPLICATION.fullmatch(bare):
+        digits = pct["digits"] or pct["marked_digits"]
+        parts = [digits] if digits else [pct["year"], pct["serial"]]
+        return f"PCT{pct['office'] or pct['after_year'] or pct['marked']}{_international(parts)}"
+    if not (match := _APPLICATION.fullmatch(bare)):
+        return bare
+    office, number, kind = match.groups()
+    if office == "JP" and (publication := _parse(text)):
+        number = publication.number
+    elif office == "US" and len(number) == 12:  # the EPO puts the year of filing in front
+        number = number[4:]
+    elif office == "EP" and len(number) == 11:  # and writes EP 19123456 as EP20190123456
+        number = number[2:4] + number[5:]
+    elif office == "KR" and len(number) == 13:
+        number, kind = number[2:], "U" if number.startswith("2") else ""
+    elif (office, len(number)) in (("EP", 9), ("CN", 13), ("DE", 13)):  # a check digit
+        number = number[:-1]
+    # Elsewhere the number itself shows a utility model.
+    return office + number.lstrip("0") + ("U" if kind == "U" and office not in ("CN", "DE") else "")
+
+
+def family_key(text: str) -> str:
+    """Return the one spelling of a family id, or "" for what databases write for no family.
+
+    >>> family_key("050000218"), family_key("-1"), family_key("2019-12345X")
+    ('50000218', '', '2019-12345X')
+    """
+    text = text.strip()
+    if _PLACEHOLDER.fullmatch(text):
+        return ""
+    number = text.removesuffix(".0")  # a column with gaps, after pandas
+    return number.lstrip("0") if _DIGITS.fullmatch(number) else text
+
+
 def publication_key(id: str) -> str:
     """Return the key under which an id and a citation of it match.
 
@@ -104,6 +207,56 @@ def _key(text: str) -> str:
     office, number, kind = publication
     # Japan numbers applications, grants and utility models in series that overlap.
     return office + number + kind if office == "JP" else office + number.lstrip("0")
+
+
+@lru_cache(maxsize=4096)
+def _identity(id: str) -> str:
+    text = _US_IN_WORDS.sub("US", unicodedata.normalize("NFKC", id).strip())
+    publication = _parse(text)
+    if not publication or not _is_whole(publication, text):
+        return id
+    office, number, kind = publication
+    kind = kind[:1]
+    if office == "US":
+        is_bare_grant = number.isdigit() and len(number) <= 8
+        return office + (_US_SERIES_OF_KIND.get(kind, "") if is_bare_grant else "") + number
+    if office in ("EP", "WO"):
+        return office + number
+    if office == "JP":
+        return "".join(publication)
+    if office == "KR":
+        if kind in ("B", "Y") and len(number) <= 7:
+            number = ("10" if kind == "B" else "20") + number.zfill(7)
+        if not kind and _KOREAN_UTILITY_MODEL.fullmatch(text):
+            kind = "U"
+    kind = kind or _implied_kind(office, number)
+    if office in _STAGES:
+        kind = "" if kind in _STAGES[office] else kind.replace("Y", "U")
+    return office + number + kind
+
+
+def _is_whole(publication: _Publication, text: str) -> bool:
+    """Tell a publication number from a firm's reference, such as CASE-17 or DE-2024-001-A."""
+    office, number, kind = publication
+    match = _SERIES_AND_DIGITS.fullmatch(number)
+    if not match or (match[1] and match[1] not in _SERIES.get(office, ())):
+        return False
+    digits = match[2]
+    if text[:3].isalpha() and not match[1] and office not in ("JP", text[2:4].upper()):
+        return False  # a word, as in "Doc 12345"
+    if office == "EP":  # a longer number is an application's
+        is_short = _SHORT_REFERENCE.fullmatch(text) and digits not in text
+        return len(digits) == 7 and not is_short and not _SPLIT_DIGITS.search(text)
+    if len(digits) < 9 and office not in ("JP", "WO") and _SPLIT_DIGITS.search(text):
+        return False
+    return len(digits) >= 5 or bool(match[1]) or (office == "US" and len(kind) == 2)
+
+
+def _implied_kind(office: str, number: str) -> str:
+    for kind, numbers in _IMPLIED_KINDS.get(office, {}).items():
+        if re.fullmatch(numbers, number):
+            return kind
+    return _SERIES.get(office, {}).get(number.rstrip("0123456789"), "")
 
 
 def _bare(text: str) -> str:

@@ -1,6 +1,7 @@
 """A user's own scheme: free text, with a tree by separator or by file."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,8 +11,20 @@ from daemon.schemes.spelling import SymbolError, quote
 NONE_OF_THESE = "(none)"
 """The label of a patent that was read and fits no other. An empty list would retract."""
 MAX_LABEL_LENGTH = 256
+MAX_LABEL_DEPTH = 12
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_SPACE_AT_A_MARK = re.compile(r" (?=\W)|(?<=\W) ")
+
+
+def folded(name: str) -> str:
+    """Return a name of the user's own without its case and spacing.
+
+    >>> folded("Energy /  Heat Pumps")
+    'energy/heat pumps'
+    """
+    words = unicodedata.normalize("NFKC", name).casefold().split()
+    return _SPACE_AT_A_MARK.sub("", " ".join(words))
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,12 @@ class OwnScheme(Scheme):
             raise SymbolError(f"{quote(label)} holds a line break or other control character")
         if self.separator and not all(map(str.strip, label.split(self.separator))):
             raise SymbolError(f"{quote(label)} has nothing on one side of {self.separator!r}")
-        return NONE_OF_THESE if label.lower() == NONE_OF_THESE else label
+        if self.separator and label.count(self.separator) >= MAX_LABEL_DEPTH:
+            raise SymbolError(f"{quote(label)} is more than {MAX_LABEL_DEPTH} levels deep")
+        return NONE_OF_THESE if folded(label) == NONE_OF_THESE else label
+
+    def folded(self, label: str) -> str:
+        return folded(label)
 
     def cut(self, label: str, level: str) -> str | None:
         return label if level == "full" else self.path(label)[: int(level)][-1]

@@ -40,6 +40,10 @@ class Scheme(ABC):
     def normalise(self, text: str) -> str:
         """Return the one spelling of a label, or raise `SymbolError`."""
 
+    def folded(self, label: str) -> str:
+        """Return what the ways of writing one normalised label share. It is never shown."""
+        return label
+
     def are_normal(self, texts: Iterable[Any]) -> bool:
         """Tell quickly that these need no `normalise`. A needless no only costs time."""
         return False
