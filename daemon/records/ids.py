@@ -51,6 +51,7 @@ _FIRST_UNEXAMINED_UTILITY_MODEL = 3_000_000
 
 _US_OR_EP = re.compile("(US[1-9][0-9]{4,7}|US20[0-9]{9}|EP[0-9]{7})(?:[AB][0-9]?)?")
 _US_IN_WORDS = re.compile(r"^U\.? ?S\.? ?(?:PAT(?:ENT|\.)? ?)?(?:NO\.? ?)?", re.IGNORECASE)
+_THREE_LETTERS = re.compile("[A-Za-z]{3}")
 _SPLIT_DIGITS = re.compile("[0-9] ?[/-] ?[0-9]")
 _SERIES_AND_DIGITS = re.compile("([A-Z]*)([0-9]+)")
 _KOREAN_UTILITY_MODEL = re.compile("[^0-9]*20(?:[^0-9]*[0-9]){11}[^0-9]*")
@@ -242,7 +243,7 @@ def _is_whole(publication: _Publication, text: str) -> bool:
     if not match or (match[1] and match[1] not in _SERIES.get(office, ())):
         return False
     digits = match[2]
-    if text[:3].isalpha() and not match[1] and office not in ("JP", text[2:4].upper()):
+    if _THREE_LETTERS.match(text) and not match[1] and office not in ("JP", text[2:4].upper()):
         return False  # a word, as in "Doc 12345"
     if office == "EP":  # a longer number is an application's
         is_short = _SHORT_REFERENCE.fullmatch(text) and digits not in text
