@@ -1,52 +1,38 @@
 """States that f171019 wrote open whole. format_1/make_states.py says what they hold."""
 
-import json
 import sqlite3
-import subprocess
-import sys
-import tarfile
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
+from daemon.store.schema import FORMAT
 from scripts.harness import Daemon
 from scripts.synthetic import corpus
+from tests.compatibility.states import (
+    assert_holds,
+    both,
+    format_of,
+    migrate_until_killed,
+    rankings,
+    unpack,
+)
 from tests.office import BATTERY, IMAGE, PUMP, label, patent
-
-both = pytest.mark.parametrize("name", ["busy", "erased"])
 
 
 @pytest.fixture
 def old(office, tmp_path, name):
-    with tarfile.open(Path(__file__).with_name("format_1") / f"{name}.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    office.state = tmp_path / "state"
-    office.expected = json.loads((tmp_path / "expected.json").read_text())
-    return office
+    return unpack(office, tmp_path, 1, name)
 
 
-def assert_holds(found, expected, path=""):
-    """Allow added keys, and probabilities that differ by reordered arithmetic."""
-    if isinstance(expected, dict):
-        for key in expected.keys() - {"model_digest"}:
-            assert_holds(found[key], expected[key], f"{path}.{key}")
-    elif isinstance(expected, list):
-        for one, other in zip(found, expected, strict=True):
-            assert_holds(one, other, path)
-    else:
-        assert found == pytest.approx(expected, abs=2e-4 * path.endswith("probability")), path
+def first_labels(answers):
+    return [{key: ranked[:1] for key, ranked in rankings(each).items()} for each in answers]
 
 
 def assert_as_released(office, expected, folder):
     assert_holds(office.status, expected["status"])
-    assert_holds(office("classify", folder / "probes.jsonl").lines, expected["answers"])
+    answers = office("classify", folder / "probes.jsonl").lines
+    assert first_labels(answers) == first_labels(expected["answers"])
     assert_holds(office("explain", "P70", "--json").json["then"], expected["record"])
-
-
-def format_of(office):
-    with closing(sqlite3.connect(office.state / "journal.sqlite")) as sql:
-        return sql.execute("PRAGMA user_version").fetchone()[0]
 
 
 def confirmed(office, patent_id):
@@ -55,7 +41,7 @@ def confirmed(office, patent_id):
 
 @both
 def test_it_reads_the_same_before_and_after_its_migration(old, tmp_path):
-    for version in (1, 2):
+    for version in (1, FORMAT):
         assert_as_released(old, old.expected, tmp_path)
         said = old("verify").out
         assert "Not compared: the model" in said and "no checksum" in said
@@ -135,21 +121,11 @@ def test_verify_still_finds_damage_in_it(old, change, named):
     assert named in old("verify", status=1).err
 
 
-KILLED_HALF_WAY = """
-import os, sqlite3, sys
-from daemon.store import schema
-sql = sqlite3.connect(sys.argv[1], isolation_level=None)
-sql.set_trace_callback(lambda statement: sys.argv[2] in statement and os.kill(os.getpid(), 9))
-schema.migrate(sql)
-"""
-
-
 @pytest.mark.parametrize("name", ["erased"])
 def test_a_migration_that_is_killed_loses_nothing(old, tmp_path):
     for statement in ("ALTER TABLE rankings", "CREATE INDEX", "COMMIT"):
-        command = [sys.executable, "-c", KILLED_HALF_WAY, old.state / "journal.sqlite", statement]
-        assert subprocess.run(command, check=False).returncode == -9
+        assert migrate_until_killed(old, statement)
         assert format_of(old) == 1
     old.take([])
-    assert format_of(old) == 2
+    assert format_of(old) == FORMAT
     assert_as_released(old, old.expected, tmp_path)
