@@ -15,6 +15,12 @@ WHY_READ_ONLY = "patentd.why_read_only"
 
 _OPEN_PATHS = ("/metrics", "/healthz", "/readyz")
 _QUESTIONS_BY_POST = ("/v1/classify", "/v1/classify/batch")
+_TOKEN = "http.token or http.token_file"
+_UPLOAD = "/v1/files"
+_FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data", "text/plain")
+_FROM_A_PROXY = re.compile(
+    r"(x-)?(forwarded|original|envoy)(-.*)?|via|cdn-loop|.*-(real|client|connecting)-ip|client-ip"
+)
 _LOCAL_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 
 
@@ -44,12 +50,13 @@ class Access:
 
     def _refusal_to_read(self, scope: Scope, headers: Headers) -> Response | None:
         if not (self._token or self._read_only_token):
+            if sign := _sign_of_a_proxy(scope, headers):
+                detail = f"through a proxy (it sent {sign}), this is off until {_TOKEN} is set"
+                return _refusal(403, detail)
             # Any web site can point its own name at 127.0.0.1, so the name is checked too.
             if self._on_loopback and _LOCAL_HOST.fullmatch(headers.get("host", "")):
                 return None
-            return _refusal(
-                403, "off loopback, this is off until http.token or http.token_file is set"
-            )
+            return _refusal(403, f"off loopback, this is off until {_TOKEN} is set")
         if _bears(headers, self._token) or _bears(headers, self._read_only_token):
             return None
         # A browser cannot send a token for the page or its files; the empty page asks for one.
@@ -69,6 +76,13 @@ class Access:
         return None
 
 
+def _sign_of_a_proxy(scope: Scope, headers: Headers) -> str | None:
+    # By default nginx adds no header, but most releases speak HTTP/1.0, as no browser does.
+    if scope["http_version"] == "1.0":
+        return "HTTP/1.0"
+    return next(filter(_FROM_A_PROXY.fullmatch, headers), None)
+
+
 def _refusal_to_write(scope: Scope, headers: Headers) -> Response | None:
     if scope["method"] in ("GET", "HEAD") or scope["path"].rstrip("/") in _QUESTIONS_BY_POST:
         return None
@@ -77,8 +91,12 @@ def _refusal_to_write(scope: Scope, headers: Headers) -> Response | None:
     if _is_from_another_site(headers):
         return _refusal(403, "a page of another site may not write here")
     # An old browser names no origin for a form, but no form can claim to be JSON.
-    kind = headers.get("content-type", "application/json").partition(";")[0]
-    if kind.strip().lower() != "application/json":
+    kind = headers.get("content-type", "application/json").partition(";")[0].strip().lower()
+    if scope["path"].rstrip("/") == _UPLOAD:
+        # curl and urllib give a file a form's type, unless they are told otherwise.
+        if kind in _FORM_TYPES and _could_be_an_old_browser(headers):
+            return _refusal(415, "send the file with `Content-Type: application/octet-stream`")
+    elif kind != "application/json":
         return _refusal(415, "send the message with `Content-Type: application/json`")
     return None
 
@@ -90,6 +108,11 @@ def _is_from_another_site(headers: Headers) -> bool:
     if "origin" not in headers or "x-requested-with" in headers:
         return False
     return headers["origin"].partition("://")[2].lower() != headers.get("host", "").lower()
+
+
+def _could_be_an_old_browser(headers: Headers) -> bool:
+    vouched = {"sec-fetch-site", "origin", "authorization", "x-requested-with"} & {*headers}
+    return not vouched and headers.get("user-agent", "").startswith(("Mozilla/", "Opera/"))
 
 
 def _bears(headers: Headers, token: str | None) -> bool:

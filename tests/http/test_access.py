@@ -99,3 +99,30 @@ def test_the_read_only_token_asks_but_does_not_write():
 )
 def test_another_site_cannot_write(headers, status):
     assert post(**headers) == status
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Forwarded", "X-Forwarded-For", "X-Forwarded-Proto", "X-Real-IP", "Via", "CF-Connecting-IP"],
+)
+def test_a_request_through_a_proxy_is_not_from_loopback(header):
+    response = get("/v1/patents/P1", "127.0.0.1", **{header: "127.0.0.1"})
+    assert response.status_code == 403
+    assert "http.token" in response.json()["detail"]
+    assert post(**{header: ""}) == 403
+    assert post(tokens=["secret"], authorization="Bearer secret", **{header: "x"}) == 200
+    assert get("/readyz", "127.0.0.1", **{header: "x"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"content_type": "text/csv", "user_agent": "Mozilla/5.0"}, 200),
+        ({"content_type": "application/x-www-form-urlencoded", "user_agent": "curl/8"}, 200),
+        ({"content_type": "text/plain", "user_agent": "Mozilla/5.0"}, 415),
+        ({"content_type": "text/plain", "sec_fetch_site": "same-origin"}, 200),
+        ({"content_type": "text/csv", "origin": "https://site.example"}, 403),
+    ],
+)
+def test_a_file_may_have_any_type_but_not_come_from_a_form(headers, status):
+    assert post("/v1/files", **headers) == status
