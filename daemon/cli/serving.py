@@ -51,7 +51,7 @@ def serve(
 
         # A state that has met Kafka owes it each prediction.
         queue = bool(store.metadata.positions)
-        engine = Engine(store, live=True, queue=queue, messages=False, workers=settings.workers)
+        engine = Engine(store, live=True, queue=queue, workers=settings.workers)
         loop.serve(engine, settings, NoFeed, stop)
 
 
@@ -94,7 +94,7 @@ def demo(
     """Stream real patents with late labels, with no broker, and serve the page until stopped."""
     from daemon.demo import EXAMPLES, corpus, depth, titles
 
-    settings = settings_from(config, overrides)
+    settings = settings_from(config, overrides, state)
     if examples or not files:
         settings = depth.with_deep_task(settings, state)
     fetches = not (examples or files)

@@ -18,12 +18,13 @@ from daemon.kafka.blockage import Ends
 from daemon.kafka.child import Child, LinkLost
 from daemon.kafka.marks import Mark
 from daemon.kafka.merge import UNDATED, Fetched
-from daemon.kafka.parts import Parts
+from daemon.kafka.parts import parts
 from daemon.kafka.positions import MustStop, stored_offset
 from daemon.kafka.source import BATCH_RECORDS
 from daemon.records.messages import Parsed
 from daemon.runtime.errors import Rejected
 from daemon.schemes import Scheme
+from daemon.service.pace import Pace
 from daemon.service.vitals import Vitals
 from daemon.store.metadata import Positions
 
@@ -44,7 +45,7 @@ class KafkaFeed:
         self._settings = settings
         self._schemes = settings.all_schemes
         self._vitals = vitals
-        self._parts = Parts()
+        self._pace = Pace(vitals)
         self._engine = vitals.engine
         self._store = vitals.engine.store
         self._run = uuid.uuid4().hex[:16]
@@ -184,7 +185,7 @@ class KafkaFeed:
         if not self._vitals.has_readers():
             self._commit(records, positions)
             return
-        for part in self._parts.of(records, self._positions, positions):
+        for part in parts(records, self._positions, positions, self._pace):
             self._commit(*part)
 
     def _commit(self, records: Sequence[Fetched], positions: Positions) -> None:
@@ -194,7 +195,7 @@ class KafkaFeed:
         predictions = self._engine.ingest(arrivals, store).predictions
         self._positions, self._moved_at = positions, time.monotonic()
         self._vitals.on_batch(len(records), self._moved_at - started)
-        self._parts.note(len(records), self._moved_at - started)
+        self._pace.note(len(records), self._moved_at - started)
         if predictions:
             stamps = [r.timestamp for r in records if not r.is_label and r.timestamp != UNDATED]
             self._unpublished_times.append((orjson.loads(predictions[-1])["seq"], stamps))

@@ -2,34 +2,55 @@
 
 import logging
 import os
+import pickle
 import socket
 import sqlite3
 import struct
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache, partial
+from importlib.metadata import version
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 import orjson
 
+from daemon.arrivals import Arrival, batched
 from daemon.config import Settings
 from daemon.runtime.errors import PatentdError, SettingsError, StateError
 from daemon.store.folder import StateInUse, Store
 
 if TYPE_CHECKING:
-    from daemon.engine.engine import Engine
+    from daemon.engine.engine import Engine, Ingested
 
 log = logging.getLogger(__name__)
 
 # The engine's methods that may be asked for. Their arguments and results are JSON.
-_QUESTIONS = ("status", "compare_with_served", "explain", "explain_text")
-_ACTIONS = ("pause", "resume", "promote", "retry", "erase", "adopt_rebuild")
+_QUESTIONS = (
+    "status",
+    "counts",
+    "suggestions",
+    "progress",
+    "measures",
+    "level_measures",
+    "task_reports",
+    "compare_with_served",
+    "explain",
+    "explain_text",
+)
+_ACTIONS = ("pause", "resume", "promote", "retry", "erase", "learn_again", "adopt_rebuild")
+_STEPS_OF_A_LOAD = ("keep_rows",)
 _STEPS_OF_A_REBUILD = ("add_vectors", "adopt_rebuild")
 """These need no model in memory."""
+_OPERATIONS = {*_QUESTIONS, *_ACTIONS, *_STEPS_OF_A_LOAD, *_STEPS_OF_A_REBUILD}
 
+HandOver = Callable[[Sequence[Arrival]], Future["Ingested"]]
+
+# Unlike the rest, a batch is pickled: only the state's owner can reach the socket.
+_BATCH = b"batch "
 _SOCKET = "control.sock"
 _CLIENT_SECONDS = 5
 _MOST_REQUEST_BYTES = 2**28
@@ -53,27 +74,51 @@ class ControlSocket:
         self.socket.listen(64)
         self.socket.setblocking(False)
 
-    def serve(self, engine: "Engine") -> None:
+    def serve(self, engine: "Engine", hand_over: HandOver) -> None:
         """Answer one request, if there is any. No request and no client can stop the daemon."""
-        with suppress(EOFError, OSError):
+        with suppress(EOFError, OSError), ExitStack() as stack:
             client, _ = self.socket.accept()
             client.setblocking(True)
             for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
                 client.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _CLIENT_SECONDS, 0))
-            with Connection(client.detach()) as connection:
-                connection.send_bytes(_reply(engine, connection.recv_bytes(_MOST_REQUEST_BYTES)))
+            connection = stack.enter_context(Connection(client.detach()))
+            request = connection.recv_bytes(_MOST_REQUEST_BYTES)
+            if request.startswith(_BATCH):
+                stack.pop_all()
+                _take(request, hand_over).add_done_callback(partial(_answer_batch, connection))
+            else:
+                connection.send_bytes(_reply(partial(_perform_and_log, engine, request)))
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
         self.socket.close()
 
 
+class RunningDaemon:
+    """The engine of the daemon that runs on a state, as far as a command on files needs it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def ask(self, operation: str, **arguments: Any) -> Any:
+        return _exchange(self._folder, _request(operation, arguments))
+
+    def ingest(self, arrivals: Sequence[Arrival]) -> "Ingested":
+        """The daemon commits a batch in parts, so after a failure its start may be kept."""
+        from daemon.engine.engine import Ingested
+
+        predictions, *counts = _exchange(self._folder, _batch_start() + pickle.dumps(arrivals))
+        return Ingested([each.encode() for each in predictions], *counts)
+
+    def ingest_all(self, arrivals: Iterable[Arrival]) -> Iterator["Ingested"]:
+        return map(self.ingest, batched(arrivals))
+
+
 @contextmanager
-def operator(folder: Path, *, writes: bool) -> Iterator[Ask]:
-    """Yield a way to run operations: in the running daemon, or else on an engine opened here."""
+def store_or_daemon(folder: Path, *, writes: bool = True) -> Iterator[Store | RunningDaemon]:
+    """Yield the daemon that runs on a state, or else the state, which a writer may create."""
     deadline = time.monotonic() + _WRITER_WAIT_SECONDS
     while not _is_served(folder):
-        Store(folder, writable=False).close()
         try:
             store = Store(folder, writable=writes)
         except StateInUse:
@@ -82,10 +127,24 @@ def operator(folder: Path, *, writes: bool) -> Iterator[Ask]:
                 raise
             time.sleep(0.2)
             continue
-        with store, local(store) as ask:
-            yield ask
+        with store:
+            yield store
         return
-    yield partial(_remote, folder)
+    yield RunningDaemon(folder)
+
+
+@contextmanager
+def operator(folder: Path, *, writes: bool) -> Iterator[Ask]:
+    """Yield a way to run operations: in the running daemon, or else on an engine opened here."""
+    if not _is_served(folder):
+        # An operation must not create a state.
+        Store(folder, writable=False).close()
+    with store_or_daemon(folder, writes=writes) as reached:
+        if isinstance(reached, RunningDaemon):
+            yield reached.ask
+        else:
+            with local(reached) as ask:
+                yield ask
 
 
 @contextmanager
@@ -110,7 +169,7 @@ def _request(operation: str, arguments: dict[str, Any]) -> bytes:
 
 def _perform(engine: "Engine", request: bytes) -> Any:
     asked = orjson.loads(request)
-    if (operation := asked["operation"]) not in (*_QUESTIONS, *_ACTIONS, *_STEPS_OF_A_REBUILD):
+    if (operation := asked["operation"]) not in _OPERATIONS:
         raise PatentdError(f"the running daemon has no operation {operation!r}")
     with engine.lock:
         if not engine.sound and operation not in _STEPS_OF_A_REBUILD:
@@ -118,12 +177,41 @@ def _perform(engine: "Engine", request: bytes) -> Any:
         return getattr(engine, operation)(**asked["arguments"])
 
 
-def _reply(engine: "Engine", request: bytes) -> bytes:
+def _perform_and_log(engine: "Engine", request: bytes) -> Any:
+    result = _perform(engine, request)
+    if (operation := orjson.loads(request)["operation"]) in _ACTIONS:
+        log.info("applied an operator's request: %s", operation)
+    return result
+
+
+@cache
+def _batch_start() -> bytes:
+    return b"%b%b\n" % (_BATCH, version("patentd").encode())
+
+
+def _take(request: bytes, hand_over: HandOver) -> Future["Ingested"]:
     try:
-        reply = orjson.dumps({"result": _perform(engine, request)})
-        if (operation := orjson.loads(request)["operation"]) in _ACTIONS:
-            log.info("applied an operator's request: %s", operation)
-        return reply
+        if not request.startswith(_batch_start()):
+            raise PatentdError("the running daemon is another release of patentd; restart it")
+        return hand_over(pickle.loads(request.removeprefix(_batch_start())))
+    except Exception as error:
+        failed = Future["Ingested"]()
+        failed.set_exception(error)
+        return failed
+
+
+def _answer_batch(connection: Connection, taken: Future["Ingested"]) -> None:
+    def result() -> list[Any]:
+        predictions, *counts = taken.result()
+        return [[each.decode() for each in predictions], *counts]
+
+    with connection, suppress(OSError):
+        connection.send_bytes(_reply(result))
+
+
+def _reply(result: Callable[[], Any]) -> bytes:
+    try:
+        return orjson.dumps({"result": result()})
     except PatentdError as error:
         cause, usage = str(error), isinstance(error, SettingsError)
     except (OSError, sqlite3.OperationalError) as error:
@@ -160,8 +248,7 @@ def _is_served(folder: Path) -> bool:
     return True
 
 
-def _remote(folder: Path, /, operation: str, **arguments: Any) -> Any:
-    request = _request(operation, arguments)
+def _exchange(folder: Path, request: bytes) -> Any:
     try:
         with _connect(folder) as connection:
             connection.send_bytes(request)

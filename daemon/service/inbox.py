@@ -43,9 +43,12 @@ class Inbox:
     def submit(self, arrival: Arrival, revision: int | None) -> Future[None]:
         waiting = _Waiting(arrival, revision, Future())
         self._waiting.append(waiting)
+        self.wake()
+        return waiting.durable
+
+    def wake(self) -> None:
         with suppress(OSError):
             self._waker.send(b".")
-        return waiting.durable
 
     def step(self) -> None:
         """Commit what waits now, and only then answer."""

@@ -15,8 +15,9 @@ from daemon.engine.engine import Engine
 from daemon.http.server import serving
 from daemon.service import systemd
 from daemon.service.control import ControlSocket
+from daemon.service.handover import Handover
 from daemon.service.inbox import Destination, Inbox
-from daemon.service.vitals import Vitals
+from daemon.service.vitals import RECOVERING, Vitals
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,8 @@ def serve(
         stack.callback(engine.close)
         control = stack.enter_context(closing(ControlSocket(engine.store.folder)))
         inbox = stack.enter_context(closing(Inbox(vitals)))
+        handover = stack.enter_context(closing(Handover(vitals, inbox.wake)))
+        vitals.hand_over = handover.submit
         destination: Destination = inbox
         if make_destination:
             destination = stack.enter_context(closing(make_destination(vitals)))
@@ -58,7 +61,7 @@ def serve(
             systemd.watchdog(vitals.is_healthy, lambda: vitals.problem or "working")
         )
         stack.callback(feed.halt)
-        _Loop(settings, vitals, feed, inbox, control, stop).run()
+        _Loop(settings, vitals, feed, inbox, handover, control, stop).run()
 
 
 class _Loop:
@@ -68,6 +71,7 @@ class _Loop:
         vitals: Vitals,
         feed: Feed,
         inbox: Inbox,
+        handover: Handover,
         control: ControlSocket,
         stop: threading.Event,
     ) -> None:
@@ -76,11 +80,12 @@ class _Loop:
         self._engine = vitals.engine
         self._feed = feed
         self._inbox = inbox
+        self._handover = handover
         self._control = control
         self._stop = stop
         self._retention_at = self._retry_at = 0.0
         self._retry_seconds = _FIRST_RETRY_SECONDS
-        self._unindexed = 0
+        self._busy = False
 
     def run(self) -> None:
         engine = self._engine
@@ -92,8 +97,8 @@ class _Loop:
             self._vitals.beat()
             self._guarded(self._turn)
             waitables = [self._control.socket, self._inbox.socket, *self._feed.waitables()]
-            wait(waitables, timeout=0 if self._unindexed else 0.05)
-            self._control.serve(engine)
+            wait(waitables, timeout=0 if self._busy else 0.05)
+            self._control.serve(engine, self._handover.submit)
         systemd.notify("STOPPING=1")
         self._vitals.problem = "stopping"
         if engine.sound:
@@ -101,15 +106,14 @@ class _Loop:
         log.info("stopped")
 
     def _turn(self) -> None:
-        engine, self._unindexed = self._engine, 0
+        engine, self._busy = self._engine, False
         if time.monotonic() < self._retry_at:
-            self._inbox.refuse_waiting()
+            self._refuse_waiting()
             return
         if shutil.disk_usage(engine.store.folder).free < _RESERVE_BYTES:
             self._stop_consuming(f"under {_RESERVE_BYTES >> 20} MiB of the disk is free")
             return
-        if not engine.sound:
-            engine.recover(self._recovering)
+        self._recover_if_need_be()
         if self._vitals.cannot_write:
             with engine.writing():
                 engine.store.metadata.resumed_at = time.time()
@@ -117,12 +121,21 @@ class _Loop:
             log.info("the state can be written again")
         self._feed.step()
         self._inbox.step()
+        handed = self._handover.step()
         with engine.lock:
-            self._unindexed = engine.desk.keep_up()
+            self._busy = bool(engine.desk.keep_up()) or handed
             engine.snapshotter.tick(self._settings.snapshots)
             if time.monotonic() >= self._retention_at:
                 more = engine.apply_retention(self._settings.retention)
                 self._retention_at = time.monotonic() + (1 if more else _RETENTION_SECONDS)
+
+    def _recover_if_need_be(self) -> None:
+        """After a failed write nothing can be read until the model is back, so be unready."""
+        with self._engine.lock:
+            if not self._engine.sound:
+                problem, self._vitals.problem = self._vitals.problem, RECOVERING
+                self._engine.recover(self._recovering)
+                self._vitals.problem = problem
 
     def _finish(self) -> None:
         self._inbox.step()
@@ -145,10 +158,14 @@ class _Loop:
     def _stop_consuming(self, cause: str) -> None:
         self._feed.halt()
         self._vitals.problem = f"cannot write the state (is the disk full?): {cause}"
-        self._inbox.refuse_waiting()
+        self._refuse_waiting()
         if not self._vitals.cannot_write:
             log.error("%s; consuming stops until it can, and nothing is lost", self._vitals.problem)
         self._vitals.cannot_write = True
+
+    def _refuse_waiting(self) -> None:
+        self._inbox.refuse_waiting()
+        self._handover.refuse_waiting()
 
     def _recovering(self, _seq: int, _head: int) -> None:
         if self._stop.is_set():

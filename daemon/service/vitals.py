@@ -3,17 +3,23 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 
-from daemon.engine.engine import Engine
+from daemon.arrivals import Arrival
+from daemon.engine.engine import Engine, Ingested
 
+RECOVERING = "recovering the state"
 STALLED_AFTER_SECONDS = 120
 _READERS_STAY_SECONDS = 60
 
 
 class Vitals:
+    hand_over: Callable[[Sequence[Arrival]], Future[Ingested]]
+    """Gives a batch of a file's records to the loop, from any thread."""
+
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.problem: str | None = "recovering the state"
+        self.problem: str | None = RECOVERING
         """Why the daemon is not ready; None when it is."""
         self.cannot_write = False
         self.lag: dict[str, int] = {}

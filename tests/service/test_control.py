@@ -31,7 +31,7 @@ def served(tmp_path, monkeypatch):
         def as_client(work):
             done = pool.submit(work, folder)
             while not done.done():
-                server.serve(engine)
+                server.serve(engine, None)
             return done.result()
 
         yield engine, as_client
@@ -45,7 +45,7 @@ def asking(operation, **arguments):
     return work
 
 
-@pytest.mark.parametrize("request_", [b"{", b"[]", b'{"operation": "status"}'])
+@pytest.mark.parametrize("request_", [b"{", b"[]", b'{"operation": "status"}', b"batch 0\n"])
 def test_a_malformed_request_gets_an_error(served, request_):
     def send(folder):
         with control._connect(folder) as connection:
