@@ -1,11 +1,13 @@
 import csv
 import io
+import tempfile
+from datetime import datetime
 
 import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from daemon.output import writers
+from daemon.output import workbook, writers
 
 FORMULAS = ["=1+1", "+81", "-x", "@SUM(A1)", "\t=1", " =1", "＝1", '=HYPERLINK("x","y")']
 TEXTS = ["00123", "画像処理装置", 'a,"b"\nc', "#N/A", "form\x0cfeed", "_x0041_", "<r>a</r>"]
@@ -40,6 +42,33 @@ def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
     ("rows", "expected"), [(0, [[]]), (2, [[0, 1]]), (5, [[0, 1], [2, 3], [4]])]
 )
 def test_rows_past_a_sheets_limit_go_on_the_next(monkeypatch, rows, expected):
-    monkeypatch.setattr(writers, "SHEET_ROWS", 2)
+    monkeypatch.setattr(workbook, "SHEET_ROWS", 2)
     found = [[cell.value for cell in sheet] for sheet in sheets(range(rows))]
     assert found == [["value", *each] for each in expected]
+
+
+def test_the_guard_comes_off_exactly():
+    texts = [*FORMULAS, *TEXTS, "'=1", "''-x", "'tis", "-80C storage", "-5"]
+    _, *rows = csv.reader(io.StringIO(written("csv", texts).decode("utf-8-sig"), newline=""))
+    assert [writers.unguarded(row[0]) for row in rows] == texts
+    assert rows[-1] == ["-5"]
+
+
+def test_xlsx_keeps_times_truth_values_and_wide_rows():
+    values = [datetime(2020, 1, 14), datetime(2020, 1, 14, 9, 30), True, None, "a\r\nb", *range(60)]
+    out = io.BytesIO()
+    writers.write_cells(out, "xlsx", ["header"], [values])
+    _, row = load_workbook(out).active.values
+    assert list(row) == values
+
+
+def test_a_workbook_under_way_has_no_temporary_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    seen = []
+
+    def texts():
+        yield from ["an abstract " * 100] * 100
+        seen.extend(tmp_path.iterdir())
+
+    assert len(sheets(texts())[0]) == 101
+    assert seen == []
