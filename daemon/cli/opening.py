@@ -1,8 +1,10 @@
 """From a command's flags to its settings, its input and its state."""
 
+import os
+import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,11 +14,15 @@ import typer
 from daemon.arrivals import Arrival, Item, from_files
 from daemon.cli.terminal import progress, say
 from daemon.config import Settings, load_settings
+from daemon.config.loading import read_yaml
+from daemon.config.stored import STORED
 from daemon.readers import ReadOptions, read, total_bytes
 from daemon.runtime.logs import configure_logs
 from daemon.schemes import Scheme
 from daemon.service.control import operator
+from daemon.store.database import FILE_NAME, Database
 from daemon.store.folder import Store
+from daemon.store.metadata import Metadata
 
 if TYPE_CHECKING:
     from daemon.service.control import Ask
@@ -31,6 +37,29 @@ def settings_from(
     settings = load_settings(config, overrides, stored=stored)
     configure_logs(settings.log)
     return settings.model_copy(update={"state": state}) if state else settings
+
+
+def state_settings(
+    config: Path | None,
+    overrides: Sequence[str] | None,
+    state: Path | None,
+    for_new_state: Mapping[str, Any] | None = None,
+) -> Settings:
+    """Lay the settings over the state's own. A file that sets any of those replaces them all."""
+    if config and STORED & read_yaml(config).keys():
+        return settings_from(config, overrides, state)
+    stored = own_settings(state_folder(config, overrides, state))
+    return settings_from(config, overrides, state, stored or for_new_state)
+
+
+def own_settings(folder: Path) -> dict[str, Any] | None:
+    """Return the settings that a state last ran with; None if there is no state yet."""
+    # A folder that cannot be read is left for the command to refuse in its own words.
+    if not os.access(folder / FILE_NAME, os.R_OK):
+        return None
+    with closing(Database(folder, writable=False)) as database:
+        metadata = Metadata(database)
+        return metadata.current_settings() if metadata.epoch else None
 
 
 def require_encoder(settings: Settings) -> None:
@@ -49,7 +78,7 @@ def state_folder(config: Path | None, overrides: Sequence[str] | None, state: Pa
 def asking(
     config: Path | None, overrides: Sequence[str] | None, state: Path | None, *, writes: bool
 ) -> Iterator["Ask"]:
-    with operator(settings_from(config, overrides, state).state, writes=writes) as ask:
+    with operator(state_settings(config, overrides, state).state, writes=writes) as ask:
         yield ask
 
 
@@ -70,6 +99,13 @@ def kept_or_temporary(state: Path | None) -> Iterator[Store]:
         return
     with (
         tempfile.TemporaryDirectory(prefix="patentd-") as folder,
+        # The state holds patent text. This removes it when our end of the pipe closes, as it
+        # does after a kill too.
+        subprocess.Popen(
+            ["/bin/sh", "-c", 'read _; rm -rf -- "$0"', folder],
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        ),
         Store(Path(folder), writable=True, durable=False) as store,
     ):
         yield store

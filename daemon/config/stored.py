@@ -9,13 +9,13 @@ import orjson
 from daemon.config.model import Settings
 from daemon.config.task import SEMANTIC
 
-_STORED = {"features", "parser_model", "encoder", "schemes", "tasks", "shard", "memory", "output"}
+STORED = {"features", "parser_model", "encoder", "schemes", "tasks", "shard", "memory", "output"}
 _FREE_TO_CHANGE = {"serve", "selection", "definitions", "units"}
 
 
 def stored_form(settings: Settings) -> dict[str, Any]:
     """Return the settings that belong to a state. No address or secret is among them."""
-    stored = settings.model_dump(mode="json", include=_STORED)
+    stored = settings.model_dump(mode="json", include=STORED)
     for task in stored["tasks"].values():
         *others, last = task["learners"]
         # The encoder adds its learner, which must go again when a rebuild takes the encoder away.
