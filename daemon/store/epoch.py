@@ -1,8 +1,11 @@
 """An epoch is everything besides the journal that decides the model. A rebuild starts a new one."""
 
 import uuid
-from typing import Any, Self
+from bisect import bisect_left
+from typing import Any, NamedTuple, Self
 
+import orjson
+import xxhash
 from pydantic import BaseModel
 
 from daemon.config import Settings
@@ -13,7 +16,7 @@ from daemon.schemes.revisions import Revision
 from daemon.store.editions import InForce
 from daemon.store.journal import Event
 
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 """Raised by a release under which the same journal replays to another model."""
 
 Period = tuple[float, float]
@@ -36,18 +39,27 @@ class Exclusion(BaseModel):
         )
 
 
+class Repair(NamedTuple):
+    """What came after one position is learned as things stood at a later one."""
+
+    after: int
+    horizon: int
+
+
 class Epoch(BaseModel):
     id: str
     model_version: int = 1
     """That of the release which began the epoch. Format 1 does not store it."""
     since: int = 0
-    """Changes up to this journal position are already part of `settings` and `editions`."""
+    """Where it began. Changes up to there are already part of `settings` and `editions`."""
     settings: dict[str, Any]
     definitions: dict[str, list[Definition]]
     editions: InForce = InForce()
     encoder: ModelIdentity | None = None
     exclusions: list[Exclusion] = []
     revisions: list[Revision] = []
+    repairs: list[Repair] = []
+    """Both positions ascend. A repair keeps the epoch's `id`."""
 
     @classmethod
     def of(cls, settings: Settings, editions: InForce, encoder: ModelIdentity | None) -> Self:
@@ -60,7 +72,33 @@ class Epoch(BaseModel):
         )
 
     def successor(self, since: int, **changes: Any) -> Self:
-        return type(self)(**{**dict(self), **_new_identity(), "since": since, **changes})
+        """Return an epoch that is learned from the journal's start."""
+        fresh = {**_new_identity(), "since": since, "repairs": []}
+        return type(self)(**{**dict(self), **fresh, **changes})
+
+    def repaired(self, repair: Repair) -> Self:
+        """Add a repair, and drop those that a wider one covers."""
+        kept: list[Repair] = []
+        for each in sorted([*self.repairs, repair], key=lambda r: (r.after, -r.horizon)):
+            if not kept or each.horizon > kept[-1].horizon:
+                kept.append(each)
+        return self.model_copy(update={"repairs": kept})
+
+    @property
+    def last_horizon(self) -> int:
+        return self.repairs[-1].horizon if self.repairs else self.since
+
+    def horizon(self, seq: int) -> int:
+        """Return the position whose standing sets decide what `seq` teaches; 0 if there is none."""
+        count = bisect_left(self.repairs, (seq,))
+        horizon = self.repairs[count - 1].horizon if count else self.since
+        return horizon if seq <= horizon else 0
+
+    def name_at(self, seq: int) -> str:
+        """Name the model at a position. A repair that starts there or later does not change it."""
+        earlier = self.repairs[: bisect_left(self.repairs, (seq,))]
+        digest = xxhash.xxh3_64_hexdigest(orjson.dumps(earlier, tuple))
+        return f"{self.id}.{digest}" if earlier else self.id
 
 
 def all_definitions(settings: Settings) -> dict[str, list[Definition]]:
