@@ -1,13 +1,18 @@
 """Find a scheme's labels by the words of their titles."""
 
 import re
+from functools import lru_cache
 
+import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 
 from daemon.schemes.edition import Edition, Texts
 from daemon.schemes.scheme import Scheme
 
 MAX_WORDS = 20
+_LOWER_CASE = 0x20
+_IN_A_WORD = np.array([bytes([byte]).isalnum() for byte in range(256)])
 
 
 def search(scheme: Scheme, query: str, limit: int) -> list[str]:
@@ -17,31 +22,56 @@ def search(scheme: Scheme, query: str, limit: int) -> list[str]:
     words in their own title come first, and then those with shorter titles.
     """
     edition = scheme.edition
+    if not len(edition):
+        return []
     columns = [edition.titles, edition.labels] if scheme.is_own else [edition.titles]
-    words = list(dict.fromkeys(re.findall(r"\w+", query)))[:MAX_WORDS]
-    found = [{number for each in columns for number in _holding(each, word)} for word in words]
-    ranked = sorted(
-        (-sum(number in each for each in found), len(edition.titles[number]), number)
-        for number in set[int]().union(*found)
-        if all(_at_or_above(edition, number, each) for each in found)
-    )
-    return [edition.labels[number] for *_, number in ranked[:limit]]
+    own, complete = np.zeros(len(edition), np.int64), np.ones(len(edition), bool)
+    for word in list(dict.fromkeys(re.findall(r"\w+", query)))[:MAX_WORDS]:
+        found = np.logical_or.reduce([_holding(each, word) for each in columns])
+        own += found
+        complete &= _at_or_below(edition, found)
+    numbers = np.flatnonzero(complete & (own > 0))
+    lengths = np.diff(_starts(edition.titles))[numbers]
+    best = numbers[np.lexsort((lengths, -own[numbers]))[:limit]]
+    return [edition.labels[number] for number in best.tolist()]
 
 
-def _holding(texts: Texts, word: str) -> set[int]:
+def beginning(word: str) -> str:
+    """Return what the English forms of a word begin with, in lower case.
+
+    >>> beginning("Batteries"), beginning("battery"), beginning("taxi")
+    ('batter', 'batter', 'taxi')
+    """
+    word = word.lower()
+    stem: str = Stemmer.Stemmer("english").stemWord(word)
+    stem = stem if stem == word else stem.removesuffix("i")
+    return stem if stem and word.startswith(stem) else word
+
+
+# Each key press asks for the earlier words again.
+@lru_cache(MAX_WORDS)
+def _holding(texts: Texts, word: str) -> NDArray[np.bool_]:
+    data = np.frombuffer(texts.data, np.uint8)
     if word.isascii():
-        # "batteries" is stemmed to "batteri", which does not begin "battery".
-        stem = Stemmer.Stemmer("english").stemWord(word.lower())
-        stem = stem if stem == word.lower() else stem.removesuffix("i")
-        pattern = re.compile(rf"\b(?:{stem}|{word})".encode(), re.IGNORECASE)
+        first, *rest = beginning(word).encode()
+        offsets = np.flatnonzero(data | _LOWER_CASE == first | _LOWER_CASE)
+        for at, letter in enumerate(rest, 1):
+            following = data.take(offsets + at, mode="clip")
+            offsets = offsets[following | _LOWER_CASE == letter | _LOWER_CASE]
+        offsets = offsets[~_IN_A_WORD[data[offsets - 1]]]
     else:
         # Japanese has no spaces, and a pattern of bytes ignores only ASCII's case.
         forms = {word, word.lower(), word.upper(), word.capitalize()}
-        pattern = re.compile("|".join(forms).encode(), re.IGNORECASE)
-    return {texts.index_at(match.start()) for match in pattern.finditer(texts.data)}
+        matches = re.finditer("|".join(forms).encode(), texts.data, re.IGNORECASE)
+        offsets = np.fromiter((match.start() for match in matches), np.intp)
+    return np.diff(np.searchsorted(offsets, _starts(texts))) > 0
 
 
-def _at_or_above(edition: Edition, number: int, among: set[int]) -> bool:
-    while number >= 0 and number not in among:
-        number = edition.parents[number]
-    return number >= 0
+def _starts(texts: Texts) -> NDArray[np.uint32]:
+    return np.asarray(texts._starts)
+
+
+def _at_or_below(edition: Edition, found: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Labels are numbered depth first, so each found one covers a range."""
+    reach = np.maximum.accumulate(np.where(found, np.asarray(edition.ends), 0))
+    return reach > np.arange(len(found))
