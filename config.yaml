@@ -83,6 +83,7 @@ parser_model: en_core_web_sm      # spaCy's model for triples, by name or folder
 
 encoder:
   model: null                     # a sentence encoder's hub name or folder; see docs/encoder.md
+  device: cpu                     # or gpu, where PyTorch finds one; needs no rebuild
 
 tasks:                            # `NAME: null` removes a task
   ipc:

@@ -72,6 +72,7 @@ class Features(Section):
 
 class EncoderSettings(Section):
     model: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
+    device: Literal["cpu", "gpu"] = "cpu"
 
 
 class Memory(Section):
@@ -197,6 +198,10 @@ class Settings(Section):
         """The official schemes and the user's own, as yet without editions or revisions."""
         own = {n: OwnScheme(n, separator=each.separator) for n, each in self.schemes.items()}
         return OFFICIAL | {name: each for name, each in own.items() if name not in OFFICIAL}
+
+    @property
+    def is_portfolio(self) -> bool:
+        return all(task.scheme not in OFFICIAL for task in self.tasks.values())
 
     @property
     def schemes_cut_by_tree(self) -> list[str]:
