@@ -50,7 +50,6 @@ _FIRST_PCT_YEAR = 78
 _FIRST_UNEXAMINED_UTILITY_MODEL = 3_000_000
 
 _US_OR_EP = re.compile("(US[1-9][0-9]{4,7}|US20[0-9]{9}|EP[0-9]{7})(?:[AB][0-9]?)?")
-_US_IN_WORDS = re.compile(r"^U\.? ?S\.? ?(?:PAT(?:ENT|\.)? ?)?(?:NO\.? ?)?", re.IGNORECASE)
 _THREE_LETTERS = re.compile("[A-Za-z]{3}")
 _SPLIT_DIGITS = re.compile("[0-9] ?[/-] ?[0-9]")
 _SERIES_AND_DIGITS = re.compile("([A-Z]*)([0-9]+)")
@@ -59,12 +58,11 @@ _KOREAN_UTILITY_MODEL = re.compile("[^0-9]*20(?:[^0-9]*[0-9]){11}[^0-9]*")
 _SERIES = {
     "US": {"D": "", "RE": "", "PP": "", "H": "", "T": "", "X": ""},
     "JP": {"H": "", "S": "", "WO": "", "D": ""},
-    "TW": {"I": "B", "M": "U", "D": "S"},
-    "BR": {"PI": "A", "MU": "U"},
-    "MX": {"PA": "A"},
+    "TW": {"I": "", "M": "U", "D": "S"},
+    "BR": {"PI": "", "MU": "U"},
+    "MX": {"PA": ""},
     "AT": {"E": "T"},
 }
-_US_SERIES_OF_KIND = {"S": "D", "E": "RE", "P": "PP", "H": "H"}
 # The kinds that are stages of one number. Poland, Czechia, Denmark and others that are not here
 # number applications and grants in series that overlap. So did China, whose C was such a grant.
 _STAGES = {
@@ -131,7 +129,7 @@ def kind_code(text: str) -> str:
 def identity(id: str) -> str:
     """Return what every spelling and every stage of one patent share; any other id stays.
 
-    States store these keys, so changing one changes the state's format.
+    It keeps the id's `publication_key`. States store it, so a change is one of their format.
 
     >>> identity("US 8,930,553"), identity("CN110123456B"), identity("DE 20 2010 012 345 U1")
     ('US8930553', 'CN110123456', 'DE202010012345U')
@@ -140,7 +138,12 @@ def identity(id: str) -> str:
     """
     if plain := _US_OR_EP.fullmatch(id):
         return plain[1]
-    return _identity(id) if len(id) <= _MAX_LENGTH else id
+    return (len(id) <= _MAX_LENGTH and _identity(id)) or id
+
+
+def names_publication(text: str) -> bool:
+    """Tell a whole publication number from what only parses as one, such as CASE-17."""
+    return bool(_US_OR_EP.fullmatch(text) or (len(text) <= _MAX_LENGTH and _identity(text)))
 
 
 def application_key(text: str) -> str:
@@ -167,6 +170,8 @@ def application_key(text: str) -> str:
         number = publication.number
     elif office == "US" and len(number) == 12:  # the EPO puts the year of filing in front
         number = number[4:]
+    elif office == "US" and kind == "A" and "/" not in text:  # or, until 2010, behind the serial
+        return f"US{number}A"
     elif office == "EP" and len(number) == 11:  # and writes EP 19123456 as EP20190123456
         number = number[2:4] + number[5:]
     elif office == "KR" and len(number) == 13:
@@ -211,29 +216,27 @@ def _key(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _identity(id: str) -> str:
-    text = _US_IN_WORDS.sub("US", unicodedata.normalize("NFKC", id).strip())
+def _identity(id: str) -> str | None:
+    text = unicodedata.normalize("NFKC", id).strip()
     publication = _parse(text)
     if not publication or not _is_whole(publication, text):
-        return id
+        return None
     office, number, kind = publication
     kind = kind[:1]
     if office == "US":
-        is_bare_grant = number.isdigit() and len(number) <= 8
-        return office + (_US_SERIES_OF_KIND.get(kind, "") if is_bare_grant else "") + number
+        # Without its letters, only the kind tells a design, a reissue or a plant from a patent.
+        is_other = number.isdigit() and len(number) <= 8 and kind in ("S", "E", "P", "H")
+        return office + number + (kind if is_other else "")
     if office in ("EP", "WO"):
         return office + number
     if office == "JP":
-        return "".join(publication)
-    if office == "KR":
-        if kind in ("B", "Y") and len(number) <= 7:
-            number = ("10" if kind == "B" else "20") + number.zfill(7)
-        if not kind and _KOREAN_UTILITY_MODEL.fullmatch(text):
-            kind = "U"
-    kind = kind or _implied_kind(office, number)
+        spelled = "".join(publication)
+        return spelled if _parse(spelled) == publication else None
+    if office == "KR" and not kind and _KOREAN_UTILITY_MODEL.fullmatch(text):
+        kind = "U"
     if office in _STAGES:
         kind = "" if kind in _STAGES[office] else kind.replace("Y", "U")
-    return office + number + kind
+    return office + number + (kind or _implied_kind(office, number))
 
 
 def _is_whole(publication: _Publication, text: str) -> bool:

@@ -52,7 +52,7 @@ class OwnScheme(Scheme):
             raise SymbolError(f"{quote(label)} has nothing on one side of {self.separator!r}")
         if self.separator and label.count(self.separator) >= MAX_LABEL_DEPTH:
             raise SymbolError(f"{quote(label)} is more than {MAX_LABEL_DEPTH} levels deep")
-        return NONE_OF_THESE if folded(label) == NONE_OF_THESE else label
+        return NONE_OF_THESE if label.lower() == NONE_OF_THESE else label
 
     def folded(self, label: str) -> str:
         return folded(label)

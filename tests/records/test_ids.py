@@ -58,8 +58,9 @@ def test_the_kind_code_tells_versions_apart():
 
 PATENTS = [
     *([id, *others] for id, others in SPELLINGS.items() if not id.startswith("CN")),
-    ["US8930553", "US8930553B2", "US 8,930,553", "U.S. Pat. No. 8,930,553", "ＵＳ８９３０５５３"],
-    ["USD712345", "US712345S"],
+    ["US8930553", "US8930553B2", "US 8,930,553", "ＵＳ８９３０５５３"],
+    ["USD712345", "US D712,345 S"],
+    ["US712345S"],
     ["US712345", "US712345A"],
     ["EP0001234", "EP 0001234", "EP1234A1"],
     ["CN110123456", "CN110123456A", "CN 110123456 B"],
@@ -76,7 +77,7 @@ PATENTS = [
     ["DE7012345U", "DE7012345U1"],
     ["KR20100012345A", "KR 10-2010-0012345", "KR1020100012345A"],
     ["KR20100012345U", "KR 20-2010-0012345"],
-    ["KR101234567B", "KR 10-1234567", "KR1234567B1"],
+    ["KR101234567B", "KR 10-1234567", "KR101234567B1"],
     ["TWI123456", "TW I123456 B"],
     ["GB2412345", "GB2412345A", "GB 2 412 345 B"],
     ["PL212345A", "PL212345A1"],
@@ -99,6 +100,7 @@ def test_any_other_id_is_its_own_identity(id):
 
 APPLICATIONS = [
     ["US15/123456", "US 15/123,456", "US-201615123456-A", "US15123456"],
+    ["US 15123456 A"],
     ["US09/123456", "US9123456"],
     ["EP19123456.7", "EP19123456A", "EP20190123456", "EP 19 123 456.7"],
     ["特願2010-12345", "JP2010012345A", "JP 2010-012345"],
@@ -121,7 +123,24 @@ def test_a_placeholder_joins_no_patents(text):
     assert family_key(text) == application_key(text) == ""
 
 
-prefixes = st.sampled_from(["US", "EP", "WO", "JP", "JPH", "JPWO", "KR", "特開平", "特許", "再表"])
+prefixes = st.sampled_from(
+    [
+        "US",
+        "USD",
+        "EP",
+        "WO",
+        "JP",
+        "JPH",
+        "JPWO",
+        "KR",
+        "CN",
+        "DE",
+        "TWI",
+        "特開平",
+        "特許",
+        "再表",
+    ]
+)
 near_numbers = st.builds(str.__add__, prefixes, st.text("0012345789 -/,.ABU", max_size=16))
 
 
@@ -133,3 +152,4 @@ def test_no_string_crashes_or_is_lost(text):
     kind_code(text)
     application_key(text)
     assert identity(identity(text)) == identity(text)
+    assert publication_key(identity(text)) == publication_key(text)
