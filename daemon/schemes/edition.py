@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Self
@@ -28,13 +28,10 @@ class Texts:
 
     def __init__(self, data: bytes, starts: bytes) -> None:
         self.data = data
-        self._starts = memoryview(starts).cast("I")
+        self.starts = memoryview(starts).cast("I")
 
     def __getitem__(self, index: int) -> str:
-        return self.data[self._starts[index] : self._starts[index + 1] - 1].decode()
-
-    def index_at(self, offset: int) -> int:
-        return bisect_right(self._starts, offset) - 1
+        return self.data[self.starts[index] : self.starts[index + 1] - 1].decode()
 
 
 class Edition:

@@ -31,7 +31,7 @@ def search(scheme: Scheme, query: str, limit: int) -> list[str]:
         own += found
         complete &= _at_or_below(edition, found)
     numbers = np.flatnonzero(complete & (own > 0))
-    lengths = np.diff(_starts(edition.titles))[numbers]
+    lengths = np.diff(np.asarray(edition.titles.starts))[numbers]
     best = numbers[np.lexsort((lengths, -own[numbers]))[:limit]]
     return [edition.labels[number] for number in best.tolist()]
 
@@ -64,11 +64,7 @@ def _holding(texts: Texts, word: str) -> NDArray[np.bool_]:
         forms = {word, word.lower(), word.upper(), word.capitalize()}
         matches = re.finditer("|".join(forms).encode(), texts.data, re.IGNORECASE)
         offsets = np.fromiter((match.start() for match in matches), np.intp)
-    return np.diff(np.searchsorted(offsets, _starts(texts))) > 0
-
-
-def _starts(texts: Texts) -> NDArray[np.uint32]:
-    return np.asarray(texts._starts)
+    return np.diff(np.searchsorted(offsets, np.asarray(texts.starts))) > 0
 
 
 def _at_or_below(edition: Edition, found: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import time
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -30,6 +31,7 @@ class Desk:
         self._state = state
         self._index: Index | None = None
         self._head = 0
+        self._opening = ""
         self._retry_at = 0.0
 
     def keep_up(self) -> int:
@@ -42,6 +44,7 @@ class Desk:
                 if time.monotonic() < self._retry_at:
                     return 0
                 self._index, self._head = Index(self._state.store, classifier), classifier.seq
+                self._opening = uuid.uuid4().hex[:8]
             self._index.advance(classifier.seq - self._head + _BACKLOG_STEP)
         # Learning must go on, whatever becomes of the index.
         except Exception as error:
@@ -71,7 +74,12 @@ class Desk:
             }
 
     def summary(self) -> dict[str, Any]:
-        return listings.summary(self._state.classifier)
+        classifier = self._state.classifier
+        stamp = f"{self._opening} {classifier.seq} {self._share_indexed()}"
+        return listings.summary(classifier) | {"started": self._opening, "stamp": stamp}
+
+    def label_events(self, patent_id: str) -> dict[str, Any]:
+        return patent_view.label_events(self._state.classifier.history(patent_id))
 
     def precedents(self, patent: Patent | None) -> dict[str, Any]:
         """A classification is still of use without them, so a broken index gives none."""

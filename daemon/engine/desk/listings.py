@@ -8,6 +8,7 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.desk.index import Index
 from daemon.engine.desk.precedents import confirmed_labels
 from daemon.engine.desk.queue import ANY_TASK, Position, Queue, Selection
+from daemon.schemes import OwnScheme
 from daemon.store.journal import Kind
 from daemon.store.rankings import PROBABILITY_STEPS, Scope
 
@@ -78,16 +79,20 @@ def outcomes(classifier: Classifier, patent_id: str) -> list[dict[str, Any]]:
 def summary(classifier: Classifier) -> dict[str, Any]:
     tasks = {}
     for name, task in classifier.tasks.items():
-        units = classifier.schemes.units.get(name)
+        units, scheme = classifier.schemes.units.get(name), classifier.tasks.scheme(name)
         tasks[name] = {
             "scheme": task.scheme,
+            "own": scheme.is_own,
+            "separator": scheme.separator if isinstance(scheme, OwnScheme) else None,
             "levels": classifier.tasks.levels[name],
             "served": classifier.served(name),
             "labels_learned": classifier.evaluator.learned[name],
             "suspended": status.routing(classifier, name).get("suspended"),
             "units": sorted({*units.listed.values()}) if units else [],
         }
-    return status.counts(classifier) | {"paused": classifier.paused, "tasks": tasks}
+    is_portfolio = all(each["own"] for each in tasks.values())
+    found = {"paused": classifier.paused, "portfolio": is_portfolio, "tasks": tasks}
+    return status.counts(classifier) | found
 
 
 def rankings(tasks: Mapping[str, Any]) -> Iterator[tuple[Scope, dict[str, Any]]]:

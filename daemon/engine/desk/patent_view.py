@@ -13,6 +13,7 @@ from daemon.engine.desk.listings import outcomes, rankings
 from daemon.engine.desk.precedents import confirmed_labels
 from daemon.engine.desk.preconditions import revision
 from daemon.engine.ingest import predictor, published
+from daemon.engine.state.history import History
 from daemon.records.messages import Patent
 from daemon.store.journal import Event, Kind
 from daemon.store.rankings import Scope
@@ -54,6 +55,14 @@ def view(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
         "history": [_event(classifier, event) for event in events[-_LATEST_EVENTS:]],
         "events": len(events),
     }
+
+
+def label_events(history: History) -> dict[str, Any]:
+    labels = [
+        {"seq": each.seq, "source": each.head.get("source"), "labels": each.head["labels"]}
+        for each in history.labels[-_LATEST_EVENTS:]
+    ]
+    return {"last_seq": history.last_seq, "labels": labels}
 
 
 def _reasons(

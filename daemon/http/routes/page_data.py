@@ -39,6 +39,10 @@ def routes(vitals: Vitals, turns: Turns) -> APIRouter:
     async def last_event(id: str) -> Response:
         return answer(await turns.read(lambda: engine.desk.last_seq(id)))
 
+    @router.get("/label-events")
+    async def label_events(id: str) -> Response:
+        return answer(await turns.read(lambda: engine.desk.label_events(id)))
+
     @router.get("/scheme")
     async def scheme(
         name: str, themes: Themes = (), parent: Text = None, query: Text = None
