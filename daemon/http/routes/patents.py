@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
-from daemon.engine.engine import Engine, QueueOrder, QueuePosition, QueueSelection
+from daemon.engine.desk.queue import Order, Position, Selection
+from daemon.engine.engine import Engine
 from daemon.http.schemas import Found, PatentRecord, Precedent, ReviewPage, refusals
 from daemon.http.turns import Turns, answer
 from daemon.records.messages import MAX_ID_LENGTH
@@ -31,15 +32,15 @@ def routes(engine: Engine, turns: Turns) -> APIRouter:
         within: Annotated[
             str | None, _filter("The first suggestion is this symbol or below it.", alias="class")
         ] = None,
-        order: QueueOrder = "oldest",
+        order: Order = "oldest",
         limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 50,
         cursor: Annotated[
             str | None, _filter("The last page's `next`.", pattern="^[0-9]{1,5}-[0-9]{1,18}$")
         ] = None,
     ) -> Response:
         """Patents with no confirmed label that were not routed `auto`, in pages."""
-        selection = QueueSelection(task, unit, within, order)
-        after = QueuePosition(*map(int, cursor.split("-"))) if cursor else None
+        selection = Selection(task, unit, within, order)
+        after = Position(*map(int, cursor.split("-"))) if cursor else None
         page = await turns.read(lambda: engine.desk.review(selection, after, limit), indexed=True)
         return answer(page)
 

@@ -1,6 +1,7 @@
 from contextlib import closing, contextmanager
 
-from daemon.engine.engine import Engine, QueuePosition, QueueSelection
+from daemon.engine.desk.queue import Position, Selection
+from daemon.engine.engine import Engine
 from daemon.store.folder import Store
 
 
@@ -18,12 +19,12 @@ def queue(desk, limit=500, **selection):
     """Return the items of every page."""
     items, after = [], None
     while True:
-        page = desk.review(QueueSelection(**selection), after, limit)
+        page = desk.review(Selection(**selection), after, limit)
         items += page["items"]
         if not page["next"]:
             assert page["total"] == len(items)
             return items
-        after = QueuePosition(*map(int, page["next"].split("-")))
+        after = Position(*map(int, page["next"].split("-")))
 
 
 def ids(items):
