@@ -45,7 +45,7 @@ class Neighbours:
         self._flags, self._rows = np.zeros(0, np.uint8), 0
         self._names: dict[str, list[str]] = {}
         self._numbers: dict[str, dict[str, int]] = {}
-        self._tags = lru_cache(2**15)(self._tags_of)
+        self._coded = lru_cache(2**15)(self._code)
         self._start_tail()
 
     @property
@@ -61,7 +61,7 @@ class Neighbours:
 
     def trees_changed(self) -> None:
         """Entries stay under the places that their symbols had when they were put."""
-        self._tags.cache_clear()
+        self._coded.cache_clear()
 
     def put(
         self,
@@ -183,8 +183,9 @@ class Neighbours:
         symbols, tags = [], set[int]()
         for scheme, own in labels.items():
             for symbol in own:
-                symbols.append(self._number(scheme, symbol))
-                tags.update(self._tags(scheme, symbol))
+                number, places = self._coded(scheme, symbol)
+                symbols.append(number)
+                tags.update(places)
         row, column, words = self._rows, self._terms, np.array([*symbols, *sorted(tags)], np.uint32)
         entry = row % postings.ROWS, key, seq, hashed(lang), terms, words, len(symbols)
         while (used := postings.add(column.tail, column.used, *entry)) > len(column.tail):
@@ -197,17 +198,16 @@ class Neighbours:
                 other.seal(other.tail[: other.used])
             self._start_tail()
 
-    def _number(self, scheme: str, symbol: str) -> int:
+    def _code(self, scheme: str, symbol: str) -> tuple[int, tuple[int, ...]]:
+        """Return a symbol's number, and the tags of its scheme and of its places."""
         if scheme not in self._names:
             self._names[scheme], self._numbers[scheme] = [], {}
         names, numbers = self._names[scheme], self._numbers[scheme]
         if symbol not in numbers:
             numbers[symbol] = len(names)
             names.append(symbol)
-        return [*self._names].index(scheme) << postings.SCHEME_SHIFT | numbers[symbol]
-
-    def _tags_of(self, scheme: str, symbol: str) -> tuple[int, ...]:
-        return tuple(hashed(f"{scheme}:{each}") for each in ("", *self._places(scheme, symbol)))
+        tags = (hashed(f"{scheme}:{each}") for each in ("", *self._places(scheme, symbol)))
+        return [*self._names].index(scheme) << postings.SCHEME_SHIFT | numbers[symbol], (*tags,)
 
     def _rows_of(self, key: int) -> list[int]:
         rows: list[int] = postings.rows_of(self._terms.files, self._terms.tail, key).tolist()
@@ -250,7 +250,7 @@ class Neighbours:
         def allowed(segment: int) -> Flags:
             own: Flags = self._flags[segment * postings.ROWS :][: postings.ROWS] >= _HAS_VECTOR
             if len(tags):
-                own &= postings.tagged(*index, segment, tags)[: len(own)].view(bool)
+                own &= postings.tagged(*index, segment, len(own), tags).view(bool)
             return own
 
         rows, cosines = self._vectors.nearest(vector, allowed, _COMPARED)

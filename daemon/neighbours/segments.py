@@ -1,4 +1,4 @@
-"""Arrays of words for 65,536 patents each: the newest in memory, and the full ones in files."""
+"""Arrays of words for 131,072 patents each: the newest in memory, and the full ones in files."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,7 @@ import numpy as np
 
 from daemon.store import parts
 from daemon.store.snapshots import link_or_copy
-from learners.arrays import Ids, with_room
+from learners.arrays import Ids
 
 
 class Segments:
@@ -28,7 +28,9 @@ class Segments:
         self._checksums: dict[Path, str] = {}
 
     def reserve(self, words: int) -> None:
-        self.tail = with_room(self.tail, words)
+        """Grow in place, as a copy would double the memory. No view of the tail outlives this."""
+        if words > len(self.tail):
+            self.tail.resize(words + words // 16, refcheck=False)
 
     def seal(self, words: Ids) -> None:
         """Write the next file, and start an empty tail."""
