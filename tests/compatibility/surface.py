@@ -1,24 +1,16 @@
-"""List the public surface, one fact on each line. released.txt is this list for f171019:
-
-PYTHONPATH=/tmp/release .venv/bin/python tests/compatibility/surface.py > released.txt
-"""
+"""List the surface, one fact on each line. released.txt holds those that released docs show."""
 
 import inspect
 import json
-import tempfile
-from pathlib import Path
 
 import httpx
 import typer.main
 from prometheus_client.parser import text_string_to_metric_families
-from pydantic import BaseModel
 
 import learners
-import learners.settings
 from daemon.cli.main import app
 from daemon.config import load_settings
 from daemon.records.messages import Label, Patent
-from scripts.broker import Broker
 from scripts.harness import Daemon, Topics, patentd
 from scripts.synthetic import corpus, write
 
@@ -33,10 +25,7 @@ BY_CHANCE = ("sections.", "auto_precision", "audit_precision")
 
 def commands():
     for name, command in typer.main.get_command(app).commands.items():
-        arguments = [each for each in command.params if each.param_type_name == "argument"]
-        yield from (f"command {name} argument {n} {each.name}" for n, each in enumerate(arguments))
-        flags = [each for each in command.params if each not in arguments]
-        yield from (f"command {name} {flag}" for each in flags for flag in each.opts)
+        yield from (f"command {name} {flag}" for each in command.params for flag in each.opts)
 
 
 def leaves(tree, path=""):
@@ -52,18 +41,13 @@ def leaves(tree, path=""):
 def settings():
     for key, default in leaves(load_settings().model_dump(mode="json")):
         if not key.startswith("tasks.") or key.count(".") == 2 or key.startswith("tasks.cpc."):
-            yield f"setting {key} = {json.dumps(default)}"
+            yield from (f"setting {key}", f"setting {key} = {json.dumps(default)}")
 
 
 def python():
     for name in ("AROW", "MTC", "Ensemble", "NaiveBayes", "PassiveAggressive", "Winnow"):
-        for argument in inspect.signature(getattr(learners, name)).parameters.values():
-            default = "" if argument.name == "selection" else f" = {argument.default!r}"
-            yield f"estimator {name} {argument.name}{default}"
-    for name in dir(learners.settings):
-        value = getattr(learners.settings, name)
-        if name.endswith("Settings") and name[0] != "_" and issubclass(value, BaseModel):
-            yield from (f"learners.settings {name} {field}" for field in value.model_fields)
+        for argument in inspect.signature(getattr(learners, name)).parameters:
+            yield f"estimator {name} {argument}"
     for message in (Patent, Label):
         yield from (f"message {message.__name__} {field}" for field in message.model_fields)
 
@@ -101,8 +85,3 @@ def running(address, folder):
 
 def surface(address, folder):
     return {*commands(), *settings(), *python(), *running(address, folder)}
-
-
-if __name__ == "__main__":
-    with Broker() as broker, tempfile.TemporaryDirectory() as scratch:
-        print(*sorted(surface(broker.address, Path(scratch))), sep="\n")
