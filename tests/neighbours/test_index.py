@@ -105,6 +105,24 @@ def test_voters_are_the_nearest_of_an_exact_search(new):
     assert [len(patents[0] & patents[int(own[0][1:])]) / 20 for own in named(voters)] == exact[:64]
 
 
+def test_the_nearest_vectors_are_those_of_an_exact_search(new):
+    index = new()
+    vectors = np.array([direction(seed) + direction(5000 + seed % 20) for seed in range(2001)])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    for number, vector in enumerate(vectors[:-1]):
+        put(index, number, text(number), f"A{number}", vector=vector)
+    exact = {f"A{number}" for number in np.argsort(-(vectors[:-1] @ vectors[-1]))[:10]}
+    assert exact <= {own[0] for own in vector_votes(index, vectors[-1])[:20]}
+
+
+def test_of_equal_vectors_the_same_are_found_on_every_processor(new):
+    index = new()
+    for number in range(700):
+        put(index, number, text(number), f"A{number}", vector=direction(0) * (-1) ** number)
+    found = [int(own[0][1:]) for own in vector_votes(index, direction(0))]
+    assert found == [*range(698, 618, -2)]
+
+
 def test_a_patent_has_no_voter_of_another_language_nor_itself(new):
     index = new()
     put(index, 0, text(1, 2), "A1")
@@ -180,8 +198,8 @@ def test_after_retention_a_patent_votes_by_its_terms_and_is_no_precedent(new, tw
     assert precedents(index, text(1, 2, 3)) == [1, *range(ROWS + 9, ROWS, -1)]
     assert not {"A1", "D1"} & {own[0] for own in vector_votes(index, direction(0))}
     codes = parts.read(*next(each for each in index.saved().items() if "codes" in each[0].name))
-    assert not codes["words"][:32].any()
-    assert codes["words"][32:].any()
+    assert not codes["words"][:25].any()
+    assert codes["words"][25:].any()
 
 
 def test_a_restart_changes_nothing_that_follows(new, tmp_path):
