@@ -2,6 +2,7 @@
 
 import logging
 import re
+import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,9 +10,8 @@ from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 import orjson
-import xxhash
 
-from daemon.readers import Problem, Record
+from daemon.readers import Problem, Record, Row
 from daemon.records import messages
 from daemon.records.messages import Parsed
 from daemon.runtime.errors import Rejected
@@ -23,6 +23,7 @@ _POSITION = re.compile(r":\d+[^:/]*$")
 
 Item = Record | Problem
 Role = Literal["patent", "label", "either"]
+Intake = Literal["stream", "backfile", "starter"]
 
 
 class Origin(NamedTuple):
@@ -36,13 +37,6 @@ class Origin(NamedTuple):
         return self.topic if self.offset is None else f"{self.topic}/{self.partition}/{self.offset}"
 
 
-class Place(NamedTuple):
-    """Which record this is, counting from 1, of the file whose records have this digest."""
-
-    digest: str
-    number: int
-
-
 @dataclass(slots=True)
 class Arrival:
     parsed: Parsed
@@ -53,9 +47,16 @@ class Arrival:
     id: str | None = None
     features: tuple[str, bytes] | None = None
     """A featurizer's fingerprint and terms."""
-    place: Place | None = None
+    reading: int | None = None
+    """Names one reading of one file, if the state is to remember that a file gave this."""
     vector: tuple[str, bytes] | None = None
     """The digest of a featurizer's encoder, and the vector that it made."""
+    intake: Intake = "stream"
+    ranked: bool = True
+    received_at: float | None = None
+    """When it came over HTTP."""
+    row: Row | None = None
+    """The user's own cells, once for each row of a table."""
 
     def original_bytes(self) -> bytes | None:
         raw = _as_json(self.original) if isinstance(self.original, dict) else self.original
@@ -86,30 +87,26 @@ def from_files(
     first_reading: Iterable[Item] | None = None,
     schemes: Mapping[str, Scheme] = OFFICIAL,
 ) -> Iterator[Arrival]:
-    """Hold each label back until `label_delay` more patents have passed, or the input ends.
-
-    With a `first_reading` of the same input, each arrival knows its `Place`.
-    """
+    """Hold each label back until `label_delay` more patents have passed, or the input ends."""
     held: deque[tuple[int, Arrival]] = deque()
     patents = 0
-    placed: Iterable[tuple[Item, Place | None]] = ((item, None) for item in items)
-    if first_reading is not None:
-        own = {name.lower() for name, scheme in schemes.items() if scheme.is_own}
-        placed = _placed(items, first_reading, own)
-    for item, place in placed:
+    for item, reading in _with_readings(items):
         origin = Origin(item.where)
         if isinstance(item, Problem):
             parsed = Parsed(rejections=(Rejected(item.reason, item.detail),))
-            yield Arrival(parsed, origin, "either", item.raw, place=place)
+            yield Arrival(parsed, origin, "either", item.raw, reading=reading)
             continue
         patent, label, rejections = _parse(item.fields, "either", schemes)
-        patent_id = _id_of(item.fields)
+        patent_id, row = _id_of(item.fields), item.row
         if patent or rejections:
             patents += patent is not None
             parsed, original = Parsed(patent, None, rejections), item.fields if rejections else None
-            yield Arrival(parsed, origin, "either", original, patent_id, place=place)
+            yield Arrival(parsed, origin, "either", original, patent_id, reading=reading, row=row)
         if label:
-            waiting = Arrival(Parsed(label=label), origin, "label", None, patent_id, place=place)
+            waiting = Arrival(
+                Parsed(label=label), origin, "label", None, patent_id, reading=reading
+            )
+            waiting.row = None if patent else row
             held.append((patents + label_delay, waiting))
         while held and held[0][0] <= patents:
             yield held.popleft()[1]
@@ -133,26 +130,10 @@ def batched(arrivals: Iterable[Arrival], size: int = 1000) -> Iterator[list[Arri
         yield batch
 
 
-def _placed(
-    items: Iterable[Item], first_reading: Iterable[Item], own_schemes: set[str]
-) -> Iterator[tuple[Item, Place | None]]:
-    """The digest is of the records, so a file's name, encoding and compression do not count."""
-    files_ahead = groupby(first_reading, _file_of)
-    for name, own in groupby(items, _file_of):
-        name_ahead, ahead = next(files_ahead, (None, iter(())))
-        content, count = xxhash.xxh3_128(), 0
-        for item in ahead:
-            raw = _as_json(item.fields) if isinstance(item, Record) else item.raw
-            content.update(raw or item.where.encode())
-            # Labels of a scheme that the settings did not name last time have yet to be taken.
-            labels = item.fields.get("labels") if isinstance(item, Record) else None
-            if own_schemes and isinstance(labels, dict):
-                content.update(" ".join(n for n in labels if n.lower() in own_schemes).encode())
-            count += 1
-        digest = content.hexdigest()
-        for number, item in enumerate(own, 1):
-            # The input may have changed between the two readings.
-            yield item, Place(digest, number) if name == name_ahead and number <= count else None
+def _with_readings(items: Iterable[Item]) -> Iterator[tuple[Item, int]]:
+    for _, own in groupby(items, _file_of):
+        reading = secrets.randbits(62)
+        yield from ((item, reading) for item in own)
 
 
 def _file_of(item: Item) -> str:

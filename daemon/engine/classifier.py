@@ -3,21 +3,25 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from daemon.config import Settings
 from daemon.config.stored import stored_form
 from daemon.encoder.encoder import Encoder
-from daemon.engine.evaluation.evaluator import Evaluator
+from daemon.engine.evaluation.evaluator import Evaluator, Scored, Seen
 from daemon.engine.evaluation.routing_upgrade import routing_from_journal
-from daemon.engine.state.history import History, Taught
+from daemon.engine.state.evidence import Evidence
+from daemon.engine.state.history import History, Owed, Taught
 from daemon.engine.state.history_cache import HistoryCache
 from daemon.engine.state.labels import Labels
 from daemon.engine.state.model_cache import AnyModel, ModelCache
 from daemon.engine.state.patent_vectors import PatentVectors, patent_key
 from daemon.engine.state.payload_cache import PayloadCache
+from daemon.engine.state.relatives import speaks_for_invention
 from daemon.engine.state.schemes import Schemes
+from daemon.engine.state.spellings import Spellings
 from daemon.engine.state.tasks import Tasks
 from daemon.engine.state.trees import define_labels, define_tree
 from daemon.engine.state.unit_tables import UnitTables
@@ -38,6 +42,7 @@ from learners.example import Example, UpdateKind
 from learners.features.idf import RunningIdf
 from learners.features.terms import Terms
 from learners.hierarchy.model import HierarchicalModel
+from learners.steps import Lesson
 
 
 class Classifier:
@@ -57,13 +62,23 @@ class Classifier:
         self.payloads = PayloadCache(store.journal)
         self.vectors = PatentVectors(store)
         self._histories = HistoryCache(store.journal, self.tasks)
+        self._links = store.links
+        self._deferred: list[Callable[[], None]] = []
+        self.owed: dict[str, Owed] = {}
+        """By id, the patents whose lessons no longer stand."""
+        self.spellings = Spellings(store.database, self.schemes)
         self.unit_tables = UnitTables(self.tasks, store.editions)
         self.evaluator = Evaluator(self.tasks, self.labels, self.payloads, self.unit_tables)
         self._folder = Path(tempfile.mkdtemp(prefix="themes-", dir=store.scratch))
+        self.evaluator.finish = self.finish
         self.models = ModelCache(self.tasks, self._folder, self._define)
         self.configure(epoch.settings)
         self.featurizers = Featurizers(TextRecipe.of(self.settings, epoch.definitions))
         self.idf = {lang: RunningIdf() for lang in sorted(self.tasks.languages)}
+
+    @property
+    def pauses(self) -> list[int]:
+        return self._histories.pauses
 
     @property
     def paused(self) -> bool:
@@ -90,32 +105,42 @@ class Classifier:
         return promoted if promoted and promoted in settings.ranked_by else settings.served
 
     def history(self, patent_id: str) -> History:
+        """Return a patent's history, under any spelling of its number."""
         return self._histories.get(patent_id, self.seq)
 
+    def relatives(self, history: History) -> list[History]:
+        return self.relatives_of(history.id) if history.id else []
+
+    def relatives_of(self, patent_id: str, names: Collection[str] = ()) -> list[History]:
+        found = map(self.history, self._links.relatives(patent_id, self.seq, names))
+        return [each for each in found if each.last_seq and not each.erased]
+
     def apply(self, event: Event) -> None:
-        """Take in the journal's next event."""
+        """Take in the journal's next event. Models and measures may wait for `settle`."""
         self.active_at = time.monotonic()
-        match event.kind:
-            case Kind.PATENT:
-                self._apply_patent(event)
-            case Kind.LABEL:
-                self._apply_label(event)
-            case Kind.REJECTED:
-                self.evaluator.dead_letters[event.head["reason"]] += 1
-            case Kind.SETTINGS if event.seq > self.epoch.since:
-                self.configure(event.head)
-            case Kind.EDITION if event.seq > self.epoch.since:
-                self.take_editions(InForce.model_validate(event.head))
-            case Kind.PAUSE:
-                self._histories.note_pause_or_resume(event.seq)
-            case Kind.RESUME:
-                self._learn_what_was_held(event)
-                self._histories.note_pause_or_resume(event.seq)
-            case Kind.ERASE:
-                self._apply_erasure(event)
-            case Kind.PASS if not self.paused:
-                self._learn_again(event.head["after"])
+        if event.kind in (Kind.PATENT, Kind.LABEL):
+            self._apply_to_history(event)
+        elif event.kind == Kind.REJECTED:
+            self.evaluator.dead_letters[event.head["reason"]] += 1
+        elif event.kind != Kind.REPEAT:
+            self.finish()
+            self._apply_action(event)
+            self.finish()
         self.seq = event.seq
+
+    def defer(self, work: Callable[[], None]) -> None:
+        """Do this once the models have run, and after the work of all earlier events."""
+        self._deferred.append(work)
+
+    def finish(self) -> None:
+        self.models.run()
+        deferred, self._deferred = self._deferred, []
+        for work in deferred:
+            work()
+
+    def settle(self, on_scored: Callable[[Scored], None] | None = None) -> None:
+        self.finish()
+        self.evaluator.measure(on_scored)
 
     def stored_terms(self, patent: Event) -> Terms | None:
         """Return a journalled patent's terms under today's features; None if it was erased."""
@@ -142,6 +167,34 @@ class Classifier:
         lang = known_language(patent.lang)
         return Example(self.idf[lang].preview(terms), vector, lang)
 
+    def stored_example(self, history: History) -> Example | None:
+        """Return a patent's newest version as the models read it; None if its text is gone."""
+        patent, lang = history.patents[-1], history.lang
+        terms = self.stored_terms(patent) if lang in self.idf else None
+        if terms is None:
+            return None
+        return Example(self.idf[lang].weigh(terms), self.vectors.stored(patent), lang)
+
+    def examples(
+        self,
+        example: Example,
+        key: int,
+        scopes: Sequence[Scope],
+        within: Sequence[tuple[str, ...]],
+        evidence: Evidence,
+        *,
+        ranked: bool = True,
+    ) -> list[Example]:
+        """Return the example for each model, with its voters and what is known."""
+        return [
+            example._replace(known=known, hints=evidence.hints(self.tasks, scope.task))
+            for scope, known in zip(scopes, within, strict=True)
+        ]
+
+    def saved_files(self) -> dict[Path, str]:
+        """Return the file and checksum of each part that `unsaved_parts` leaves out."""
+        return self.models.saved()
+
     def nearest(self, task: str, vector: Floats, count: int) -> list[tuple[int, float]]:
         """Return the `seq` and cosine of a task's nearest learned patents that still have text."""
         found = self.models.get(Scope(task)).nearest(vector, count)
@@ -154,6 +207,7 @@ class Classifier:
             pauses=self._histories.pauses,
             updates=self.models.updates,
             prunings=self.models.prunings,
+            owed=self.owed,
         )
         return {"position": position.model_dump(), **self.evaluator.states(), **self._learned()}
 
@@ -175,8 +229,8 @@ class Classifier:
         self.models.prunings.update(position.prunings)
         self.configure(position.settings)
         self.take_editions(position.editions)
-        self.evaluator.restore(read)
-        self.evaluator.levels.restore(checksums, read)
+        self.owed = {patent_id: Owed(*each) for patent_id, each in position.owed.items()}
+        self.evaluator.restore(checksums, read)
         self.evaluator.restore_routing(read if "routers" in checksums else self._routing_anew())
         for lang, idf in self.idf.items():
             idf.restore(read(f"idf.{lang}"))
@@ -198,47 +252,60 @@ class Classifier:
             f"idf.{lang}": idf.state() for lang, idf in self.idf.items()
         } | self.models.unsaved()
 
-    def _apply_patent(self, event: Event) -> None:
-        history, lang = self.history(event.id), known_language(event.head["lang"])
-        taught = history.taught
-        history.add(event)
-        if len(history.patents) == 1 and lang in self.idf:
-            terms = self.stored_terms(event)
-            if terms is not None:
-                self.idf[lang].observe(terms)
-        self.evaluator.note_patent(event, history)
-        self._learn(history, _updates(taught, history.taught))
-
-    def _apply_label(self, event: Event) -> None:
+    def _apply_to_history(self, event: Event) -> None:
         history = self.history(event.id)
-        sets, taught = history.sets, history.taught
-        # 1. Fold it into the patent's confirmed sets.
-        history.add(event)
+        taught, given = history.taught, history.given
+        # 1. Fold it into the patent's versions and confirmed sets.
+        seen = Seen.adding(history, event)
+        self.seq = event.seq
+        is_first = event.kind == Kind.PATENT and seen.versions == 1 and history.lang in self.idf
+        if is_first and (terms := self.stored_terms(event)) is not None:
+            self.idf[history.lang].observe(terms)
         # 2. Test: judge the ranking that was stored when the patent arrived.
-        self.evaluator.note_label(event, history, sets)
+        self.defer(partial(self.evaluator.note, event, seen))
         # 3. Train: update each model whose set is new or has changed.
-        self._learn(history, _updates(taught, history.taught))
+        if history.owed:
+            self.owed[history.id] = history.owed
+        if history.given != given or (history.given and event.kind == Kind.PATENT):
+            ranked = not ("backfile" in event.head and "unranked" in history.patents[-1].head)
+            self._learn(history, _updates(taught, history.taught), ranked=ranked)
+
+    def _apply_action(self, event: Event) -> None:
+        match event.kind:
+            case Kind.SETTINGS if event.seq > self.epoch.since:
+                self.configure(event.head)
+            case Kind.EDITION if event.seq > self.epoch.since:
+                self.take_editions(InForce.model_validate(event.head))
+            case Kind.PAUSE:
+                self._histories.note_pause_or_resume(event.seq)
+            case Kind.RESUME:
+                self._learn_what_was_held(event)
+            case Kind.ERASE:
+                self._apply_erasure(event)
+            case Kind.PASS if not self.paused:
+                self._learn_again(event.head["after"])
 
     def _apply_erasure(self, event: Event) -> None:
-        """An erasure names its patent, and retention lists those whose vectors expire."""
+        """An erasure names its patent, and retention lists those whose text it drops."""
         self.payloads.clear()
-        if event.id:
-            self.history(event.id).add(event)
-        if not self.epoch.encoder:
-            return
-        # Much of a text can be told from its vector, so the models' copies go as well.
         for patent_id in [event.id] if event.id else event.head.get("expired", ()):
             self.active_at = time.monotonic()
-            for scope in self.history(patent_id).taught:
-                self.models.get(scope).forget(patent_key(patent_id), unlearn=bool(event.id))
-                self.models.changed(scope)
+            history = self.history(patent_id)
+            for scope in history.taught:
+                self.models.forget(scope, patent_key(history.id))
+            if event.id:
+                history.add(event)
+            if history.owed:
+                self.owed[history.id] = history.owed
 
     def _learn_what_was_held(self, resume: Event) -> None:
-        for event, history in self._events_since(self._histories.pauses[-1]):
-            if history.last_seq == event.seq:
-                taught = history.taught
-                history.add(resume)
-                self._learn(history, _updates(taught, history.taught))
+        paused_at = self._histories.pauses[-1]
+        self._histories.note_pause_or_resume(resume.seq)
+        self.seq = resume.seq
+        for event, history in self._events_since(paused_at):
+            if history.last_seq == event.seq and history.patents and not history.erased:
+                held = self._histories.folded(event.id, event.seq)
+                self._learn(history, _updates(held.taught, history.taught))
 
     def _learn_again(self, after: int) -> None:
         for event, history in self._events_since(after):
@@ -252,20 +319,28 @@ class Classifier:
             if event.id:
                 yield event, self.history(event.id)
 
-    def _learn(self, history: History, updates: Mapping[Scope, UpdateKind]) -> None:
-        if not updates:
-            return
-        patent = history.patents[-1]
-        terms = self.stored_terms(patent)
-        if terms is None:
-            return
-        lang, key = known_language(patent.head["lang"]), patent_key(patent.id)
-        example = Example(self.idf[lang].weigh(terms), self.vectors.stored(patent), lang)
-        for scope, kind in updates.items():
-            labels = history.taught[scope].labels
-            self.models.get(scope).learn(example, labels, key=key, kind=kind)
-            self.models.changed(scope)
-            self.evaluator.learned[scope.task] += kind is UpdateKind.FIRST
+    def _learn(
+        self, history: History, updates: Mapping[Scope, UpdateKind], *, ranked: bool = True
+    ) -> None:
+        tasks, key, relatives = self.tasks, patent_key(history.id), self.relatives(history)
+        example = self.stored_example(history)
+        for scope in [e for e in history.withdrawn if e not in history.due(history.given)]:
+            self.models.forget(scope, key)
+        scopes = [
+            scope
+            for scope in (updates if example else ())
+            if speaks_for_invention(
+                history, relatives, (tasks[scope.task].scheme, scope.theme), tasks[scope.task].takes
+            )
+        ]
+        if example and scopes:
+            evidence = Evidence.stored(history)
+            within = [evidence.within(tasks, scope) for scope in scopes]
+            examples = self.examples(example, key, scopes, within, evidence, ranked=ranked)
+            for scope, own in zip(scopes, examples, strict=True):
+                labels = history.taught[scope].labels
+                self.models.teach(scope, Lesson(own, labels, key, updates[scope], ranked))
+                self.evaluator.learned[scope.task] += updates[scope] is UpdateKind.FIRST
 
     def _define(self, scope: Scope, model: AnyModel) -> None:
         definitions = self.labels.definitions.get(scope, [])
@@ -284,5 +359,5 @@ def _updates(
     return {
         scope: UpdateKind.CORRECTION if scope in before else UpdateKind.FIRST
         for scope, taught in now.items()
-        if taught is not before.get(scope)
+        if taught != before.get(scope)
     }

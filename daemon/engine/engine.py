@@ -37,6 +37,7 @@ from daemon.engine.ingest.featurizing import Featurizing
 from daemon.engine.ingest.intake import ERASED, Intake, Modes
 from daemon.engine.ingest.known_files import sort_out_known
 from daemon.engine.reports.export import Export
+from daemon.engine.reports.originals import keep_rows
 from daemon.engine.reports.periods import Period
 from daemon.engine.reports.report import report, report_table
 from daemon.engine.state.schemes import Schemes
@@ -75,7 +76,7 @@ __all__ = [
 class Ingested(NamedTuple):
     predictions: list[bytes]
     known: int
-    """Messages left out, as the state had taken their file before."""
+    """Messages left out, as a file had given them before."""
     erased: int
     """Patents refused, as they had been erased."""
 
@@ -115,31 +116,44 @@ class Engine(OpenState):
         self.desk.close()
         super().close()
 
+    def keep_up(self) -> bool:
+        """Do a slice of the background work, and return whether more waits."""
+        with self.lock:
+            return bool(self.desk.keep_up())
+
     # Input
 
     def ingest(
-        self, arrivals: Sequence[Arrival], before_commit: Callable[[], None] | None = None
+        self,
+        arrivals: Sequence[Arrival],
+        before_commit: Callable[[], None] | None = None,
+        *,
+        replayed: bool = False,
     ) -> Ingested:
-        """Take a batch, all or nothing. `before_commit` stores what else belongs to it."""
-        # 1. Leave out what came from a file that was taken before.
+        """Take a batch, all or nothing. `before_commit` stores what else belongs to it.
+
+        A `replayed` batch is one that a command has handed to the daemon, and is not live work.
+        """
+        # 1. Leave out what a file has given before.
         with self.lock:
-            new, known, taken = sort_out_known(self.store.files, arrivals)
+            new, known, counts = sort_out_known(self.store.file_rows, arrivals)
         # 2. Featurize and encode, outside the transaction.
         terms, vectors = self._featurizing.terms(new), self._featurizing.vectors(new)
+        modes = self._modes._replace(live=False, messages=True) if replayed else self._modes
         with self.writing():
-            # 3. Journal each record in turn: rank a patent, test and train on a label.
-            intake = Intake(self.store, self.classifier, self._modes)
-            messages = [intake.take(*each) for each in zip(new, terms, vectors, strict=True)]
-            # 4. Add the batch's cases to the measures.
-            self.classifier.evaluator.measure(self.on_scored)
+            # 3. Journal each record in turn, and note what it asks or teaches the models.
+            intake = Intake(self.store, self.classifier, modes, getattr(self.desk, "hunted", ()))
+            for each in zip(new, terms, vectors, strict=True):
+                intake.take(*each)
+            # 4. Run the models; then route, store and judge in the journal's order.
+            self.classifier.settle(self.on_scored)
             # 5. Commit, together with the sources' positions.
-            for digest, counts in taken.items():
-                self.store.files.note(digest, counts)
+            self.store.file_rows.note(counts)
             if before_commit:
                 before_commit()
             erased = sum(map(intake.is_erased, arrivals))
             self.classifier.evaluator.routers.log_changes()
-        return Ingested([each for each in messages if each], len(known), erased)
+        return Ingested(intake.predictions, known, erased)
 
     def ingest_all(
         self, arrivals: Iterable[Arrival], snapshots: Snapshots | None = None
@@ -150,6 +164,9 @@ class Engine(OpenState):
             if snapshots:
                 # Nobody waits for this state to restart, so only the clock calls for a snapshot.
                 self.snapshotter.tick(snapshots.model_copy(update={"every_events": sys.maxsize}))
+
+    def keep_rows(self, rows: list[dict[str, Any]]) -> None:
+        keep_rows(self, rows)
 
     def learn_again(self, after: int) -> None:
         """Pass once more over the labelled patents that came after a journal position."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 import orjson
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
 
+from daemon.records.publications import Publication
 from daemon.runtime.errors import Rejected
 from daemon.schemes import NONE_OF_THESE, OFFICIAL, Scheme, SymbolError
 from daemon.schemes.spelling import normalise_theme
@@ -18,6 +19,8 @@ MAX_ID_LENGTH = 256
 MAX_SYMBOLS_PER_SCHEME = 2_000
 MAX_THEMES = 100
 MAX_LIST_LENGTH = 50_000
+MAX_RELATED = 1_000
+MAX_IGNORED = 10
 CLOCK_SKEW_SECONDS = 86_400
 """Enough for a local time that was sent without its zone."""
 TEXT_FIELDS = ("title", "abstract", "claims", "description")
@@ -43,6 +46,8 @@ def _past_time(moment: datetime) -> datetime:
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), AfterValidator(_not_blank)]
 Short = Annotated[str, Field(max_length=MAX_ID_LENGTH)]
 Names = Annotated[list[str], Field(max_length=MAX_LIST_LENGTH, fail_fast=True)]
+Reference = Annotated[str, Field(max_length=MAX_ID_LENGTH, coerce_numbers_to_str=True)]
+Symbols = dict[str, Annotated[list[Any], Field(max_length=MAX_SYMBOLS_PER_SCHEME)] | None]
 
 
 class Patent(BaseModel):
@@ -60,6 +65,13 @@ class Patent(BaseModel):
     inventors: Names | None = None
     citations: Names | None = None
     themes: Annotated[list[str], Field(max_length=MAX_THEMES)] | None = None
+    kind: Short | None = None
+    family: Reference | None = None
+    application: Reference | None = None
+    related: Annotated[list[Short], Field(max_length=MAX_RELATED, fail_fast=True)] | None = None
+    known: Symbols | None = None
+    carried: Symbols | None = None
+    """The offices' symbols of a labelled record, which are evidence for an own scheme."""
 
     @property
     def states_language(self) -> bool:
@@ -71,9 +83,13 @@ class Label(BaseModel):
     """The complete confirmed set of one patent, for each scheme that it names."""
 
     id: Id
-    labels: dict[str, Annotated[list[Any], Field(max_length=MAX_SYMBOLS_PER_SCHEME)] | None]
+    labels: Symbols
     source: Short | None = None
     confirmed_at: Annotated[datetime, AfterValidator(_past_time)] | None = None
+    publication: Short | None = None
+    """Set on the label of a labelled record: which publication printed the symbols."""
+    ignored: Annotated[list[Short], Field(max_length=MAX_IGNORED)] | None = None
+    """Set to the schemes of `labels` that the settings do not name."""
 
 
 Message = TypeVar("Message", Patent, Label)
@@ -85,6 +101,10 @@ class Parsed(NamedTuple):
     patent: Patent | None = None
     label: Label | None = None
     rejections: tuple[Rejected, ...] = ()
+
+    @property
+    def ignored(self) -> list[str]:
+        return (self.label and self.label.ignored) or []
 
 
 def decode(raw: bytes | None) -> dict[str, Any]:
@@ -119,8 +139,17 @@ def parse_patent(record: dict[str, Any], schemes: Mapping[str, Scheme] = OFFICIA
     bad: list[str] = []
     if patent.themes:
         patent.themes = _good_symbols("theme", normalise_theme, patent.themes, bad)
+    if patent.known:
+        patent.known, unknown = _good_sets(patent.known, schemes, bad, of_nodes=True)
+        bad += [f"known: there is no scheme {name!r}" for name in unknown]
+    if patent.carried:
+        patent.carried, _ = _good_sets(patent.carried, OFFICIAL, bad)
     labelled = parse_label(record, schemes) if record.get("labels") not in (None, {}) else Parsed()
-    return Parsed(patent, labelled.label, _symbol_rejections(bad) + labelled.rejections)
+    if label := labelled.label:
+        label.publication = str(Publication.of(patent.id, patent.kind, patent.date))
+        if len(schemes) > len(OFFICIAL):
+            patent.carried = {n: each for n, each in label.labels.items() if n in OFFICIAL and each}
+    return Parsed(patent, label, _symbol_rejections(bad) + labelled.rejections)
 
 
 def parse_label(record: dict[str, Any], schemes: Mapping[str, Scheme] = OFFICIAL) -> Parsed:
@@ -130,22 +159,14 @@ def parse_label(record: dict[str, Any], schemes: Mapping[str, Scheme] = OFFICIAL
     except Rejected as rejection:
         return Parsed(rejections=(rejection,))
     bad: list[str] = []
-    sets: dict[str, list[Any] | None] = {}
-    for name, symbols in label.labels.items():
-        scheme = next(
-            (each for each in schemes.values() if each.name.lower() == name.lower()), None
-        )
-        if scheme is None or symbols is None:
-            continue
-        good = _good_labels(scheme, symbols, bad)
-        # Only a list that was sent empty retracts.
-        if good or not symbols:
-            sets[scheme.name] = good
+    sets, ignored = _good_sets(label.labels, schemes, bad)
     if not sets and not bad:
         detail = f"labels: has a list for none of the schemes {', '.join(schemes)}"
         return Parsed(rejections=(Rejected("invalid_label", detail),))
     if sets != label.labels:
         label.labels = sets
+    if ignored:
+        label.ignored = ignored
     return Parsed(None, label if sets else None, _symbol_rejections(bad))
 
 
@@ -187,6 +208,31 @@ def _settle_language(patent: Patent) -> None:
     # Setting a field costs about as much as validating it.
     elif stated != patent.lang:
         patent.lang = stated
+
+
+def _good_sets(
+    given: Symbols, schemes: Mapping[str, Scheme], bad: list[str], *, of_nodes: bool = False
+) -> tuple[Symbols, list[str]]:
+    """Return the valid symbols by scheme, and the names that are no scheme's."""
+    sets: Symbols = {}
+    ignored = []
+    for name, symbols in given.items():
+        scheme = schemes.get(name) or next(
+            (each for each in schemes.values() if each.name.lower() == name.lower()), None
+        )
+        if symbols is None:
+            continue
+        if scheme is None:
+            ignored.append(name[:MAX_ID_LENGTH])
+            continue
+        if of_nodes:
+            good = _good_symbols(f"known.{scheme.name}", scheme.node, symbols, bad)
+        else:
+            good = _good_labels(scheme, symbols, bad)
+        # Only a list that was sent empty retracts.
+        if good or not symbols:
+            sets[scheme.name] = good
+    return sets, ignored[:MAX_IGNORED]
 
 
 def _good_labels(scheme: Scheme, labels: list[Any], bad: list[str]) -> list[str]:

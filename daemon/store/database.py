@@ -2,7 +2,7 @@
 
 import sqlite3
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -26,7 +26,15 @@ def row_checksum(row: Sequence[Any]) -> int:
 class Database:
     """One connection. Callers keep it to one thread at a time."""
 
-    def __init__(self, folder: Path, *, writable: bool, durable: bool = True) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        writable: bool,
+        durable: bool = True,
+        fill: Callable[["Database"], None] = lambda _: None,
+    ) -> None:
+        """`fill` gives the tables that a migration adds their rows."""
         self.path = path = folder / FILE_NAME
         if not path.exists():
             if not writable:
@@ -46,8 +54,10 @@ class Database:
             found = self._checked_format()
         except sqlite3.DatabaseError as error:
             raise StateError(f"cannot open {path}: {error}") from None
-        if found < schema.FORMAT:
-            (schema.migrate if writable else schema.stand_in_for_migration)(self.sql)
+        if found < schema.FORMAT and writable:
+            schema.migrate(self.sql, found, lambda: fill(self))
+        elif found < schema.FORMAT:
+            schema.stand_in_for_migration(self.sql, found)
         self.sql.executescript(f"""
             PRAGMA query_only = {not writable};
             PRAGMA synchronous = {"FULL" if durable else "OFF"};
@@ -119,7 +129,7 @@ def _create(path: Path) -> None:
             PRAGMA application_id = {_APPLICATION_ID};
             BEGIN; {schema.FORMAT_1} COMMIT;
         """)
-        schema.migrate(sql)
+        schema.migrate(sql, 1)
         for name in ("state_id", "lineage"):
             row = name, orjson.dumps(uuid.uuid4().hex)
             sql.execute("INSERT INTO meta VALUES (?, ?, ?)", (*row, row_checksum(row)))

@@ -12,9 +12,12 @@ from daemon.runtime.errors import StateError
 from daemon.store.database import Database
 from daemon.store.dead_letters import DeadLetters
 from daemon.store.editions import Editions
-from daemon.store.files import Files
+from daemon.store.file_rows import FileRows
 from daemon.store.journal import Journal
+from daemon.store.links import Links
 from daemon.store.metadata import Metadata
+from daemon.store.migration import fill_tables
+from daemon.store.originals import Originals
 from daemon.store.outbox import Outbox
 from daemon.store.snapshots import Snapshot, Snapshots
 from daemon.store.vectors import Vectors
@@ -36,7 +39,9 @@ class Store(ExitStack):
                 if writable:
                     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                     opening.enter_context(_lock(folder / "lock", folder))
-                self.database = Database(folder, writable=writable, durable=durable)
+                self.database = Database(
+                    folder, writable=writable, durable=durable, fill=fill_tables
+                )
                 opening.callback(self.database.close)
                 self.scratch = self._make_scratch(opening)
             except OSError as error:
@@ -44,7 +49,9 @@ class Store(ExitStack):
             self.push(opening.pop_all())
         self.metadata = Metadata(self.database)
         self.editions = Editions(self.database, self.scratch, writable=writable)
-        self.files = Files(self.database)
+        self.file_rows = FileRows(self.database)
+        self.originals = Originals(self.database)
+        self.links = Links(self.database)
         self.journal = Journal(self.database)
         self.vectors = Vectors(self.database)
         self.outbox = Outbox(self.database)

@@ -1,19 +1,21 @@
 """The journal: every input record and operator action, in the order that it was applied."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, cast
 
 import orjson
 
-from daemon.records.ids import publication_key
+from daemon.records.ids import identity, publication_key
 from daemon.store.database import Database
 
 _PAGE = 2000
 _EVENT = "SELECT seq, kind, at, id, head FROM journal"
+_SEQ = attrgetter("seq")
 
 
 class Kind(StrEnum):
@@ -24,6 +26,7 @@ class Kind(StrEnum):
     SETTINGS = "settings"
     EDITION = "edition"
     REBUILD = "rebuild"
+    REPAIR = "repair"
     PASS = "pass"
     PAUSE = "pause"
     RESUME = "resume"
@@ -85,21 +88,26 @@ class Journal:
     def event(self, seq: int) -> Event:
         return self._select(f"{_EVENT} WHERE seq = ?", seq)[0]
 
+    def origin(self, seq: int) -> str | None:
+        query = "SELECT origin FROM journal WHERE seq = ?"
+        return cast(str | None, self._sql.execute(query, (seq,)).fetchone()[0])
+
     def history(self, patent_id: str, until: int) -> list[Event]:
-        query = f"{_EVENT} WHERE key = ? AND id = ? AND seq <= ? ORDER BY seq"
-        return self._select(query, publication_key(patent_id), patent_id, until)
+        """Return a patent's events, under every spelling of its number."""
+        query, own = f"{_EVENT} WHERE key = ? AND seq <= ?", identity(patent_id)
+        events = self._select(query, publication_key(patent_id), until)
+        return sorted((each for each in events if identity(each.id) == own), key=_SEQ)
 
     def histories(self, until: int) -> Iterator[list[Event]]:
-        """Yield the events of each id together, in order of its first. Reads in pages too."""
+        """Yield the events of each patent together, in order of its first. Reads in pages too."""
         query = """
-            SELECT e.seq, e.kind, e.at, e.id, e.head
-            FROM journal first JOIN journal e ON (e.key, e.id) = (first.key, first.id)
-            WHERE first.seq > ? AND first.seq <= ? AND e.seq <= ? AND NOT EXISTS (
-                SELECT 1 FROM journal WHERE (key, id) = (first.key, first.id) AND seq < first.seq)
-            ORDER BY first.seq, e.seq"""
+            SELECT e.seq, e.kind, e.at, e.id, e.head FROM journal e
+            WHERE e.seq <= ? AND e.key IN (SELECT key FROM journal WHERE seq > ? AND seq <= ?)"""
         for after in range(0, until, _PAGE):
-            page = self._select(query, after, after + _PAGE, until)
-            yield from (list(events) for _, events in groupby(page, lambda event: event.id))
+            found: defaultdict[str, list[Event]] = defaultdict(list)
+            for event in sorted(self._select(query, until, after, after + _PAGE), key=_SEQ):
+                found[identity(event.id)].append(event)
+            yield from (each for each in found.values() if after < each[0].seq <= after + _PAGE)
 
     def before_labels(self, count: int, until: int) -> int:
         """Return a position with this many label events between it and `until`, or else 0."""
@@ -119,7 +127,8 @@ class Journal:
 
     def ids_cited_as(self, citation: str) -> list[str]:
         query = "SELECT DISTINCT id FROM journal WHERE key = ? ORDER BY id LIMIT 8"
-        return [row[0] for row in self._sql.execute(query, (publication_key(citation),))]
+        found = self._sql.execute(query, (publication_key(citation),))
+        return [*{identity(each): each for (each,) in found}.values()]
 
     def payload(self, seq: int, *, with_body: bool = False) -> Payload:
         query = f"SELECT terms{', body' if with_body else ''} FROM journal WHERE seq = ?"

@@ -14,6 +14,7 @@ class Position(BaseModel):
     """The `seq` of each pause and each resume, in turn."""
     updates: int
     prunings: dict[str, int] = {}
+    owed: dict[str, tuple[int, int, float, bool]] = {}
 
     @model_validator(mode="before")
     @classmethod

@@ -11,6 +11,9 @@ PROBABILITY_STEPS = 10_000
 _TYPES = {1: "u1", 2: "<u2"}
 
 Route = Literal["auto", "audit", "review"]
+CaseKind = Literal["", "known", "relative", "family", "starter"]
+"""Why a ranking is measured apart: symbols were known, a relative's labels were offered, a
+relative had come before it and had no labels yet, or it is one of the starter's patents."""
 
 
 class Scope(NamedTuple):
@@ -73,10 +76,15 @@ class Summary(NamedTuple):
     """To the nearest labelled patent, in `PROBABILITY_STEPS`; -1 if unknown."""
     length: int = -1
     """The patent's count of distinct terms."""
+    case: CaseKind = ""
 
     @property
     def scope(self) -> Scope:
         return Scope(self.task, self.theme)
+
+    @property
+    def measured_as(self) -> str:
+        return f"{self.task}+{self.case}" if self.case else self.task
 
 
 class StoredRanking(NamedTuple):

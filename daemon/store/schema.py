@@ -5,8 +5,9 @@ ends in `checksum`, which is null in a row that was written in format 1.
 """
 
 import sqlite3
+from collections.abc import Callable
 
-FORMAT = 2
+FORMAT = 3
 
 # Small columns come first, so that reading a patent's history never loads its text.
 FORMAT_1 = """
@@ -41,13 +42,39 @@ _CHANGES_IN_2 = (
 )
 
 
-def migrate(sql: sqlite3.Connection) -> None:
-    """Raise format 1 to 2 in one transaction, so a kill leaves one or the other."""
-    changes = ";".join(_CHANGES_IN_2)
-    sql.executescript(f"BEGIN IMMEDIATE; {changes}; PRAGMA user_version = 2; COMMIT;")
+_TABLES_OF_3 = {
+    "file_rows": "key TEXT, digest INTEGER, given INTEGER, reading INTEGER, met INTEGER",
+    "spellings": "number INTEGER PRIMARY KEY, kind TEXT NOT NULL, spelling TEXT NOT NULL",
+    "links": "seq INTEGER, name TEXT, patent TEXT NOT NULL, until INTEGER",
+    "originals": "seq INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, cells BLOB",
+    "original_columns": "seq INTEGER PRIMARY KEY, header TEXT NOT NULL",
+}
+_KEYS_IN_3 = {"file_rows": "key, digest", "links": "seq, name"}
+_CHANGES_IN_3 = (
+    *(
+        f"CREATE TABLE {name} ({row}, checksum INTEGER, PRIMARY KEY ({key})) WITHOUT ROWID"
+        if (key := _KEYS_IN_3.get(name))
+        else f"CREATE TABLE {name} ({row}, checksum INTEGER)"
+        for name, row in _TABLES_OF_3.items()
+    ),
+    "CREATE INDEX links_by_name ON links (name)",
+    "CREATE INDEX links_by_patent ON links (patent)",
+    "CREATE INDEX originals_by_patent ON originals (id)",
+    "DROP TABLE files",
+)
 
 
-def stand_in_for_migration(sql: sqlite3.Connection) -> None:
-    """A reader changes nothing, so it sees the tables that format 1 lacks as empty ones."""
-    for name, row in _TABLES_OF_2.items():
+def migrate(sql: sqlite3.Connection, found: int, fill: Callable[[], None] = lambda: None) -> None:
+    """Raise the format in one transaction, so a kill leaves the old one or today's."""
+    sql.execute("BEGIN IMMEDIATE")
+    for change in (*(_CHANGES_IN_2 if found < 2 else ()), *_CHANGES_IN_3):
+        sql.execute(change)
+    fill()
+    sql.execute(f"PRAGMA user_version = {FORMAT}")
+    sql.execute("COMMIT")
+
+
+def stand_in_for_migration(sql: sqlite3.Connection, found: int) -> None:
+    """A reader changes nothing, so it sees the tables that an old format lacks as empty ones."""
+    for name, row in ((_TABLES_OF_2 if found < 2 else {}) | _TABLES_OF_3).items():
         sql.execute(f"CREATE TEMP TABLE {name} ({row}, checksum INTEGER)")

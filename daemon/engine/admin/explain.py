@@ -8,8 +8,10 @@ from typing import Any
 from daemon.engine.admin.reasons import Reasons
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor, published
+from daemon.engine.ingest.copies import newest
 from daemon.engine.ingest.levels import additions
 from daemon.engine.state.labels import Labels
+from daemon.records.ids import identity
 from daemon.records.messages import Patent, parse_patent
 from daemon.runtime.errors import PatentdError, SettingsError
 from daemon.store.journal import Event
@@ -54,8 +56,10 @@ def explained(classifier: Classifier, patent: Patent) -> dict[str, Any]:
 
 
 def spelling_hint(classifier: Classifier, patent_id: str) -> str:
-    """Name the stored ids that spell the same publication in another way."""
-    others = [each for each in classifier.journal.ids_cited_as(patent_id) if each != patent_id]
+    """Name the stored ids that look like this one."""
+    others = [
+        e for e in classifier.journal.ids_cited_as(patent_id) if identity(e) != identity(patent_id)
+    ]
     return f"; did you mean {' or '.join(map(repr, others))}?" if others else ""
 
 
@@ -67,7 +71,7 @@ def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
     text = newest_text(classifier, patent_id)
     events = {label.seq: label for label in history.labels}
     return {
-        "id": patent_id,
+        "id": history.id or patent_id,
         "title": text.title if text else None,
         "erased": history.erased,
         "suggested": [suggestion(classifier, patent) for patent in history.patents],
@@ -77,7 +81,9 @@ def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
                 "symbols": symbols,
                 "titles": classifier.labels.titles(scheme, symbols),
                 "source": events[seq].head.get("source"),
-                "confirmed_at": iso(events[seq].head.get("confirmed_at")),
+                "confirmed_at": iso(
+                    events[seq].head.get("confirmed_at", events[seq].head.get("received_at"))
+                ),
                 "received_at": iso(events[seq].at),
             }
             for (scheme, _), (symbols, seq) in history.sets.items()
@@ -86,8 +92,7 @@ def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
 
 
 def newest_text(classifier: Classifier, patent_id: str) -> Patent | None:
-    patents = classifier.history(patent_id).patents
-    return classifier.stored_patent(patents[-1]) if patents else None
+    return newest(classifier.journal, classifier.history(patent_id))
 
 
 def suggestion(classifier: Classifier, patent: Event) -> dict[str, Any]:
@@ -113,10 +118,8 @@ def _entry(
     labels: Labels, ranking: StoredRanking, below: list[str] | None = None
 ) -> dict[str, Any]:
     summary = ranking.summary
-    table = labels.symbols(summary.scope)
-    if summary.known_symbols > len(table.names):
-        table.refresh()
-    best = [table.names[number] for number in ranking.order[summary.served]]
+    names = labels.names(summary)
+    best = [names[number] for number in ranking.order[summary.served]]
     selected, titles = summary.selected[summary.served], partial(labels.title, summary.task)
     own = published.entry(best, selected, summary.probabilities, summary.route, titles, below)
     upper = {

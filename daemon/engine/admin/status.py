@@ -16,6 +16,7 @@ def outcome(classifier: Classifier) -> dict[str, Any]:
         "model_digest": classifier.digest(),
         "measures": measures(classifier),
         **level_measures(classifier),
+        "cases": cases(classifier),
     }
 
 
@@ -34,6 +35,7 @@ def counts(classifier: Classifier) -> dict[str, Any]:
         "patents": evaluator.counts["patents"],
         "labels": evaluator.counts["labels"],
         "labels_too_late": evaluator.counts["labels_too_late"],
+        "ignored_schemes": evaluator.counts["ignored_schemes"],
         "skipped": evaluator.skipped.total(),
         "skipped_by_language": dict(sorted(evaluator.skipped.items())),
         "unknown_symbols": {
@@ -50,17 +52,33 @@ def counts(classifier: Classifier) -> dict[str, Any]:
 
 def measures(classifier: Classifier) -> Measures:
     """Leave out whatever has no data."""
-    result = {}
-    for task, board in classifier.evaluator.boards.items():
-        relaxed = bool(classifier.labels.parents[task])
-        learners = {
-            learner: windows
-            for slot, learner in enumerate(LEARNERS)
-            if (windows := board.measures(slot, relaxed=relaxed))
-        }
-        if learners:
-            result[task] = learners
-    return result
+    return {task: found for task in classifier.tasks if (found := _by_learner(classifier, task))}
+
+
+def cases(classifier: Classifier) -> dict[str, dict[str, dict[str, Any]]]:
+    """Return what is measured apart, by task and kind of case."""
+    evaluator, found = classifier.evaluator, dict[str, dict[str, dict[str, Any]]]()
+    for name, routes in sorted(evaluator.route_windows.items()):
+        task, _, case = name.partition("+")
+        if case:
+            levels = {e: evaluator.levels.of_level(name, e) for e in classifier.tasks.levels[task]}
+            found.setdefault(task, {})[case] = {
+                "measures": _by_learner(classifier, name).get(classifier.served(task), {}),
+                "levels": {level: each for level, each in levels.items() if each},
+                "sure": evaluator.levels.of_sure_steps(name),
+                "routing": routes.figures(),
+            }
+    return found
+
+
+def _by_learner(classifier: Classifier, name: str) -> dict[str, dict[str, dict[str, float]]]:
+    board = classifier.evaluator.boards.get(name)
+    relaxed = bool(classifier.labels.parents[name.partition("+")[0]])
+    return {
+        learner: windows
+        for slot, learner in enumerate(LEARNERS)
+        if board and (windows := board.measures(slot, relaxed=relaxed))
+    }
 
 
 def level_measures(classifier: Classifier) -> dict[str, dict[str, Any]]:

@@ -24,10 +24,7 @@ class Cases:
         true = scheme.at_level(scheme.current(*confirmed, met_at), summary.level)
         if not true:
             return None
-        table = self._labels.symbols(summary.scope)
-        if summary.known_symbols > len(table.names):
-            table.refresh()
-        names, numbers = table.names, table.numbers
+        names, numbers = self._labels.names(summary), self._labels.symbols(summary.scope).numbers
         if any(ranked_at <= each.seq < met_at for each in scheme.revisions):
             renamed = [
                 _renamed(scheme, summary.level, names[n], ranked_at, met_at) for n in order.flat

@@ -54,7 +54,8 @@ class LevelEvaluator:
         def change(aspect: str, of: Callable[[Confirmed], Case | Judgement | None]) -> None:
             before, after = of(old) if old else None, of(new) if new else None
             if before or after:
-                self._unmeasured[task, aspect].append(_Change(name, live, before, after))
+                changes = self._unmeasured[summary.measured_as, aspect]
+                changes.append(_Change(name, live, before, after))
 
         if summary.levels is not None and self._tasks[task].hierarchical:
             for upper in ranking.upper_levels():
@@ -63,7 +64,7 @@ class LevelEvaluator:
         if (unit := summary.unit) and unit.name:
             is_right = partial(self._is_right_unit, patent, task, unit)
             change(_UNIT, lambda confirmed: _verdict(is_right(confirmed)))
-            if new and not old:
+            if new and not old and not summary.case:
                 self._calibrations[task].learn(unit.score / PROBABILITY_STEPS, is_right(new))
 
     def measure(self) -> None:

@@ -11,7 +11,7 @@ from daemon.engine.evaluation.claims import Claims
 from daemon.engine.state.history import Confirmed
 from daemon.store.journal import Event
 from daemon.store.parts import State
-from daemon.store.rankings import Scope, StoredRanking, Summary
+from daemon.store.rankings import CaseKind, Scope, StoredRanking, Summary
 from daemon.text.languages import UNDETERMINED, known_language
 from learners.evaluation.measures import Case
 from learners.routing.drift import Signals
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 Admits = Callable[[str, float], bool]
 """Whether an answer of this kind and probability may go unchecked."""
 _Key = tuple[str, str, str]
-"""Task, theme and language."""
+"""Task, theme, and language with the kind of case if there is one."""
 _NAMED_PLACES = 5
 
 
@@ -44,11 +44,10 @@ class Routers:
             for name, task in settings.tasks.items()
         }
 
-    def gate(self, scope: Scope, lang: str, in_stream: bool) -> Admits:
+    def gate(self, scope: Scope, lang: str, case: CaseKind, in_stream: bool) -> Admits:
         """Unidentified languages are a mixture, in which one would lend evidence to another."""
-        known = known_language(lang)
-        router = self._routers.get((*scope, known)) if known != UNDETERMINED else None
-        if router is None:
+        router = self._routers.get(_key(scope, lang, case))
+        if router is None or known_language(lang) == UNDETERMINED:
             return lambda *_: False
         return partial(router.admits, self._targets[scope.task], in_stream)
 
@@ -56,12 +55,14 @@ class Routers:
         if claims := self._claims.of(summary):
             probability = summary.probabilities[0] if summary.probabilities else -1
             signals = Signals(probability, summary.similarity, summary.length)
-            router = self._router(summary.task, summary.theme, patent.head["lang"])
+            router = self._router(_key(summary.scope, patent.head["lang"], summary.case))
             router.note_patent(patent.seq, signals, claims)
 
-    def note_question(self, scope: Scope, lang: str, position: int, signals: Signals) -> None:
+    def note_question(
+        self, scope: Scope, lang: str, case: CaseKind, position: int, signals: Signals
+    ) -> None:
         """Watch a patent that is not journalled. Only for a reader, whose routers are its own."""
-        router = self._router(*scope, lang)
+        router = self._router(_key(scope, lang, case))
         # Questions cannot end a suspension that the journal began.
         if router in self._questioned or router.suspension(self._targets[scope.task]) is None:
             self._questioned.add(router)
@@ -78,10 +79,10 @@ class Routers:
         summary = ranking.summary
         if not (claims := self._claims.of(summary)):
             return
-        router = self._router(summary.task, summary.theme, patent.head["lang"])
+        router = self._router(_key(summary.scope, patent.head["lang"], summary.case))
         before = self._claims.verdicts(patent, ranking, *old) if old[0] else {}
         after = self._claims.verdicts(patent, ranking, *new)
-        if not old[0]:
+        if new[0] and not old[0]:
             router.note_first_label(patent.seq)
         target = self._targets[summary.task]
         for claim in claims:
@@ -130,16 +131,24 @@ class Routers:
             at, _, name = key.partition("/")
             own[at][name] = value
         for place, (task, theme, lang) in enumerate(state["keys"]):
-            self._router(task, theme, lang).restore(own[str(place)])
+            self._router((task, theme, lang)).restore(own[str(place)])
 
-    def _router(self, task: str, theme: str, lang: str) -> Router:
-        key = task, theme, known_language(lang)
+    def _router(self, key: _Key) -> Router:
         self._touched.add(key)
         return self._routers[key]
 
     def _of(self, task: str) -> dict[str, Router]:
-        own = (key for key in self._routers if key[0] == task and key[2] != UNDETERMINED)
+        own = (key for key in self._routers if key[0] == task and _may_admit(key))
         return {_place(key): self._routers[key] for key in sorted(own)}
+
+
+def _key(scope: Scope, lang: str, case: CaseKind) -> _Key:
+    return *scope, f"{known_language(lang)} {case}" if case else known_language(lang)
+
+
+def _may_admit(key: _Key) -> bool:
+    lang, _, case = key[2].partition(" ")
+    return lang != UNDETERMINED and case != "starter"
 
 
 def _place(key: _Key) -> str:

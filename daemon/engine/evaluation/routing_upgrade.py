@@ -1,6 +1,6 @@
 """Give a snapshot of format 1, which has no routers, those that its journal's end implies."""
 
-from daemon.engine.evaluation.evaluator import Evaluator
+from daemon.engine.evaluation.evaluator import Evaluator, Seen
 from daemon.engine.state.history_cache import HistoryCache
 from daemon.store.journal import Journal, Kind
 from daemon.store.parts import State
@@ -15,11 +15,5 @@ def routing_from_journal(
     """Feed a new evaluator, and return its parts. Stored rankings suffice, so no model is used."""
     for event in journal.events(journal.before_labels(_LABELS, until), until):
         if event.kind in (Kind.PATENT, Kind.LABEL):
-            history = histories.get(event.id, event.seq - 1)
-            before = history.sets
-            history.add(event)
-            if event.kind == Kind.PATENT:
-                evaluator.note_patent(event, history)
-            else:
-                evaluator.note_label(event, history, before)
+            evaluator.note(event, Seen.adding(histories.get(event.id, event.seq - 1), event))
     return evaluator.routing_states()

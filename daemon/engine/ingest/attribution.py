@@ -6,17 +6,20 @@ from contextlib import suppress
 
 import orjson
 
+from daemon.records.ids import identity
+
 _ID_FIELD = re.compile(rb'"id"\s*:\s*("(?:[^"\\]|\\.){0,2000}"|[0-9]{1,18})')
 
 
 def is_about(patent_ids: Collection[str], given_id: str | None, raw: bytes | None) -> bool:
     """Go by the record's key or id. One that names no id is about each patent that it mentions."""
-    if given_id in patent_ids:
+    identities = set(map(identity, patent_ids))
+    if given_id and identity(given_id) in identities:
         return True
     if not raw or not patent_ids:
         return False
     if named := _ids_named(raw):
-        return any(each in patent_ids or each.strip() in patent_ids for each in named)
+        return any({identity(each), identity(each.strip())} & identities for each in named)
     spellings = (each.encode() for each in patent_ids)
     return any(
         re.search(rb"(?<![0-9A-Za-z])%b(?![0-9A-Za-z])" % re.escape(each), raw)

@@ -2,26 +2,31 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Container, Mapping, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import orjson
-import xxhash
 
 from daemon.arrivals import Arrival
+from daemon.encoder.passage import passage
 from daemon.engine.classifier import Classifier
-from daemon.engine.ingest import predictor, published, stored
+from daemon.engine.ingest import predictor, published, questions, stored
 from daemon.engine.ingest.attribution import is_about
+from daemon.engine.ingest.copies import body_of, next_version, not_superseded
+from daemon.engine.ingest.heads import label_head, marks, patent_head, spelled_head  # noqa: F401
+from daemon.engine.ingest.questions import Put, Subject
 from daemon.engine.state.payload_cache import Decoded
-from daemon.records.messages import CLOCK_SKEW_SECONDS, Label, Patent, encode
+from daemon.records.ids import identity
+from daemon.records.messages import CLOCK_SKEW_SECONDS, Label, Patent
+from daemon.records.publications import Publication
 from daemon.runtime.errors import Rejected
 from daemon.store.dead_letters import DeadLetter, letter_fields
 from daemon.store.folder import Store
-from daemon.store.journal import Kind, Payload
+from daemon.store.journal import Event, Kind, Payload
 from daemon.store.outbox import Outgoing
 from daemon.store.rankings import pack
-from daemon.text.languages import known_language, language_code
+from daemon.text.languages import known_language
 from learners.features.terms import Terms
 
 log = logging.getLogger(__name__)
@@ -41,113 +46,158 @@ class Modes(NamedTuple):
 
 
 class Intake:
-    """Takes one batch."""
+    """Takes one batch. `predictions` is complete once the classifier has settled."""
 
-    def __init__(self, store: Store, classifier: Classifier, modes: Modes) -> None:
+    def __init__(
+        self, store: Store, classifier: Classifier, modes: Modes, hunted: Container[str]
+    ) -> None:
         self._store = store
         self._journal = store.journal
         self._classifier = classifier
         self._modes = modes
+        self._hunted = hunted
+        self._logged: set[str] = set()
+        self.predictions: list[bytes] = []
 
-    def take(self, arrival: Arrival, terms: Terms | None, vector: bytes | None) -> bytes | None:
-        """Return a prediction message, if the record holds a new or changed patent."""
+    def take(self, arrival: Arrival, terms: Terms | None, vector: bytes | None) -> None:
         patent, label, rejections = arrival.parsed
-        origin, message = str(arrival.origin), None
         if self.is_erased(arrival):
             rejections = (ERASED,)
         elif patent:
-            message = self._take_patent(patent, terms, vector, origin)
+            self._take_patent(arrival, patent, terms, vector)
         if label:
-            self._take_label(label, origin, from_file=arrival.place is not None)
+            self._take_label(arrival, label)
         self._reject(rejections, arrival)
-        return message
 
     def is_erased(self, arrival: Arrival) -> bool:
         """Whether this is an erased patent sent again, valid or not."""
-        return arrival.role != "label" and arrival.id in self._erased_ids
+        erased = self._erased_ids
+        return bool(erased) and arrival.role != "label" and identity(arrival.id or "") in erased
 
     def _take_patent(
-        self, patent: Patent, terms: Terms | None, vector: bytes | None, origin: str
-    ) -> bytes | None:
-        classifier = self._classifier
-        # 1. Deduplicate: a repeat, or an older version, changes nothing.
-        body = encode(patent)
-        digest = xxhash.xxh3_64_hexdigest(body)
-        history = classifier.history(patent.id)
-        digests = [digest, *_digests_as_read_before(patent, history.languages)]
-        if not all(history.is_news(each, patent.version) for each in digests):
+        self, arrival: Arrival, sent: Patent, terms: Terms | None, vector: bytes | None
+    ) -> None:
+        classifier, origin = self._classifier, str(arrival.origin)
+        # 1. Join it with the stored copy. A repeat, or an older version, changes nothing.
+        history = classifier.history(sent.id)
+        if (patent := next_version(self._journal, history, sent)) is None:
             classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
-            return None
+            return
+        if patent is not sent:
+            terms, vector = classifier.terms_of(patent), self._vector(patent, sent, vector)
+        if patent.known:
+            patent.known = dict(classifier.spellings.sets(patent.known))
 
-        # 2. Rank and decide, before any label of this patent can teach.
+        # 2. Put it to the models, before any label of this patent can teach.
         decoded = classifier.vectors.decoded(vector)
-        answers = predictor.rank(classifier, patent, terms, decoded, in_stream=True)
+        subject = (
+            predictor.subject_of(classifier, patent, terms, decoded) if arrival.ranked else None
+        )
+        puts = questions.put(classifier, subject) if subject else []
 
-        # 3. Journal the text, the terms, the vector and the rankings.
-        head = self._patent_head(patent, digest, terms)
+        # 3. Journal the text, the terms, the vector and the ties to relatives.
+        body = body_of(patent)
+        head = patent_head(history, sent, patent, body) | marks(arrival)
+        head["live"] = self._modes.live and arrival.intake == "stream"
+        if not puts and classifier.tasks.why_skipped(patent):
+            head["skipped"] = True
+        if terms is not None:
+            head["features"] = classifier.featurizers.fingerprints[known_language(patent.lang)]
+        if not subject:
+            head["unranked"] = True
         payload = Payload(None if terms is None else terms.to_bytes(), body)
         event = self._journal.append(
             Kind.PATENT, head, patent_id=patent.id, origin=origin, payload=payload
         )
         classifier.vectors.add(event, vector)
-        rankings = [stored.to_store(classifier, answer) for answer in answers]
-        self._journal.add_rankings(event.seq, pack(rankings))
-        classifier.payloads.keep(event.seq, Decoded(terms, rankings))
+        classifier.payloads.keep(event.seq, Decoded(terms, ()))
+        self._store.links.note(
+            patent, event.seq, history.patents[-1].seq if history.patents else None
+        )
 
-        # 4. Word the prediction, and queue it for Kafka.
-        message = None
-        if self._modes.messages or self._modes.queue:
-            message = orjson.dumps(published.prediction(classifier, patent, answers, event.seq))
-            if self._modes.queue:
-                key = patent.id.encode()
-                self._store.outbox.add(Outgoing(event.seq, "predictions", key, message))
+        # 4. Its answer is stored when the models have run, and before any label judges it.
+        if subject:
+            if arrival.intake == "starter":
+                puts = [each._replace(case="starter") for each in puts]
+            as_sent = patent if patent.id == sent.id else patent.model_copy(update={"id": sent.id})
+            classifier.defer(partial(self._answer, event, as_sent, terms, subject, puts))
 
         # 5. Count it in the idf, and test and train on a label that came first.
         classifier.apply(event)
-        return message
 
-    def _patent_head(self, patent: Patent, digest: str, terms: Terms | None) -> dict[str, Any]:
-        head: dict[str, Any] = {"lang": patent.lang, "digest": digest, "live": self._modes.live}
-        if patent.version is not None:
-            head["version"] = patent.version
-        if self._classifier.tasks.why_skipped(patent):
-            head["skipped"] = True
-        if terms is not None:
-            fingerprints = self._classifier.featurizers.fingerprints
-            head["features"] = fingerprints[known_language(patent.lang)]
-        return head
+    def _answer(
+        self, event: Event, patent: Patent, terms: Terms | None, subject: Subject, puts: list[Put]
+    ) -> None:
+        classifier, modes = self._classifier, self._modes
+        answers = predictor.decide(classifier, subject, puts, in_stream=True)
+        rankings = [stored.to_store(classifier, answer) for answer in answers]
+        self._journal.add_rankings(event.seq, pack(rankings))
+        classifier.payloads.keep(event.seq, Decoded(terms, rankings))
+        queued = modes.queue and "backfile" not in event.head
+        if modes.messages or queued:
+            message = orjson.dumps(published.prediction(classifier, patent, answers, event.seq))
+            self.predictions.append(message)
+            if queued:
+                key = patent.id.encode()
+                self._store.outbox.add(Outgoing(event.seq, "predictions", key, message))
 
-    def _take_label(self, label: Label, origin: str, *, from_file: bool) -> None:
-        history = self._classifier.history(label.id)
-        head = label_head(label)
-        if from_file:
-            head["from_file"] = True
-            # A spreadsheet that has grown still holds the rows that examiners have corrected since.
-            if "confirmed_at" not in head:
-                head["labels"] = history.not_overruled(head)
+    def _vector(self, patent: Patent, sent: Patent, vector: bytes | None) -> bytes | None:
+        vectors = self._classifier.vectors
+        if not (vectors.encoder and self._classifier.takes(patent)):
+            return None
+        if vector and passage(patent) == passage(sent):
+            return vector
+        return vectors.known(patent) or vectors.encoder.vectors([passage(patent)])[0]
+
+    def _take_label(self, arrival: Arrival, label: Label) -> None:
+        classifier, origin = self._classifier, str(arrival.origin)
+        history = classifier.history(label.id)
+        confirmations, patent_id = history.confirmations, history.id or label.id
+        head = spelled_head(classifier.spellings, label, keep=True)
+        if label.publication and not label.confirmed_at:
+            head["labels"] = not_superseded(
+                self._journal, history, label.publication, head["labels"]
+            )
+            if label.publication != str(Publication()):
+                head["publication"] = label.publication
+        if arrival.received_at and not label.confirmed_at:
+            head["received_at"] = arrival.received_at
+        for name in {*(label.ignored or ())} - self._logged:
+            self._logged.add(name)
+            log.warning(
+                "labels in the scheme %r are ignored: the settings do not name it", name[:40]
+            )
         # Format 1 took times far in the future, and such a time would outrank every correction.
-        if voids := history.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
+        if voids := confirmations.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
             head["voids_times_after"] = latest
-        if not head["labels"] or (not voids and history.repeats(head)):
-            self._classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
+        if not head["labels"] or (not voids and confirmations.repeats(head)):
+            classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
             return
         # Kept even when it changes nothing: it may, once a rebuild leaves another label out.
-        head["changed"] = history.is_changed_by(head)
-        if head["changed"] and (unknown := self._unknown_symbols(label)):
+        head["changed"] = confirmations.is_changed_by(head)
+        head |= marks(arrival)
+        if label.ignored:
+            head["ignored"] = len(label.ignored)
+        if confirmations.spellings - {patent_id}:
+            head["respelled"] = True
+        if patent_id in self._hunted:
+            head["hunted"] = True
+        if head["changed"] and (unknown := self._unknown_symbols(head["labels"])):
             head["unknown"] = unknown
-        teaches = head["changed"] and history.patents and any(label.labels.values())
+        teaches = head["changed"] and history.patents and any(head["labels"].values())
         if teaches and not self._journal.has_text(history.patents[-1].seq):
             head["too_late"] = True
             log.warning("the label of %r came too late to teach: the text is gone", label.id)
-        event = self._journal.append(Kind.LABEL, head, patent_id=label.id, origin=origin)
-        self._classifier.apply(event)
+        classifier.apply(self._journal.append(Kind.LABEL, head, patent_id=patent_id, origin=origin))
 
-    def _unknown_symbols(self, label: Label) -> dict[str, int]:
+    def _unknown_symbols(self, sets: Mapping[str, Sequence[str]]) -> dict[str, int]:
         """Count the symbols that each scheme's edition lacks. They are learned all the same."""
         counts = {}
-        for name, symbols in label.labels.items():
+        for name, symbols in sets.items():
             scheme = self._classifier.schemes[name]
-            current = scheme.current(symbols or (), self._classifier.seq + 1)
+            if not scheme.edition.has_own_titles:
+                continue
+            current = scheme.current(symbols, self._classifier.seq + 1)
             counts[name] = sum(map(scheme.lacks, current))
         return {name: count for name, count in counts.items() if count}
 
@@ -174,21 +224,5 @@ class Intake:
 
     @cached_property
     def _erased_ids(self) -> frozenset[str]:
-        return frozenset(self._journal.erased_ids())
-
-
-def label_head(label: Label) -> dict[str, Any]:
-    head: dict[str, Any] = {"labels": label.labels}
-    if label.source:
-        head["source"] = label.source
-    if label.confirmed_at:
-        head["confirmed_at"] = label.confirmed_at.timestamp()
-    return head
-
-
-def _digests_as_read_before(patent: Patent, stored_languages: Iterable[str]) -> Iterator[str]:
-    """The digest covers `lang`, which another release may have identified or spelled otherwise."""
-    for lang in stored_languages:
-        same = not patent.states_language or language_code(lang) == patent.lang
-        if same and lang != patent.lang:
-            yield xxhash.xxh3_64_hexdigest(encode(patent.model_copy(update={"lang": lang})))
+        ids = self._journal.erased_ids()
+        return frozenset([*ids, *map(identity, ids)])

@@ -1,30 +1,64 @@
-"""Leave out the records that a state has already taken from a file with the same content."""
+"""Leave out what a file has given before, so that an old row never undoes a later change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+import orjson
+
 from daemon.arrivals import Arrival
-from daemon.store.files import Files, Taken
+from daemon.engine.ingest.copies import digest_of
+from daemon.engine.ingest.heads import label_head
+from daemon.records.ids import publication_key
+from daemon.records.messages import Parsed
+from daemon.store.file_rows import Count, FileRows, Part
 
 
 class Sorted(NamedTuple):
     new: list[Arrival]
-    known: list[Arrival]
-    taken: dict[str, Taken]
-    """How far each file will have been taken, once the new arrivals are."""
+    known: int
+    counts: dict[Part, Count]
+    """To be stored with the new arrivals."""
 
 
-def sort_out_known(files: Files, arrivals: Sequence[Arrival]) -> Sorted:
-    found = Sorted([], [], {})
+def sort_out_known(rows: FileRows, arrivals: Sequence[Arrival]) -> Sorted:
+    """A file that holds a row twice gives it twice, so a set may come back within one file."""
+    stored = rows.counts([*{publication_key(e.id or ""): None for e in arrivals if e.reading}])
+    counts: dict[Part, Count] = {}
+
+    def is_new(part: Part, reading: int) -> bool:
+        given, last_reading, met = counts.get(part) or stored.get(part) or Count()
+        met = met + 1 if reading == last_reading else 1
+        counts[part] = Count(max(given, met), reading, met)
+        return met > given
+
+    new = []
     for arrival in arrivals:
-        if arrival.place is None:
-            found.new.append(arrival)
+        if not (reading := arrival.reading):
+            new.append(arrival)
             continue
-        digest, number = arrival.place
-        records, labels = found.taken.get(digest) or files.taken(digest)
-        is_label = arrival.role == "label"
-        (found.new if number > (labels if is_label else records) else found.known).append(arrival)
-        found.taken[digest] = (
-            Taken(records, max(labels, number)) if is_label else Taken(max(records, number), labels)
-        )
-    return found
+        patent, label, rejections = arrival.parsed
+        if patent:
+            part = Part.of_patent(patent.id, digest_of(patent), patent.states_language)
+            patent = patent if is_new(part, reading) else None
+        if label:
+            head, in_record = label_head(label), label.publication is not None
+            sets = {
+                name: symbols
+                for name, symbols in label.labels.items()
+                if is_new(Part.of_set(label.id, name, head, in_record), reading)
+            }
+            if sets != label.labels:
+                label = label.model_copy(update={"labels": sets}) if sets else None
+        if rejections and not is_new(_faults_of(arrival), reading):
+            rejections = ()
+        left = Parsed(patent, label, rejections)
+        if any(left):
+            new.append(arrival if left == arrival.parsed else replace(arrival, parsed=left))
+    return Sorted(new, len(arrivals) - len(new), counts)
+
+
+def _faults_of(arrival: Arrival) -> Part:
+    said = orjson.dumps([each.reason for each in arrival.parsed.rejections])
+    original = arrival.original_bytes() or arrival.origin.topic.encode(errors="replace")
+    return Part.of(arrival.id or "", said + original)

@@ -21,20 +21,19 @@ def prediction(
     shard = classifier.settings.shard.index
     tasks: dict[str, Any] = {}
     for name, task in classifier.tasks.items():
-        if not task.takes(patent.lang):
+        own = [each for each in answers if each.scope.task == name]
+        if not (own or (task.by_theme and task.takes(patent.lang))):
             continue
         titles = partial(classifier.labels.title, name)
-        entries = {a.scope.theme: _entry(a, titles) for a in answers if a.scope.task == name}
-        common = {
-            "learner": classifier.served(name),
-            "labels_learned": classifier.evaluator.learned[name],
-        }
+        entries = {each.scope.theme: _entry(each, titles) for each in own}
+        learned = own[0].learned if own else classifier.evaluator.learned[name]
+        common = {"learner": classifier.served(name), "labels_learned": learned}
         if not task.by_theme:
             tasks[name] = common | entries[""]
         elif entries or not (patent.themes or shard):
             tasks[name] = common | {"themes": entries}
     message = {"id": patent.id, "lang": patent.lang, "shard": shard, "seq": seq, "tasks": tasks}
-    if reason := classifier.tasks.why_skipped(patent):
+    if not answers and (reason := classifier.tasks.why_skipped(patent)):
         message["skipped"] = reason
     return message
 
@@ -72,6 +71,8 @@ def _entry(
     own = entry(best, selected, answer.probabilities, answer.route, titles, below)
     if not answer.rankings.known_words:
         own["no_known_word"] = True
+    if answer.relatives:
+        own["relatives"] = [each._asdict() for each in answer.relatives]
     above = (answer.levels or {}).items()
     upper = {name: _entry(each, titles, own["selected"]) for name, each in above}
     levels = None if answer.levels is None else upper

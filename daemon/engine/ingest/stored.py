@@ -18,19 +18,19 @@ _STORED_PROBABILITIES = 10
 def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
     scope, task = answer.scope, classifier.tasks[answer.scope.task]
     table = classifier.labels.symbols(scope)
-    if answer.levels is None:
-        order, levels = table.renumbered(answer.names, answer.rankings.order), None
+    if answer.levels is None and answer.case != "relative":
+        order = table.renumbered(answer.names, answer.rankings.order)
     else:
-        order = np.array(
-            [table.numbered(answer.names, answer.rankings.order[0].tolist())], np.int32
-        )
-        levels = [_stored_level(table, *each) for each in answer.levels.items()]
+        rows = answer.rankings.order.tolist()
+        order = np.array([table.numbered(answer.names, row) for row in rows], np.int32)
+    upper = answer.levels
+    levels = None if upper is None else [_stored_level(table, *each) for each in upper.items()]
     selected = answer.rankings.selected
     if task.ranked_by != LEARNERS[: len(task.learners)]:
-        rows = {SLOTS[name]: row for row, name in enumerate(task.ranked_by)}
-        slots = range(max(rows) + 1)
-        order = np.take(order, [rows.get(slot, 0) for slot in slots], axis=0)
-        selected = [selected[rows[slot]] if slot in rows else -1 for slot in slots]
+        row_of = {SLOTS[name]: row for row, name in enumerate(task.ranked_by)}
+        slots = range(max(row_of) + 1)
+        order = np.take(order, [row_of.get(slot, 0) for slot in slots], axis=0)
+        selected = [selected[row_of[slot]] if slot in row_of else -1 for slot in slots]
     summary = Summary(
         task=scope.task,
         theme=scope.theme,
@@ -47,6 +47,7 @@ def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
         unit=answer.unit,
         similarity=answer.similarity,
         length=answer.length,
+        case=answer.case,
     )
     return StoredRanking(summary, order)
 

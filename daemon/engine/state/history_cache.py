@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from daemon.engine.state.history import History, fold
 from daemon.engine.state.tasks import Tasks
+from daemon.records.ids import identity
 from daemon.store.journal import Event, Journal, Kind
 
 _CACHED = 2048
@@ -22,20 +23,28 @@ class HistoryCache:
 
     def get(self, patent_id: str, seq: int) -> History:
         """Return a history as it stands at `seq`, the last event that was applied."""
-        if patent_id in self._kept:
-            self._kept.move_to_end(patent_id)
-            return self._kept[patent_id]
-        events = self._journal.history(patent_id, max(seq, self._tasks.rebuilt_at))
-        if self.pauses:
-            events = sorted([*events, *self._pause_events()], key=attrgetter("seq"))
-        history = self._kept[patent_id] = fold(self._tasks, events, seq)
+        key = identity(patent_id)
+        if key in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key]
+        history = self._kept[key] = self.folded(patent_id, seq)
         if len(self._kept) > _CACHED:
             self._kept.popitem(last=False)
         return history
 
+    def folded(self, patent_id: str, seq: int) -> History:
+        """Return a history at any position, of the caller's own."""
+        events = self._journal.history(patent_id, max(seq, self._tasks.last_horizon))
+        if self.pauses:
+            events = sorted([*events, *self._pause_events()], key=attrgetter("seq"))
+        return fold(self._tasks, events, seq)
+
+    def clear(self) -> None:
+        self._kept.clear()
+
     def note_pause_or_resume(self, seq: int) -> None:
         self.pauses.append(seq)
-        self._kept.clear()
+        self.clear()
 
     def _pause_events(self) -> list[Event]:
         kinds = Kind.PAUSE, Kind.RESUME

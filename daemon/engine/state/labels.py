@@ -1,13 +1,13 @@
 """What each task adds to its scheme: the numbers of its labels, and its definitions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from daemon.engine.state.tasks import THEME_LENGTH, Tasks
 from daemon.schemes.definitions import Definition
 from daemon.store.database import Database
 from daemon.store.epoch import Epoch
-from daemon.store.rankings import Scope
+from daemon.store.rankings import Scope, Summary
 from daemon.store.symbol_table import SymbolTable
 
 _OPEN_TABLES = 128
@@ -32,6 +32,13 @@ class Labels:
                     if label == definition.label or label not in self._titles[name]:
                         scope = Scope(name, label[:THEME_LENGTH] if task.by_theme else "")
                         self._add(scope, definition._replace(label=label))
+
+    def names(self, summary: Summary) -> Sequence[str]:
+        """Return what a stored ranking's numbers stand for. The writer may have added some."""
+        table = self.symbols(summary.scope)
+        if summary.known_symbols > len(table.names):
+            table.refresh()
+        return table.names
 
     def title(self, task: str, label: str) -> str | None:
         """A task's definitions win over its scheme's titles. A dropped task has neither."""

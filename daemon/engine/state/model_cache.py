@@ -1,7 +1,7 @@
 """The models, under the memory ceiling: tasks stay in memory and idle themes go to disk."""
 
-from collections import Counter, OrderedDict
-from collections.abc import Callable, Mapping
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from daemon.engine.state.tasks import Tasks
@@ -12,6 +12,7 @@ from daemon.store.rankings import Scope
 from daemon.store.snapshots import link_or_copy
 from learners.hierarchy.model import HierarchicalModel
 from learners.model import Model
+from learners.steps import Answer, Lesson, Question, Step
 
 AnyModel = Model | HierarchicalModel
 
@@ -41,6 +42,8 @@ class ModelCache:
         self._trained: dict[Scope, None] = {}
         self._has_themes = False
         self._on_disk: dict[Scope, str] = {}
+        self._waiting: defaultdict[Scope, list[tuple[Question | Lesson, list[Answer] | None]]]
+        self._waiting = defaultdict(list)
         self.budget = 0
         self.updates = 0
         self.prunings: Counter[str] = Counter()
@@ -62,14 +65,33 @@ class ModelCache:
             self._page_out()
         return self._themes[scope]
 
-    def changed(self, scope: Scope) -> None:
-        """Note that the model last got from `get` has learned, and keep all under the ceiling."""
-        self._trained[scope] = None
+    def labels(self, scope: Scope) -> Sequence[Sequence[str]]:
+        """For each level, the name of each label id."""
+        model = self.get(scope)
+        return model.labels if isinstance(model, HierarchicalModel) else [model.labels]
+
+    def ask(self, scope: Scope, question: Question) -> list[Answer]:
+        """Return a list that holds the answer once `run` has been called."""
+        answer: list[Answer] = []
+        self._waiting[scope].append((question, answer))
         if scope.theme:
-            self._fit_theme(scope)
-        self.updates += 1
-        if self.updates % _UPDATES_BETWEEN_WEIGHINGS == 0:
-            self._fit_tasks()
+            self._run(scope)
+        return answer
+
+    def teach(self, scope: Scope, lesson: Lesson) -> None:
+        self._waiting[scope].append((lesson, None))
+        self._changed(scope)
+
+    def forget(self, scope: Scope, key: int) -> None:
+        if scope in self._trained:
+            self._run(scope)
+            self.get(scope).forget(key)
+            self._changed(scope)
+
+    def run(self) -> None:
+        """Give each model its waiting steps in one call."""
+        for scope in list(self._waiting):
+            self._run(scope)
 
     def redefine(self, scope: Scope) -> None:
         """Give a task's model its labels anew. One that has not learned is no part of the state."""
@@ -107,6 +129,24 @@ class ModelCache:
                 self._has_themes = True
             else:
                 self._whole[scope] = self._restored(scope, snapshot / name, checksum)
+
+    def _run(self, scope: Scope) -> None:
+        if waiting := self._waiting.pop(scope, None):
+            answers = _run(self.get(scope), [step for step, _ in waiting])
+            slots = (slot for _, slot in waiting if slot is not None)
+            for slot, answer in zip(slots, answers, strict=True):
+                slot.append(answer)
+
+    def _changed(self, scope: Scope) -> None:
+        """Keep all under the ceiling, at counts of updates that no batch boundary moves."""
+        self._trained[scope] = None
+        if scope.theme:
+            self._run(scope)
+            self._fit_theme(scope)
+        self.updates += 1
+        if self.updates % _UPDATES_BETWEEN_WEIGHINGS == 0:
+            self.run()
+            self._fit_tasks()
 
     def _fit_theme(self, scope: Scope) -> None:
         """A theme may be on disk at the next weighing, so it is weighed after each update."""
@@ -163,6 +203,19 @@ class ModelCache:
                 self._on_disk[scope] = parts.write(self._folder / _part_name(scope), model.state())
             del self._themes[scope]
             self._theme_bytes -= self._theme_sizes.pop(scope)
+
+
+def _run(model: AnyModel, steps: list[Question | Lesson]) -> list[Answer]:
+    answers = []
+    for step in steps:
+        if isinstance(step, Lesson):
+            model.learn(step.example, step.labels, key=step.key, kind=step.kind)
+        elif isinstance(model, HierarchicalModel):
+            found = model.rank(step.example, step.selection, step.cited)
+            answers.append(Answer(found.levels, [Step(*each) for each in found.path]))
+        else:
+            answers.append(Answer([model.rank(step.example, step.selection, step.cited)], []))
+    return answers
 
 
 def _part_name(scope: Scope) -> str:

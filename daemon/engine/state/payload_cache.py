@@ -38,6 +38,8 @@ class PayloadCache:
         return decoded
 
     def keep(self, seq: int, decoded: Decoded) -> None:
+        if old := self._kept.get(seq):
+            self._bytes -= old.nbytes
         self._kept[seq] = decoded
         self._bytes += decoded.nbytes
         while self._bytes > _CACHE_BYTES:

@@ -37,7 +37,7 @@ class Tasks(dict[str, Task]):
                 self.learning.setdefault((lang, task.scheme), []).append(name)
         self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
         self.levels = {name: task.levels_in(self.scheme(name)) for name, task in self.items()}
-        self.rebuilt_at = epoch.since
+        self.horizon, self.last_horizon = epoch.horizon, epoch.last_horizon
 
     def scheme(self, task: str) -> Scheme:
         return self.schemes[self[task].scheme]
