@@ -200,8 +200,12 @@ class Settings(Section):
         return OFFICIAL | {name: each for name, each in own.items() if name not in OFFICIAL}
 
     @property
+    def task_schemes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(task.scheme for task in self.tasks.values()))
+
+    @property
     def is_portfolio(self) -> bool:
-        return all(task.scheme not in OFFICIAL for task in self.tasks.values())
+        return OFFICIAL.keys().isdisjoint(self.task_schemes)
 
     @property
     def schemes_cut_by_tree(self) -> list[str]:

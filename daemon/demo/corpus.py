@@ -25,7 +25,7 @@ _COLUMNS = [
 ]
 
 
-def fetched(say: Callable[[str], None]) -> Path:
+def fetched(say: Callable[[str], None], otherwise: str = _WITHOUT_NETWORK) -> Path:
     cache = cache_folder()
     corpus = cache / "us-grants.jsonl.gz"
     if corpus.exists():
@@ -33,7 +33,7 @@ def fetched(say: Callable[[str], None]) -> Path:
     cache.mkdir(parents=True, exist_ok=True)
     say(f"Fetching USPTO patents from PatentsView (65 MB, once) into {cache}")
     with tempfile.TemporaryDirectory(dir=cache) as folder:
-        wheel = download(_REQUIREMENT, Path(folder), "the patents", _WITHOUT_NETWORK)
+        wheel = download(_REQUIREMENT, Path(folder), "the patents", otherwise)
         draft = Path(folder) / corpus.name
         # The table takes more memory than the model, and a child gives it all back.
         with ProcessPoolExecutor(1, SPAWN) as child:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from daemon.config import Task
+from daemon.output.writers import labels_cell
 
 _OF_A_TASK = ("route", "first", "first_title", "probability", "selected")
 
@@ -33,4 +34,4 @@ def task_cells(tasks: Mapping[str, Any]) -> dict[str, Any]:
 def _cells(entry: Mapping[str, Any]) -> tuple[Any, ...]:
     first = entry["ranking"][0] if entry["ranking"] else {}
     about_first = map(first.get, ("label", "title", "probability"))
-    return entry["route"], *about_first, "; ".join(entry["selected"])
+    return entry["route"], *about_first, labels_cell(entry["selected"])

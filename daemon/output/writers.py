@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import IO, Any, Literal
 
+import orjson
+
 from daemon.output.workbook import write_workbook
 
 Format = Literal["json", "csv", "xlsx"]
@@ -16,6 +18,7 @@ CELL_CHARACTERS = 32_767
 # Japanese Excel also reads the full-width signs. Text that only looks guarded is guarded too,
 # so that `unguarded` can tell.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_SPLITS_A_CELL = re.compile(r'[;；]|^"')
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)?")
 
 
@@ -27,9 +30,21 @@ def write_table(out: IO[bytes], form: Format, columns: Sequence[str], rows: Iter
 def write_cells(
     out: IO[bytes], form: Format, header: Sequence[str], lines: Iterable[Sequence[Any]]
 ) -> None:
-    """A list becomes one cell, joined by `; `."""
+    """A list becomes one cell, joined by `; `. In JSON, each line is an object."""
+    if form == "json":
+        objects = (dict(zip(header, line, strict=True)) for line in lines)
+        out.writelines(orjson.dumps(each, option=orjson.OPT_APPEND_NEWLINE) for each in objects)
+        return
     plain = ([_plain(value) for value in line] for line in lines)
     (write_workbook if form == "xlsx" else _write_csv)(out, header, plain)
+
+
+def labels_cell(labels: Iterable[str]) -> str:
+    """Quote a label that would read as several."""
+    return "; ".join(
+        '"{}"'.format(each.replace('"', '""')) if _SPLITS_A_CELL.search(each) else each
+        for each in labels
+    )
 
 
 def unguarded(cell: str) -> str:
@@ -50,6 +65,6 @@ def _plain(value: Any) -> Any:
 
 def _write_csv(out: IO[bytes], header: Sequence[str], lines: Iterable[Sequence[Any]]) -> None:
     # Without the byte order mark, Excel reads the file in the machine's code page.
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(out))
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(out), quoting=csv.QUOTE_NONNUMERIC)
     for line in chain([header], lines):
         writer.writerow(map(_guarded, line))

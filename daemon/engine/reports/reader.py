@@ -1,10 +1,11 @@
 """Each patent's history with its stored rankings, read from a store that may have a writer."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from daemon.config import Settings
 from daemon.engine.durability.recovery import Progress
+from daemon.engine.ingest.copies import newest
 from daemon.engine.state.history import Confirmed, History
 from daemon.engine.state.labels import Labels
 from daemon.engine.state.schemes import Schemes
@@ -14,6 +15,9 @@ from daemon.runtime.errors import SettingsError
 from daemon.store.folder import Store
 from daemon.store.journal import Event
 from daemon.store.rankings import StoredRanking, unpack
+
+Intake = Literal["live", "replayed", "loaded"]
+_SAME_REPLAY_SECONDS = 3600
 
 
 class Suggestion(NamedTuple):
@@ -32,19 +36,55 @@ class Reader:
         self.tasks = Tasks(epoch, Schemes.latest(store))
         if task is not None and task not in self.tasks:
             raise SettingsError(f"the state has no task {task!r}; it has {', '.join(self.tasks)}")
+        self.task = task
         self.chosen = list(self.tasks) if task is None else [task]
         self.labels = Labels(store.database, epoch, self.tasks)
         self._journal = store.journal
         self._head = store.journal.head()
 
     def histories(self, progress: Progress | None = None) -> Iterator[History]:
-        """Yield each id once, in order of its first message."""
+        """Yield each patent once, in order of its first message, but none of the starter's."""
         for events in self._journal.histories(self._head):
             if progress:
                 progress(events[0].seq, self._head)
             history = History(self.tasks, events)
-            if history.patents or history.sets:
+            if (history.patents or history.sets) and "starter" not in events[0].head:
                 yield history
+
+    def history(self, patent_id: str) -> History:
+        return History(self.tasks, self._journal.history(patent_id, self._head))
+
+    def intake(self, history: History) -> Intake:
+        """Tell live work from a back-file, whose patents came with their labels."""
+        if not (history.patents and history.labels):
+            return "live"
+        patent, label, origin = history.patents[0], history.labels[0], self._journal.origin
+        if "backfile" in label.head:
+            return "loaded"
+        if patent.head["live"] or abs(label.at - patent.at) > _SAME_REPLAY_SECONDS:
+            return "live"
+        return "replayed" if origin(label.seq) == origin(patent.seq) else "live"
+
+    def current_sets(self, history: History) -> dict[str, list[str]]:
+        """Return the sets that stand, by scheme, as revisions and renamings have left them."""
+        sets: dict[str, list[str]] = {}
+        for (name, _), confirmed in history.sets.items():
+            if symbols := self.current(name, confirmed):
+                sets.setdefault(name, []).extend(symbols)
+        return sets
+
+    def current(self, scheme: str, confirmed: Confirmed) -> list[str]:
+        known = self.tasks.schemes.get(scheme)
+        return [*dict.fromkeys(known.current(*confirmed) if known else confirmed.symbols)]
+
+    def is_finished(self, history: History, task: str) -> bool:
+        themes = (theme for scheme, theme in history.sets if scheme == self.tasks[task].scheme)
+        return any(history.is_finished(task, theme) for theme in themes)
+
+    def waiting_tasks(self, history: History) -> list[str]:
+        takers = (name for name in self.chosen if self.tasks[name].takes(history.lang))
+        waits = history.patents and not history.erased
+        return [name for name in takers if waits and not self.is_finished(history, name)]
 
     def levels(self, task: str) -> Sequence[str]:
         own = self.tasks[task]
@@ -60,10 +100,7 @@ class Reader:
 
     def text(self, history: History) -> Patent | None:
         """Return the newest version, unless erasure or retention has removed it."""
-        if not history.patents:
-            return None
-        body = self._journal.payload(history.patents[-1].seq, with_body=True).body
-        return Patent.model_validate_json(body) if body else None
+        return newest(self._journal, history)
 
     def _rankings(self, patent: Event) -> Iterator[StoredRanking]:
         """A rebuild may have dropped a ranking's task, or cut it to another level."""
@@ -76,6 +113,10 @@ class Reader:
 
 def label_event(history: History, confirmed: Confirmed) -> Event:
     return next(label for label in reversed(history.labels) if label.seq == confirmed.seq)
+
+
+def first_label(history: History, scheme: str) -> Event:
+    return next(label for label in history.labels if label.head["labels"].get(scheme))
 
 
 def confirmation_time(label: Event) -> float:

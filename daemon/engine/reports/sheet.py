@@ -1,0 +1,66 @@
+"""The user's own rows as they came, with each task's labels beside them."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from daemon.engine.durability.recovery import Progress
+from daemon.engine.reports.reader import Reader
+from daemon.engine.reports.today import Ask, with_suggestions
+from daemon.engine.state.history import History
+from daemon.output.writers import labels_cell
+from daemon.store.folder import Store
+
+_ENDINGS = "", "_status", "_probability"
+_WITHOUT_A_ROW = "id", "title"
+
+
+def sheet(
+    store: Store, ask: Ask, task: str | None = None, progress: Progress | None = None
+) -> tuple[list[str], Iterator[list[Any]]]:
+    """Return the header and rows. Patents that came in no table follow, by id and title."""
+    reader, originals = Reader(store, task), store.originals
+    headers = originals.headers()
+    added = [name + ending for name in reader.chosen for ending in _ENDINGS]
+    # A sheet that came back from an export has these columns, with values that are stale now.
+    stale = {name + e for name in reader.chosen if f"{name}_status" in headers for e in _ENDINGS}
+    kept = [place for place, header in enumerate(headers) if header not in stale]
+    own = [f"{headers[at]} (original)" if headers[at] in added else headers[at] for at in kept]
+
+    def without_a_row(progress: Progress | None = None) -> Iterator[History]:
+        with_text = (each for each in reader.histories(progress) if each.patents)
+        return (each for each in with_text if not (each.erased or originals.has(each.id)))
+
+    if needs_own_fields := next(without_a_row(), None) is not None:
+        own += [name for name in _WITHOUT_A_ROW if name not in map(str.lower, own)]
+
+    def with_cells() -> Iterator[tuple[list[Any], History]]:
+        for patent_id, cells in originals.rows(len(headers)):
+            if (history := reader.history(patent_id)).patents:
+                yield [cells[at] for at in kept] + [None] * (len(own) - len(kept)), history
+
+    def with_own_fields() -> Iterator[tuple[list[Any], History]]:
+        for history in without_a_row(progress) if needs_own_fields else ():
+            text = reader.text(history)
+            fields = {"id": history.id, "title": text.title if text else None}
+            yield [fields.get(header.lower()) for header in own], history
+
+    rows = with_suggestions(reader, ask, chain(with_cells(), with_own_fields()))
+    return own + added, (
+        cells + [c for name in reader.chosen for c in _standing(reader, history, name, today)]
+        for cells, history, today in rows
+    )
+
+
+def _standing(
+    reader: Reader, history: History, task: str, today: dict[str, Any]
+) -> tuple[str | None, str | None, float | None]:
+    scheme = reader.tasks.scheme(task)
+    entries = today[task].get("themes", {"": today[task]}).values() if task in today else ()
+    if ranked := [entry for entry in entries if entry["ranking"]]:
+        labels = labels_cell([label for entry in ranked for label in entry["selected"]])
+        if scheme.is_own and ranked[0].get("relatives"):
+            return labels, "family", None
+        return labels, "suggested", ranked[0]["ranking"][0]["probability"]
+    confirmed = reader.current_sets(history).get(scheme.name)
+    return (labels_cell(confirmed), "confirmed", None) if confirmed else (None, None, None)
