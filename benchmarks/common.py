@@ -12,10 +12,16 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from daemon.config.task import DEFAULT_TASKS
 from daemon.demo.corpus import fetched
+from daemon.schemes import OFFICIAL
+from daemon.schemes.spelling import cut
+from scripts.synthetic import write
 
 LABEL_DELAY = 1000
 DEPTH = 100
+LEVELS = "subclass", "group", "subgroup"
+HELD_OUT = 2000
 _MOST_MEASURED = 20_000
 
 
@@ -78,8 +84,6 @@ def mean_average_precision(
 
 def replayed_map(corpus: Path, folder: Path, level: str, *settings: str) -> tuple[float, Cost]:
     """Return the served learner's MAP on the measured patents, from its prediction messages."""
-    from daemon.schemes.spelling import cut
-
     out = folder / "predictions.jsonl"
     options = [
         f"--set={each}" for each in (f"tasks.cpc.level={level}", "output.top=100", *settings)
@@ -94,3 +98,43 @@ def replayed_map(corpus: Path, folder: Path, level: str, *settings: str) -> tupl
         answers = (orjson.loads(line) for number, line in enumerate(lines) if number >= first)
         ranked = ([item["label"] for item in each["tasks"]["cpc"]["ranking"]] for each in answers)
         return mean_average_precision(ranked, truths), cost
+
+
+def hierarchical(scheme: str = "cpc", lang: str = "en", titles: Path | None = None) -> list[str]:
+    """Return the options for one task, `deep`, from subclass to subgroup."""
+    task = f"{{scheme: {scheme}, lang: {lang}, level: subgroup, hierarchical: true}}"
+    settings = [f"tasks.deep={task}", *(f"tasks.{name}=null" for name in DEFAULT_TASKS)]
+    settings += [f"schemes.{scheme}.files={titles.resolve()}"] if titles else []
+    return [f"--set={each}" for each in settings]
+
+
+def classified(
+    state: Path, patents: Sequence[dict[str, Any]], **options: Any
+) -> list[dict[str, dict[str, Any]]]:
+    """Return a state's answers for patents that it has not seen, each by level."""
+    file = write(state.with_suffix(".jsonl"), (each | {"labels": None} for each in patents))
+    arguments = "classify", file, "--state", state, "--set=output.top=100"
+    answers = []
+    for line in run_module("daemon", *arguments, **options).output.splitlines():
+        tasks = orjson.loads(line)["tasks"]
+        if deep := tasks.get("deep"):
+            tasks = deep["levels"] | {"subgroup": deep}
+        answers.append({"subclass": tasks["cpc"]} if "cpc" in tasks else tasks)
+    return answers
+
+
+def true_labels(record: dict[str, Any], scheme: str, level: str) -> set[str]:
+    official = OFFICIAL[scheme]
+    return {*official.at_level([*map(official.normalise, record["labels"][scheme])], level)}
+
+
+def maps_by_level(
+    answers: Sequence[dict[str, dict[str, Any]]], patents: Sequence[dict[str, Any]], scheme: str
+) -> dict[str, float]:
+    maps = {}
+    for level in answers[0]:
+        rankings = ([each["label"] for each in answer[level]["ranking"]] for answer in answers)
+        truths = (true_labels(each, scheme, level) for each in patents)
+        cases = [case for case in zip(rankings, truths, strict=True) if case[1]]
+        maps[level] = mean_average_precision(*zip(*cases, strict=True))
+    return maps

@@ -11,10 +11,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-import orjson
-
 from benchmarks import common
-from benchmarks.common import mean_average_precision, records, run_module
+from benchmarks.common import LEVELS, mean_average_precision, records, run_module
 from daemon.cli.terminal import print_table, say
 from daemon.config.task import DEFAULT_TASKS
 from daemon.schemes import OFFICIAL, Scheme
@@ -24,7 +22,6 @@ from daemon.store.rankings import StoredStep, unpack
 from daemon.store.symbol_table import SymbolTable
 from scripts import synthetic
 
-_LEVELS = "subclass", "group", "subgroup"
 _CONTENDERS = "hierarchical", "flat", "omikuji"
 _MOST_SEEN, _BANDS = (0, 5, 50), ("0", "1-5", "6-50", "more")
 _RETRAINED_FOR = 4000
@@ -42,11 +39,10 @@ def _symbols(scheme: Scheme, record: dict[str, Any], name: str) -> list[str]:
 
 
 def _settings(contender: str, given: argparse.Namespace) -> list[str]:
-    common_part = f"scheme: {given.scheme}, lang: {given.lang}"
-    tasks = {level: f"{{{common_part}, level: {level}}}" for level in _LEVELS}
     if contender == "hierarchical":
-        tasks = {"deep": f"{{{common_part}, level: subgroup, hierarchical: true}}"}
-    settings = [f"tasks.{name}={task}" for name, task in tasks.items()]
+        return common.hierarchical(given.scheme, given.lang, given.titles)
+    shared = f"scheme: {given.scheme}, lang: {given.lang}"
+    settings = [f"tasks.{level}={{{shared}, level: {level}}}" for level in LEVELS]
     settings += [f"tasks.{name}=null" for name in DEFAULT_TASKS]
     settings += [f"schemes.{given.scheme}.files={given.titles}"] if given.titles else []
     return [f"--set={each}" for each in settings]
@@ -70,19 +66,13 @@ def _stored_answers(state: Path, ids: set[str]) -> Iterator[Answer]:
 
 
 def _classified(state: Path, sample: Sequence[dict[str, Any]]) -> Iterator[Answer]:
-    file = state.with_suffix(".jsonl")
-    file.write_bytes(b"\n".join(orjson.dumps(each | {"labels": None}) for each in sample))
-    cost = run_module("daemon", "classify", file, "--state", state, "--set=output.top=100")
-    for message in map(orjson.loads, cost.output.splitlines()):
-        levels = message["tasks"]
-        if deep := levels.get("deep"):
-            levels = deep["levels"] | {"subgroup": deep}
+    for levels in common.classified(state, sample):
         yield Answer({n: [each["label"] for each in own["ranking"]] for n, own in levels.items()})
 
 
 def _print_levels(scheme: Scheme, answers: Sequence[Answer], symbols: Sequence[list[str]]) -> None:
     rows = []
-    for level in _LEVELS:
+    for level in LEVELS:
         pairs = zip(answers, (set(scheme.at_level(own, level)) for own in symbols), strict=True)
         cases = [(answer.rankings.get(level, []), true) for answer, true in pairs if true]
         first = fmean(bool(true & {*ranking[:1]}) for ranking, true in cases)
@@ -95,7 +85,7 @@ def _print_sure(scheme: Scheme, answers: Sequence[Answer], symbols: Sequence[lis
     right = defaultdict(list)
     for answer, own in zip(answers, symbols, strict=True):
         for step in [step.label for step in answer.path if step.sure][-1:]:
-            level = next(level for level in _LEVELS if scheme.cut(step, level) == step)
+            level = next(level for level in LEVELS if scheme.cut(step, level) == step)
             for key in (level, "any"):
                 right[key].append(step in scheme.at_level(own, level))
     rows = [[key, len(each) / len(answers), fmean(each)] for key, each in sorted(right.items())]
