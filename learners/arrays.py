@@ -22,9 +22,13 @@ def numbered(count: int) -> Ints:
 
 
 def with_room(array: NDArray[_Scalar], length: int) -> NDArray[_Scalar]:
-    """Return the array, or a zero-padded copy if its last axis is shorter than `length`."""
+    """Return the array, or a zero-padded copy if its last axis is shorter than `length`.
+
+    The new size is the next of a fixed series, so it does not depend on the steps of the growth.
+    """
     if length <= array.shape[-1]:
         return array
-    grown = np.zeros((*array.shape[:-1], length + length // 4), array.dtype)
+    step = 1 << max(length.bit_length() - 3, 0)
+    grown = np.zeros((*array.shape[:-1], -(-length // step) * step), array.dtype)
     grown[..., : array.shape[-1]] = array
     return grown

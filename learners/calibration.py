@@ -6,7 +6,8 @@ from learners.arrays import Flags, Floats, Ints
 from learners.kernels.candidates import is_among
 from learners.kernels.compiling import inlined, kernel
 from learners.kernels.numerics import f32, i64, log, sigmoid
-from learners.rankings import Ranked, Rankings
+from learners.rankings import OldRanked as Ranked
+from learners.rankings import Rankings
 from learners.settings import SelectionSettings
 from learners.state import Stateful
 

@@ -12,11 +12,12 @@ import numpy as np
 from learners.arrays import Floats, numbered
 from learners.calibration import LEARNED_RANKS, Calibration
 from learners.ensemble.ensemble import EnsembleLearner, score_each
+from learners.ensemble.labels import Labels
 from learners.example import Candidates, Example, TermVector, Update, UpdateKind
 from learners.kernels.candidates import look_up
-from learners.labels import Labels
 from learners.per_language import PerLanguage
-from learners.rankings import DEPTH, Ranked, Rankings, ranked
+from learners.rankings import DEPTH, Rankings, ranked
+from learners.rankings import OldRanked as Ranked
 from learners.registry import REGISTRY
 from learners.semantic import SemanticLearner
 from learners.settings import LearnerName, ModelSettings, SelectionSettings

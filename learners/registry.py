@@ -22,6 +22,7 @@ _LEARNERS: list[type[Learner]] = [
     SemanticLearner,
 ]
 
+ENSEMBLE = "ensemble"
 REGISTRY = {learner.name: learner for learner in _LEARNERS}
 LEARNERS = tuple(REGISTRY)
 SLOTS = {name: slot for slot, name in enumerate(LEARNERS)}

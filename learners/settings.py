@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     LearnerName = str
 
     class _LearnerSections(Settings):
+        arow: AROWSettings = AROWSettings()
+        ensemble: EnsembleSettings = EnsembleSettings()
         semantic: SemanticSettings = SemanticSettings()
 
 else:

@@ -7,6 +7,8 @@ from learners.example import Example, UpdateKind
 from learners.rankings import Rankings
 from learners.settings import SelectionSettings
 
+_ALL_RANKED, _RANKED_EVERY = 10_000, 8
+
 
 class Question(NamedTuple):
     example: Example
@@ -38,3 +40,8 @@ class Answer(NamedTuple):
     """From the top down. A model of one level has a row for each learner, and others one row."""
     path: list[Step]
     """A step for each level that has a candidate. Empty in a model of one level."""
+
+
+def worth_ranking(earlier_lessons: int) -> bool:
+    """The ranker is small and settles early, and ranking is most of a lesson's cost."""
+    return earlier_lessons < _ALL_RANKED or earlier_lessons % _RANKED_EVERY == 0

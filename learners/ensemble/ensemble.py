@@ -10,12 +10,12 @@ from pydantic import Field
 from learners.arrays import Floats, Ints, with_room
 from learners.ensemble.cooccurrence import Cooccurrence
 from learners.ensemble.evidence import OTHER_INPUTS, Evidence, blend_of, describe
+from learners.ensemble.labels import Labels
 from learners.ensemble.neighbours import Neighbours
 from learners.ensemble.network import AVERAGE, CURRENT, descend, forward, new_network
 from learners.ensemble.output import corrected, learn_biases
 from learners.example import NO_CANDIDATES, Candidates, Example, Update, UpdateKind
 from learners.kernels.candidates import best, look_up, pooled
-from learners.labels import Labels
 from learners.learner import Learner, Settings
 
 _CORRECTED = 64

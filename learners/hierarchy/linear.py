@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.arrays import Flags, Floats, Ids, Ints
+from learners.ensemble.labels import Labels
 from learners.example import NO_CANDIDATES, Candidates, Example, TermVector, Update
 from learners.kernels.candidates import largest
 from learners.kernels.compiling import inlined, kernel
 from learners.kernels.numerics import f32, i64, scramble, u64
-from learners.labels import Labels
 from learners.learner import Learner
 from learners.linear.arow import AROWSettings
 from learners.linear.margins import violators

@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from learners.arrays import Ints, with_room
+from learners.ensemble.labels import Labels
 from learners.kernels.compiling import kernel
-from learners.labels import Labels
 
 COMMONEST = 24
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from learners.arrays import Flags, Floats, Ids, Ints
+from learners.arrays import Floats, Ids, Ints
+from learners.kernels.batch import Step, Terms
 from learners.kernels.compiling import inlined, kernel
 from learners.kernels.numerics import i64, u64
 from learners.kernels.rows import (
     ABSENT,
     DENSE,
     FLOOR,
+    HAS_DENSE,
     LENGTH,
     LONGEST,
     MASS,
@@ -18,6 +20,7 @@ from learners.kernels.rows import (
     START,
     TERM,
     USED,
+    WIDEST,
     find_slots,
     longer,
     move,
@@ -28,21 +31,30 @@ from learners.kernels.rows import (
 
 Store = tuple[Ids, Ids, Ids, int]
 """A store as kernels take it: its table and pool, working memory, and the number of labels."""
-Terms = tuple[Ids, Floats, Flags]
-"""The ids, values and flags of a `TermVector`."""
+Arrays = tuple[Ids, Ids, Ids]
+"""The same without the number of labels, which each step has."""
 Found = tuple[Ids, Ids]
 """Where the pool has the cells that were read, as [1 + label, term], and the terms' slots."""
 Shortage = tuple[int, int]
 """The rows and pool words that a write needs in all, if the store lacks them; else `WRITTEN`."""
 WRITTEN = (0, 0)
+TOO_MANY_LABELS = (-1, -1)
+"""The shortage of a store whose dense rows can no longer cover all labels."""
+Progress = tuple[int, Shortage]
+"""The first step of a batch that a rule has not taken, and what it lacked."""
 _EVICTION_WINDOW = 16
+
+
+@kernel
+def store_at(arrays: Arrays, step: Step) -> Store:
+    return arrays[0], arrays[1], arrays[2], step.label_count
 
 
 @kernel
 def read(store: Store, x: Terms, labels: Ints) -> tuple[Floats, Found]:
     """Copy the cells as [plane, label, term]. Plane 0 is the weights, and 1 their companions."""
     (table, pool, lines, _), terms = store, len(x[0])
-    slots, weights = find_slots(table, x[0]), pool.view(np.float32)
+    slots, weights = find_slots(table, pool, x[0]), pool.view(np.float32)
     # Any other label's place goes to line 0, so the scan of a row needs no branch.
     places = np.zeros((1 + len(labels), terms), np.uint32)
     for j, label in enumerate(labels):
@@ -76,6 +88,8 @@ def write(store: Store, x: Terms, labels: Ints, cells: Floats, found: Found) -> 
     """
     (table, pool, _, label_count), (ids, values, established), (places, slots) = store, x, found
     weights, masses = pool.view(np.float32), table.view(np.float32)
+    if label_count > WIDEST and pool[HAS_DENSE]:
+        return TOO_MANY_LABELS
     floor, longest, planes = weights[FLOOR], i64(pool[LONGEST]), len(cells)
     new_cells, rows, words = np.zeros(len(ids), np.int32), i64(pool[ROWS]), i64(pool[USED])
     for j in range(len(labels)):

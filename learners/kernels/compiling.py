@@ -2,9 +2,6 @@
 
 A compiled function may call those of its own file and of this folder, and no others: Numba's cache
 notices a change to the first, and the digest below to the second.
-
-An array that a kernel returns to Python costs as much as three calls. So an update is one kernel,
-and scores go into arrays that the caller makes: with the 32-bit top-k, this saves 15% of a replay.
 """
 
 from collections.abc import Callable

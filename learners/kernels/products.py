@@ -1,30 +1,26 @@
-"""Kernels that sum over the rows of a patent's terms, for every label in them.
+"""Kernels that sum over the rows of a step's terms, for every label in them.
 
-Each writes to `taken` the sums of the first `WIDEST` labels, which dense rows cover, and then those
-of any other labels that have one. It names the others in `others`, and returns their number.
+The candidates are the first `WIDEST` labels, which dense rows cover, and any other that has a sum.
+Each kernel writes them to the step's scores, and returns them with any true labels that they lack.
 """
 
 import numpy as np
 
 from learners.arrays import Floats, Ids, Ints
-from learners.kernels.compiling import inlined, kernel
+from learners.kernels.batch import Scores, Terms
+from learners.kernels.candidates import is_among
+from learners.kernels.cells import Store
+from learners.kernels.compiling import kernel
 from learners.kernels.numerics import f32, i64, log_ratio, u64
 from learners.kernels.rows import DENSE, LENGTH, MASS, START, WIDEST, find_slots, shape_of
 
 
 @kernel
-def dot(
-    table: Ids,
-    pool: Ids,
-    ids: Ids,
-    values: Floats,
-    label_count: int,
-    zeros: Ids,
-    taken: Floats,
-    others: Ints,
-) -> int:
+def dot(store: Store, x: Terms, true: Ints, out: Scores, step: int) -> tuple[Ints, Floats]:
     """Σ x · w"""
-    slots, weights, sums = find_slots(table, ids), pool.view(np.float32), zeros.view(np.float32)
+    (table, pool, zeros, label_count), values = store, x[1]
+    slots, weights = find_slots(table, pool, x[0]), pool.view(np.float32)
+    sums = zeros.view(np.float32)
     for i, slot in enumerate(slots):
         start, length, value = u64(table[slot, START]), i64(table[slot, LENGTH]), values[i]
         for label in range(u64(min(max(length - DENSE, 0), label_count))):
@@ -34,27 +30,21 @@ def dot(
         first = start + u64(shape_of(length)[0])
         for at in range(u64(0 if length >= DENSE else length)):
             sums[pool[start + at]] += value * weights[first + at]
-    return _take(table, pool, slots, sums, label_count, taken, others)
+    return _take(store, slots, true, out, step)
 
 
 @kernel
 def log_odds_dot(
-    table: Ids,
-    pool: Ids,
-    ids: Ids,
-    values: Floats,
-    label_count: int,
-    zeros: Ids,
-    taken: Floats,
-    others: Ints,
-    share: float,
-) -> tuple[int, float]:
+    store: Store, x: Terms, share: float, true: Ints, out: Scores, step: int
+) -> tuple[Ints, Floats, float]:
     """Σ x · (f(w) − f(0)), where f(w) = log((w + sm) / (m − w + sm)) for a term of mass m.
 
     Also return Σ x over the terms that have a row.
     """
-    slots, weights, sums = find_slots(table, ids), pool.view(np.float32), zeros.view(np.float32)
-    masses, gains, known = table.view(np.float32), np.empty(WIDEST, np.float32), f32(0)
+    (table, pool, zeros, label_count), values = store, x[1]
+    slots, weights = find_slots(table, pool, x[0]), pool.view(np.float32)
+    sums, masses = zeros.view(np.float32), table.view(np.float32)
+    gains, known = np.empty(WIDEST, np.float32), f32(0)
     for i, slot in enumerate(slots):
         start, length, value = u64(table[slot, START]), i64(table[slot, LENGTH]), values[i]
         if not length:
@@ -74,22 +64,31 @@ def log_odds_dot(
             for at in range(cells):
                 sums[pool[start + at]] += gains[at]
         known += value
-    return _take(table, pool, slots, sums, label_count, taken, others), float(known)
+    labels, scores = _take(store, slots, true, out, step)
+    return labels, scores, float(known)
 
 
-@inlined
-def _take(
-    table: Ids, pool: Ids, slots: Ids, sums: Floats, label_count: int, taken: Floats, others: Ints
-) -> int:
-    """Move the sums out, and leave zeros."""
-    first, count = min(label_count, WIDEST), 0
-    for label in range(first):
-        taken[label], sums[label] = sums[label], 0
-    for i in range(len(slots) if label_count > WIDEST else 0):
-        start, length = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
-        for at in range(start, start + u64(0 if length >= DENSE else length)):
+@kernel
+def _take(store: Store, slots: Ids, true: Ints, out: Scores, step: int) -> tuple[Ints, Floats]:
+    """Move the sums out, and leave zeros. A step has room for one more than all labels."""
+    (table, pool, zeros, label_count), labels, scores = store, out.labels[step], out.values[step]
+    sums, count, knows = zeros.view(np.float32), min(label_count, WIDEST), False
+    for label in range(count):
+        labels[label], scores[label] = label, sums[label]
+    for label in range(count):
+        sums[label] = 0
+    for slot in slots:
+        start, length = u64(table[slot, START]), i64(table[slot, LENGTH])
+        knows |= length > 0
+        beyond = length if label_count > WIDEST and length < DENSE else 0
+        for at in range(start, start + u64(beyond)):
             label = pool[at]
-            others[count], taken[first + count] = label, sums[label]
+            labels[u64(count)], scores[u64(count)] = label, sums[label]
             count += sums[label] != 0
             sums[label] = 0
-    return count
+    out.counts[step], out.knows[step] = count, knows
+    for label in true:
+        if label >= WIDEST and not is_among(label, labels[WIDEST:count]):
+            labels[count], scores[count] = label, 0
+            count += 1
+    return labels[:count], scores[:count]

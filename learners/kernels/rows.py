@@ -46,11 +46,18 @@ def slot_of(table: Ids, term: np.uint32) -> int:
 
 
 @kernel
-def find_slots(table: Ids, ids: Ids) -> Ids:
-    slots = np.empty(len(ids), np.uint32)
+def find_slots(table: Ids, pool: Ids, ids: Ids) -> Ids:
+    """The first and last loops only fetch memory. They have no branch, so their waits overlap."""
+    slots, fetched = np.empty(len(ids) + 1, np.uint32), np.uint32(0)
+    for i in range(len(ids)):
+        fetched ^= table[home_slot(table, ids[i]), TERM]
     for i in range(len(ids)):
         slots[i] = slot_of(table, ids[i])
-    return slots
+    for i in range(len(ids)):
+        start, length = u64(table[slots[i], START]), i64(table[slots[i], LENGTH])
+        fetched ^= pool[start] ^ pool[start + u64(shape_of(length)[0])]
+    slots[-1] = fetched
+    return slots[:-1]
 
 
 @inlined

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, numbered
+from learners.arrays import Floats, Ints
 from learners.example import Candidates, TermVector
 from learners.kernels import cells, products, pruning, rows
-from learners.kernels.candidates import look_up, zeros
-from learners.kernels.rows import HEADER, LENGTH, MOST_LOAD, ROWS, START, USED, WIDEST
+from learners.kernels.batch import Batch, Scores
+from learners.kernels.candidates import zeros
+from learners.kernels.rows import HEADER, LENGTH, MOST_LOAD, ROWS, START, USED
 from learners.state import Stateful
 
 _SMALL_WORDS = 2**20
 _FEWEST_SLOTS = 8
-_LONGEST_ROW = int(rows.SIZES[-1])
 _NO_LABELS = np.zeros(0, np.int32)
 
 
@@ -40,24 +40,12 @@ class WeightStore(Stateful):
     def nbytes(self) -> int:
         return self.table.nbytes + self.pool.nbytes
 
-    def dot(self, x: TermVector, label_count: int, labels: Ints | None = None) -> Candidates:
-        """Return ⟨w, x⟩ for these labels, or else the first 1,024 and any other that has one."""
-        sums, others = _room(x, label_count)
-        count = products.dot(
-            self.table, self.pool, x.ids, x.values, label_count, zeros(label_count), sums, others
-        )
-        return _candidates(sums, others, count, label_count, labels)
-
-    def log_odds_dot(
-        self, x: TermVector, share: float, label_count: int, labels: Ints | None = None
-    ) -> tuple[Candidates, float]:
-        """Like `dot`, for the sum that `products.log_odds_dot` describes."""
-        sums, others = _room(x, label_count)
-        count, known = products.log_odds_dot(
-            self.table, self.pool, x.ids, x.values, label_count, zeros(label_count), sums, others,
-            share,
-        )  # fmt: skip
-        return _candidates(sums, others, count, label_count, labels), known
+    def run(self, rule: Callable[..., cells.Progress], batch: Batch, *arguments: Any) -> None:
+        """Have a rule's kernel take a batch. Where the store lacks room, grow it and go on."""
+        at, memory = 0, zeros(int(batch.steps["label_count"].max()))
+        while at < len(batch.steps):
+            at, shortage = rule((self.table, self.pool, memory), batch, at, *arguments)
+            self._grow(shortage)
 
     def add(self, x: TermVector, labels: Ints, steps: Floats, label_count: int) -> None:
         """w += step · x, for each label."""
@@ -67,14 +55,17 @@ class WeightStore(Stateful):
     def update(
         self, rule: Callable[..., cells.Shortage], x: TermVector, label_count: int, *arguments: Any
     ) -> None:
-        """Run a kernel that takes the store and x and ends in `cells.write`, making room for it."""
-        if label_count > WIDEST and self.pool[rows.HAS_DENSE]:
-            self._compact(all_sparse=True)
         terms, memory = (x.ids, x.values, x.established), zeros(label_count)
         while (
             needed := rule((self.table, self.pool, memory, label_count), terms, *arguments)
         ) != cells.WRITTEN:
-            self._grow(*needed)
+            self._grow(needed)
+
+    def dot(self, x: TermVector, label_count: int) -> Candidates:
+        out = Scores.empty(1, label_count + 1)
+        store = self.table, self.pool, zeros(label_count), label_count
+        terms = x.ids, x.values, x.established
+        return Candidates(*products.dot(store, terms, _NO_LABELS, out, 0))
 
     def read(self, x: TermVector, labels: Ints, label_count: int) -> Floats:
         """Return the weights as [label, term]."""
@@ -87,9 +78,8 @@ class WeightStore(Stateful):
 
     def masses(self, x: TermVector) -> Floats:
         """Return each term's sum of |x| over all writes, or 0 if it has no row."""
-        return np.asarray(
-            self.table[rows.find_slots(self.table, x.ids), rows.MASS].view(np.float32)
-        )
+        slots = rows.find_slots(self.table, self.pool, x.ids)
+        return np.asarray(self.table[slots, rows.MASS].view(np.float32))
 
     def shrink(self, target_bytes: int) -> None:
         """Drop the least useful weights until the store fits."""
@@ -100,7 +90,10 @@ class WeightStore(Stateful):
             grades = min(grades, int(np.searchsorted(kept, kept[-1])))
             self._compact(lowest_grade=pruning.GRADES - grades)
 
-    def _grow(self, row_count: int, words: int) -> None:
+    def _grow(self, shortage: cells.Shortage) -> None:
+        row_count, words = shortage
+        if shortage == cells.TOO_MANY_LABELS:
+            self._compact(all_sparse=True)
         if row_count > MOST_LOAD * len(self.table):
             self._resize_table(int(row_count * 1.5 / MOST_LOAD))
         if words > len(self.pool):
@@ -129,22 +122,3 @@ class WeightStore(Stateful):
             pool = np.zeros(words, np.uint32)
             pool[: len(self.pool)] = self.pool[:words]
             self.pool = pool
-
-
-def _room(x: TermVector, label_count: int) -> tuple[Floats, Ints]:
-    """Return arrays for the sums and for the labels past the first."""
-    if label_count <= WIDEST:
-        return np.empty(label_count, np.float32), _NO_LABELS
-    others = min(label_count, len(x.ids) * _LONGEST_ROW) + 1
-    return np.empty(WIDEST + others, np.float32), np.empty(others, np.int32)
-
-
-def _candidates(
-    sums: Floats, others: Ints, count: int, label_count: int, wanted: Ints | None
-) -> Candidates:
-    labels = numbered(min(label_count, WIDEST))
-    if count:
-        labels = np.concatenate([labels, others[:count]])
-    if wanted is None:
-        return Candidates(labels, sums[: len(labels)])
-    return Candidates(wanted, look_up(labels, sums, wanted, label_count))

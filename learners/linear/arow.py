@@ -2,11 +2,12 @@
 
 from pydantic import Field
 
-from learners.arrays import Floats, Ints
-from learners.example import Candidates, TermVector, Update
-from learners.kernels.cells import WRITTEN, Shortage, Store, Terms, read, write
+from learners.arrays import Floats
+from learners.kernels.batch import Batch, Scores, list_at, terms_at
+from learners.kernels.cells import WRITTEN, Arrays, Progress, read, store_at, write
 from learners.kernels.compiling import kernel
 from learners.kernels.numerics import f32
+from learners.kernels.products import dot
 from learners.kernels.violators import violators
 from learners.kernels.weights import WeightStore
 from learners.labels import Labels
@@ -37,31 +38,35 @@ class AROWLearner(LinearLearner):
         # A cell holds w and the confidence 1 − σ, so an absent one is untrained.
         self._weights = WeightStore(paired=True, floor=0.025, longest=128)
 
-    def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
+    def _run(self, batch: Batch, out: Scores) -> None:
         own = self.settings
-        self._weights.update(
-            _arow, x, self.labels.count, candidates.labels, candidates.scores, update.labels,
-            own.positive_margin, own.negative_margin, own.regularization,
-        )  # fmt: skip
+        self._weights.run(_arow, batch, out, own.margins, own.regularization)
 
 
 @kernel
 def _arow(
-    store: Store,
-    terms: Terms,
-    labels: Ints,
-    scores: Floats,
-    y: Ints,
-    positive_margin: float,
-    negative_margin: float,
-    r: float,
-) -> Shortage:
-    wrong, losses = violators(labels, scores, y, positive_margin, negative_margin)
-    if not len(wrong):
-        return WRITTEN
-    (cells, found), x = read(store, terms, wrong), terms[1]
+    arrays: Arrays, batch: Batch, first: int, out: Scores, margins: tuple[float, float], r: float
+) -> Progress:
+    for at in range(first, len(batch.steps)):
+        store, x = store_at(arrays, batch.steps[at]), terms_at(batch.texts, at)
+        y = list_at(batch.true, at)
+        labels, scores = dot(store, x, y, out, at)
+        if not batch.steps[at].kind:
+            continue
+        wrong, losses = violators(labels, scores, y, *margins)
+        if len(wrong):
+            cells, found = read(store, x, wrong)
+            _update(cells[0], cells[1], x[1], losses, r)
+            shortage = write(store, x, wrong, cells, found)
+            if shortage != WRITTEN:
+                return at, shortage
+    return len(batch.steps), WRITTEN
+
+
+@kernel
+def _update(weights: Floats, confidences: Floats, x: Floats, losses: Floats, r: float) -> None:
     for label, loss in enumerate(losses):
-        w, confidence = cells[0, label], cells[1, label]
+        w, confidence = weights[label], confidences[label]
         inverse_beta = f32(r)
         for i in range(len(x)):
             inverse_beta += (f32(1) - confidence[i]) * x[i] * x[i]
@@ -70,4 +75,3 @@ def _arow(
             beta_sigma_x = sigma_x / inverse_beta
             w[i] += loss * beta_sigma_x
             confidence[i] = min(confidence[i] + sigma_x * beta_sigma_x, f32(1))
-    return write(store, terms, wrong, cells, found)

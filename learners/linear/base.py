@@ -1,15 +1,17 @@
 """What the linear learners share."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
-from learners.arrays import Floats, Ints
-from learners.example import Candidates, Example, TermVector, Update
+from learners.arrays import Floats
+from learners.example import Example
+from learners.kernels.batch import Batch, Scores
 from learners.kernels.weights import WeightStore
-from learners.learner import Learner
+from learners.learner import BatchLearner
 
 
-class LinearLearner(Learner):
+class LinearLearner(BatchLearner):
     """Has a weight vector w for each label, and scores ⟨w, x⟩ unless a rule says otherwise.
 
     Its candidates are the first 1,024 labels, and any other with a weight for one of the terms.
@@ -18,14 +20,11 @@ class LinearLearner(Learner):
     _saved: ClassVar[tuple[str, ...]] = ("_weights",)
     _weights: WeightStore
 
-    def score(self, example: Example) -> Candidates:
-        return self._score(example.terms, None)
-
-    def score_candidates(self, example: Example, labels: Ints) -> Floats:
-        return self._score(example.terms, labels).scores
-
-    def learn(self, example: Example, update: Update, candidates: Candidates) -> None:
-        self._update(example.terms, update, self.including(example, candidates, update.labels))
+    def run(
+        self, batch: Batch, examples: Sequence[Example], out: Scores, *, chosen: bool = False
+    ) -> None:
+        """It reads whole rows, so it always finds its own candidates."""
+        self._run(batch, out)
 
     def contributions(self, example: Example, label: int) -> Floats:
         x = example.terms
@@ -38,9 +37,6 @@ class LinearLearner(Learner):
     def shrink(self, target_bytes: int) -> None:
         self._weights.shrink(target_bytes)
 
-    def _score(self, x: TermVector, labels: Ints | None) -> Candidates:
-        return self._weights.dot(x, self.labels.count, labels)
-
     @abstractmethod
-    def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
-        """Apply the rule. The candidates include the true labels."""
+    def _run(self, batch: Batch, out: Scores) -> None:
+        """Give the rule's kernel to `WeightStore.run`."""

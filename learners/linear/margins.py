@@ -20,6 +20,10 @@ class Margins(Settings):
             raise ValueError("negative_margin must be below positive_margin")
         return self
 
+    @property
+    def margins(self) -> tuple[float, float]:
+        return self.positive_margin, self.negative_margin
+
 
 def violators(
     candidates: Candidates, true: Ints, positive_margin: float, negative_margin: float

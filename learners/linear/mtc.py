@@ -7,11 +7,13 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from learners.arrays import Floats, Ints
-from learners.example import Candidates, TermVector, Update
+from learners.arrays import Doubles, Floats, Ints, Longs
+from learners.kernels.batch import Batch, Scores, list_at, terms_at
 from learners.kernels.candidates import best, is_among, place_of
+from learners.kernels.cells import WRITTEN, Arrays, Progress, add, store_at
 from learners.kernels.compiling import kernel
-from learners.kernels.numerics import squared_length
+from learners.kernels.numerics import f32, squared_length
+from learners.kernels.products import dot
 from learners.kernels.weights import WeightStore
 from learners.labels import Labels
 from learners.learner import Positive, Score, Settings
@@ -51,20 +53,20 @@ class MTCLearner(LinearLearner):
         self._weights = WeightStore(floor=1e-4 if self._published else 0.025, longest=128)
         self._z: dict[int, float] = {}
 
-    def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
-        y, margin = update.labels, 0.0 if self._published else self.settings.margin
-        labels, signs, lead = _disagreement(candidates.labels, candidates.scores, y, margin)
-        if not len(labels):
+    def _run(self, batch: Batch, out: Scores) -> None:
+        if not self._published:
+            own = self.settings
+            self._weights.run(_handicapped, batch, out, own.margin, own.max_step)
             return
-        norm = max(len(labels) * squared_length(x.values), 1e-12)
-        if self._published:
-            z = self._z.pop(update.key, 0.0)
-            c = max(z, (1 - _average_precision(candidates, y) - lead) / norm)
-            if c != z:
-                self._z[update.key] = z - c
-        else:
-            c = min(max((margin * len(labels) / 2 - lead) / norm, 0.0), self.settings.max_step)
-        self._weights.add(x, labels, signs * np.float32(c), self.labels.count)
+        keys, patents = np.unique(batch.steps["key"], return_inverse=True)
+        z = np.array([self._z.get(key, 0.0) for key in keys.tolist()])
+        z_after = np.full(len(patents), np.nan)
+        self._weights.run(_published, batch, out, patents, z, z_after)
+        for at in np.flatnonzero(~np.isnan(z_after)):
+            key = int(keys[patents[at]])
+            self._z.pop(key, None)
+            if z_after[at]:
+                self._z[key] = float(z_after[at])
 
     @property
     def nbytes(self) -> int:
@@ -85,10 +87,58 @@ class MTCLearner(LinearLearner):
 
 
 @kernel
+def _handicapped(
+    arrays: Arrays, batch: Batch, first: int, out: Scores, margin: float, max_step: float
+) -> Progress:
+    for at in range(first, len(batch.steps)):
+        store, x = store_at(arrays, batch.steps[at]), terms_at(batch.texts, at)
+        y = list_at(batch.true, at)
+        labels, scores = dot(store, x, y, out, at)
+        changed, signs, lead = _disagreement(labels, scores, y, margin)
+        if len(changed):
+            norm = max(len(changed) * squared_length(x[1]), 1e-12)
+            c = min(max((margin * len(changed) / 2 - lead) / norm, 0.0), max_step)
+            signs *= f32(c)
+            shortage = add(store, x, changed, signs)
+            if shortage != WRITTEN:
+                return at, shortage
+    return len(batch.steps), WRITTEN
+
+
+@kernel
+def _published(
+    arrays: Arrays,
+    batch: Batch,
+    first: int,
+    out: Scores,
+    patents: Longs,
+    z: Doubles,
+    after: Doubles,
+) -> Progress:
+    """`patents` has each step's place in z. A step that changes its z notes that in `after`."""
+    for at in range(first, len(batch.steps)):
+        store, x = store_at(arrays, batch.steps[at]), terms_at(batch.texts, at)
+        y = list_at(batch.true, at)
+        labels, scores = dot(store, x, y, out, at)
+        changed, signs, lead = _disagreement(labels, scores, y, 0.0)
+        if len(changed):
+            norm = max(len(changed) * squared_length(x[1]), 1e-12)
+            c = max(z[patents[at]], (1 - _average_precision(labels, scores, y) - lead) / norm)
+            signs *= f32(c)
+            shortage = add(store, x, changed, signs)
+            if shortage != WRITTEN:
+                return at, shortage
+            after[at] = z[patents[at]] = z[patents[at]] - c
+    return len(batch.steps), WRITTEN
+
+
+@kernel
 def _disagreement(
     labels: Ints, scores: Floats, y: Ints, margin: float
 ) -> tuple[Ints, Floats, float]:
     """Return the labels and signs of the non-zeros of y − y′, and Σ (y − y′)⟨w, x⟩."""
+    if not len(y):
+        return y, scores[:0], 0.0
     handicapped = scores.copy()
     for label in y:
         handicapped[place_of(label, labels)] -= margin
@@ -106,8 +156,14 @@ def _disagreement(
     return changed[:count], signs[:count], lead
 
 
-def _average_precision(candidates: Candidates, y: Ints) -> float:
+@kernel
+def _average_precision(labels: Ints, scores: Floats, y: Ints) -> float:
     """Ties go to the lower label, as in a ranking."""
-    ranking = candidates.labels[np.lexsort((candidates.labels, -candidates.scores))]
-    ranks: list[int] = (np.flatnonzero(np.isin(ranking, y)) + 1).tolist()
-    return sum(hits / rank for hits, rank in enumerate(ranks, 1)) / len(y)
+    total = 0.0
+    for label in y:
+        own, rank, hits = scores[place_of(label, labels)], 0, 0
+        for at, other in enumerate(labels):
+            if scores[at] > own or (scores[at] == own and other <= label):
+                rank, hits = rank + 1, hits + is_among(other, y)
+        total += hits / rank
+    return total / len(y)

@@ -6,15 +6,19 @@ import numpy as np
 from pydantic import Field
 
 from learners.arrays import Doubles, Floats, Ints, with_room
-from learners.example import Candidates, Example, TermVector, Update, UpdateKind
+from learners.example import Example, UpdateKind
+from learners.kernels.batch import Batch, Scores, list_at, words_at
+from learners.kernels.cells import WRITTEN, Arrays, Progress, add, store_at
 from learners.kernels.compiling import kernel
 from learners.kernels.numerics import f32, log, log_ratio, u64
+from learners.kernels.products import log_odds_dot
 from learners.kernels.weights import WeightStore
 from learners.labels import Labels
 from learners.learner import Positive, Settings
 from learners.linear.base import LinearLearner
 
 _PATENTS, _MASS = range(2)
+_REPEAT = int(UpdateKind.REPEAT)
 _LONGEST = 3.0
 """Counts are scaled down to this Euclidean length, or the words would drown the prior."""
 
@@ -36,6 +40,7 @@ class NaiveBayesLearner(LinearLearner):
     name = "naive_bayes"
     settings_type = NaiveBayesSettings
     blend_weight = 1.5
+    unscored = -0.5
     settings: NaiveBayesSettings
     _saved = ("_weights", "_label_totals", "_totals")
     _saved_as: ClassVar = {"_label_totals": "labels"}
@@ -46,21 +51,12 @@ class NaiveBayesLearner(LinearLearner):
         self._label_totals = np.zeros((2, 0))
         self._totals = np.zeros(2)
 
-    def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
-        if update.kind is UpdateKind.REPEAT:
-            return
-        counts, y = _counts(x), update.labels
-        self._weights.add(counts, y, np.ones(len(y), np.float32), self.labels.count)
-        self._label_totals = with_room(self._label_totals, self.labels.count)
-        _add_totals(self._label_totals, self._totals, y, counts.values)
-
-    def _score(self, x: TermVector, labels: Ints | None) -> Candidates:
-        # The words' part, relative to a label that never had them, so absent cells cost nothing.
-        mu = self.settings.smoothing
-        share = mu / (self._totals.item(_MASS) or 1.0)
-        sums, known = self._weights.log_odds_dot(_counts(x), share, self.labels.count, labels)
-        _add_priors(sums.labels, sums.scores, self._label_totals, self._totals, mu, known)
-        return sums
+    def _run(self, batch: Batch, out: Scores) -> None:
+        counted = batch.steps[(batch.steps["kind"] > 0) & (batch.steps["kind"] < _REPEAT)]
+        label_count = int(counted["label_count"].max(initial=0))
+        self._label_totals = with_room(self._label_totals, label_count)
+        totals = self._label_totals, self._totals
+        self._weights.run(_naive_bayes, batch, out, *totals, self.settings.smoothing)
 
     def contributions(self, example: Example, label: int) -> Floats:
         words, mu = example.terms.words_only(), self.settings.smoothing
@@ -83,10 +79,34 @@ class NaiveBayesLearner(LinearLearner):
         self._weights.shrink(target_bytes - self._label_totals.nbytes)
 
 
-def _counts(x: TermVector) -> TermVector:
-    words = x.words_only()
-    words.values = np.abs(words.values) * f32(min(x.length, _LONGEST))
-    return words
+@kernel
+def _naive_bayes(
+    arrays: Arrays,
+    batch: Batch,
+    first: int,
+    out: Scores,
+    label_totals: Doubles,
+    totals: Doubles,
+    mu: float,
+) -> Progress:
+    for at in range(first, len(batch.steps)):
+        step, y = batch.steps[at], list_at(batch.true, at)
+        store, (ids, values, established) = store_at(arrays, step), words_at(batch.texts, at)
+        counts, scale = np.empty_like(values), min(batch.texts.lengths[at], f32(_LONGEST))
+        for i in range(len(counts)):
+            counts[i] = abs(values[i]) * scale
+        x = ids, counts, established
+        if step.ranked:
+            # The words' part, relative to a label that never had them, so absent cells are free.
+            share = mu / (totals[_MASS] or 1.0)
+            labels, sums, known = log_odds_dot(store, x, share, y, out, at)
+            _add_priors(labels, sums, label_totals, totals, mu, known)
+        if step.kind and step.kind != _REPEAT:
+            shortage = add(store, x, y, np.ones(len(y), np.float32)) if len(y) else WRITTEN
+            if shortage != WRITTEN:
+                return at, shortage
+            _add_totals(label_totals, totals, y, counts)
+    return len(batch.steps), WRITTEN
 
 
 @kernel

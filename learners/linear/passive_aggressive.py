@@ -6,15 +6,19 @@ import numpy as np
 from pydantic import Field
 
 from learners.arrays import Flags, Floats, Ints, Longs, with_room
-from learners.example import Candidates, Example, TermVector, Update
-from learners.kernels.candidates import is_among, pooled
+from learners.example import Example
+from learners.kernels.batch import Batch, Scores, list_at, terms_at
+from learners.kernels.candidates import is_among
+from learners.kernels.cells import WRITTEN, Arrays, Progress, add, store_at
 from learners.kernels.compiling import kernel
 from learners.kernels.numerics import scramble, squared_length
+from learners.kernels.products import dot
+from learners.kernels.violators import violators
 from learners.kernels.weights import WeightStore
 from learners.labels import Labels
 from learners.learner import Positive
 from learners.linear.base import LinearLearner
-from learners.linear.margins import Margins, violators
+from learners.linear.margins import Margins
 from learners.state import State
 
 _PA, _PA_I, _PA_II = range(3)
@@ -56,34 +60,23 @@ class PassiveAggressiveLearner(LinearLearner):
     def __init__(self, settings: PassiveAggressiveSettings, labels: Labels) -> None:
         super().__init__(settings, labels)
         self._parts = [WeightStore(floor=0.025, longest=128) for _ in range(settings.division)]
-        self._counts = np.zeros((2, 0), np.int64)
+        self._counts = np.zeros((2 * settings.division, 0), np.int64)
 
-    def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
-        settings, w = self.settings, self._parts[update.key % len(self._parts)]
-        if settings.division > 1:
-            candidates = w.dot(x, self.labels.count, candidates.labels)
-        if settings.negative_reduction:
-            candidates = self._reduced(candidates, update)
-        margins = settings.positive_margin, settings.negative_margin
-        labels, losses = violators(candidates, update.labels, *margins)
-        variant = _VARIANTS[settings.variant]
-        tau = _tau(losses, x.values, variant, settings.positive_c, settings.negative_c)
-        w.add(x, labels, tau, self.labels.count)
-
-    def _score(self, x: TermVector, labels: Ints | None) -> Candidates:
-        count = self.labels.count
-        if len(self._parts) == 1:
-            return self._parts[0].dot(x, count, labels)
-        if labels is None:
-            labels = pooled([part.dot(x, count).labels for part in self._parts], count)
-        scores = [part.dot(x, count, labels).scores for part in self._parts]
-        return Candidates(labels, sum(scores[1:], scores[0]) / np.float32(len(scores)))
-
-    def _reduced(self, candidates: Candidates, update: Update) -> Candidates:
-        self._counts = with_room(self._counts, self.labels.count)
-        share = self.settings.negative_reduction
-        kept = _kept(candidates.labels, update.labels, update.key, self._counts, share)
-        return Candidates(candidates.labels[kept], candidates.scores[kept])
+    def _run(self, batch: Batch, out: Scores) -> None:
+        own, steps = self.settings, batch.steps
+        if own.negative_reduction:
+            label_count = steps["label_count"][steps["kind"] > 0].max(initial=0)
+            self._counts = with_room(self._counts, int(label_count))
+        found = Scores.empty(own.division, *out.labels.shape) if own.division > 1 else None
+        for part, weights in enumerate(self._parts):
+            weights.run(
+                _passive_aggressive, batch, found.of_learner(part) if found else out,
+                steps["key"] % own.division == part, self._counts[2 * part : 2 * part + 2],
+                own.negative_reduction, own.margins,
+                (_VARIANTS[own.variant], own.positive_c, own.negative_c),
+            )  # fmt: skip
+        if found:
+            _average(found, out)
 
     def contributions(self, example: Example, label: int) -> Floats:
         weights = [part.weights(example.terms, label, self.labels.count) for part in self._parts]
@@ -99,6 +92,35 @@ class PassiveAggressiveLearner(LinearLearner):
 
     def _values(self) -> State:
         return super()._values() | {f"part{i}": part for i, part in enumerate(self._parts)}
+
+
+@kernel
+def _passive_aggressive(
+    arrays: Arrays,
+    batch: Batch,
+    first: int,
+    out: Scores,
+    in_part: Flags,
+    counts: Longs,
+    reduction: float,
+    margins: tuple[float, float],
+    rule: tuple[int, float, float],
+) -> Progress:
+    for at in range(first, len(batch.steps)):
+        step, y = batch.steps[at], list_at(batch.true, at)
+        store, x = store_at(arrays, step), terms_at(batch.texts, at)
+        labels, scores = dot(store, x, y, out, at)
+        if not (step.kind and in_part[at]):
+            continue
+        if reduction:
+            labels, scores = _reduced(labels, scores, y, step.key, counts, reduction)
+        wrong, losses = violators(labels, scores, y, *margins)
+        shortage = add(store, x, wrong, _tau(losses, x[1], *rule)) if len(wrong) else WRITTEN
+        if shortage != WRITTEN:
+            return at, shortage
+        for label in labels[: len(labels) if reduction else 0]:
+            counts[_POSITIVES if is_among(label, y) else _KEPT_NEGATIVES, label] += 1
+    return len(batch.steps), WRITTEN
 
 
 @kernel
@@ -118,15 +140,25 @@ def _tau(losses: Floats, x: Floats, variant: int, positive_c: float, negative_c:
 
 
 @kernel
-def _kept(labels: Ints, true: Ints, key: int, counts: Longs, share: float) -> Flags:
-    """Flag the labels that negative reduction leaves in, and count them."""
-    kept, seed = np.ones(len(labels), np.bool_), scramble(key)
+def _reduced(
+    labels: Ints, scores: Floats, true: Ints, key: int, counts: Longs, share: float
+) -> tuple[Ints, Floats]:
+    """Return the candidates that negative reduction leaves in."""
+    kept, kept_scores, count, seed = np.empty_like(labels), np.empty_like(scores), 0, scramble(key)
     for at, label in enumerate(labels):
         draw = (scramble(seed + np.uint64(label)) >> np.uint64(11)) / 2.0**53
-        if is_among(label, true):
-            counts[_POSITIVES, label] += 1
-        elif draw < share and counts[_KEPT_NEGATIVES, label] > counts[_POSITIVES, label]:
-            kept[at] = False
-        else:
-            counts[_KEPT_NEGATIVES, label] += 1
-    return kept
+        outnumber = counts[_KEPT_NEGATIVES, label] > counts[_POSITIVES, label]
+        kept[count], kept_scores[count] = label, scores[at]
+        count += is_among(label, true) or not (draw < share and outnumber)
+    return kept[:count], kept_scores[:count]
+
+
+def _average(parts: Scores, out: Scores) -> None:
+    out.knows[:] = parts.knows.max(axis=0)
+    for at, counts in enumerate(parts.counts.T):
+        filled = np.arange(counts.max()) < counts[:, None]
+        labels, scores = (each[:, at, : counts.max()][filled] for each in parts[:2])
+        distinct, places = np.unique(labels, return_inverse=True)
+        count = out.counts[at] = len(distinct)
+        out.labels[at, :count] = distinct
+        out.values[at, :count] = np.bincount(places, scores) / len(counts)

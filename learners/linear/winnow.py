@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from learners.arrays import Floats, Ints
-from learners.example import Candidates, Example, TermVector, Update
-from learners.kernels.cells import WRITTEN, Shortage, Store, Terms, read, write
+from learners.arrays import Floats
+from learners.example import Example
+from learners.kernels.batch import Batch, Scores, list_at, words_at
+from learners.kernels.cells import WRITTEN, Arrays, Progress, read, store_at, write
 from learners.kernels.compiling import kernel
 from learners.kernels.numerics import f32
+from learners.kernels.products import dot
 from learners.kernels.violators import violators
 from learners.kernels.weights import WeightStore
 from learners.labels import Labels
@@ -57,6 +59,7 @@ class WinnowLearner(LinearLearner):
     name = "winnow"
     settings_type = WinnowSettings
     blend_weight = 0.1
+    unscored = _UNTRAINED
     settings: WinnowSettings
 
     def __init__(self, settings: WinnowSettings, labels: Labels) -> None:
@@ -64,18 +67,10 @@ class WinnowLearner(LinearLearner):
         # A cell holds the change in w⁺ − w⁻ and the change in w⁻, so an absent one is untrained.
         self._weights = WeightStore(paired=True)
 
-    def _score(self, x: TermVector, labels: Ints | None) -> Candidates:
-        words = x.words_only()
-        sums = self._weights.dot(words, self.labels.count, labels)
-        _normalise(sums.scores, words.values)
-        return sums
-
-    def _update(self, x: TermVector, update: Update, candidates: Candidates) -> None:
+    def _run(self, batch: Batch, out: Scores) -> None:
         own = self.settings
-        self._weights.update(
-            _winnow, x.words_only(), self.labels.count, candidates.labels, candidates.scores,
-            update.labels, own.positive_margin, own.negative_margin, *own.rates,
-        )  # fmt: skip
+        thetas = own.positive_margin, own.negative_margin
+        self._weights.run(_winnow, batch, out, thetas, own.rates)
 
     def contributions(self, example: Example, label: int) -> Floats:
         words = example.terms.words_only()
@@ -86,20 +81,32 @@ class WinnowLearner(LinearLearner):
 
 @kernel
 def _winnow(
-    store: Store,
-    words: Terms,
-    labels: Ints,
-    scores: Floats,
-    y: Ints,
-    theta_plus: float,
-    theta_minus: float,
-    alpha: float,
-    beta: float,
-) -> Shortage:
-    wrong, losses = violators(labels, scores, y, theta_plus, theta_minus)
-    if not len(wrong):
-        return WRITTEN
-    cells, found = read(store, words, wrong)
+    arrays: Arrays,
+    batch: Batch,
+    first: int,
+    out: Scores,
+    thetas: tuple[float, float],
+    rates: tuple[float, float],
+) -> Progress:
+    for at in range(first, len(batch.steps)):
+        store, words = store_at(arrays, batch.steps[at]), words_at(batch.texts, at)
+        y = list_at(batch.true, at)
+        labels, scores = dot(store, words, y, out, at)
+        _normalise(scores, words[1])
+        if not batch.steps[at].kind:
+            continue
+        wrong, losses = violators(labels, scores, y, *thetas)
+        if len(wrong):
+            cells, found = read(store, words, wrong)
+            _update(cells, losses, *rates)
+            shortage = write(store, words, wrong, cells, found)
+            if shortage != WRITTEN:
+                return at, shortage
+    return len(batch.steps), WRITTEN
+
+
+@kernel
+def _update(cells: Floats, losses: Floats, alpha: float, beta: float) -> None:
     for label, loss in enumerate(losses):
         up, down = (alpha, beta) if loss > 0 else (beta, alpha)
         difference, minus = cells[0, label], cells[1, label]
@@ -108,7 +115,6 @@ def _winnow(
             w_minus = min((minus[i] + _START_MINUS) * down, _LARGEST_WEIGHT)
             difference[i] = w_plus - w_minus - (_START_PLUS - _START_MINUS)
             minus[i] = w_minus - _START_MINUS
-    return write(store, words, wrong, cells, found)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""The ranker: candidates, their evidence, and the network that combines it."""
