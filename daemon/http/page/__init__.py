@@ -23,7 +23,7 @@ def routes() -> APIRouter:
     async def page() -> Response:
         return page_response()
 
-    @router.get(FILES_PATH + "{name}")
+    @router.get(FILES_PATH + "{name:path}")
     async def file(name: str, request: Request) -> Response:
         kind = _TYPES.get(name.rpartition(".")[2])
         if not kind or name not in _files():
@@ -45,4 +45,10 @@ def page_response(status: int = 200) -> Response:
 
 @cache
 def _files() -> dict[str, bytes]:
-    return {each.name: each.read_bytes() for each in files(__name__).iterdir() if each.is_file()}
+    folders = {"": files(__name__), "vendor/": files(__name__) / "vendor"}
+    return {
+        prefix + each.name: each.read_bytes()
+        for prefix, folder in folders.items()
+        for each in folder.iterdir()
+        if each.is_file()
+    }

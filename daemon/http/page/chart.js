@@ -1,29 +1,62 @@
-// One measure's curves, a line for each learner.
+// A chart, which can be saved as an image. Chart.js draws it.
 
-import { html, svg } from "./dom.js";
-import { count } from "./format.js";
+import { button, html } from "./dom.js";
+import { save } from "./download.js";
+import { redraw } from "./state.js";
+import "./vendor/chart.umd.min.js";
+import { Component } from "./vendor/preact.module.js";
 
-const [LEFT, TOP, WIDTH, HEIGHT] = [30, 8, 400, 200];
+/** Okabe and Ito's, which readers with a colour deficiency can tell apart, and some more. */
+export const COLOURS = ["#2f6fd0", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6bb1", "#7f8a99"];
 
-export function chart(title, measure, points, served) {
-  const [first, last] = [points[0].cases, points.at(-1).cases];
-  const values = points.flatMap((point) => Object.values(point.learners).map((each) => each[measure]));
-  const floor = Math.min(0.8, Math.floor(Math.min(...values) * 5) / 5);
-  const ceiling = Math.max(floor + 0.2, Math.ceil(Math.max(...values) * 5) / 5);
-  const x = (cases) => LEFT + (last > first ? (cases - first) / (last - first) : 1) * WIDTH;
-  const y = (value) => TOP + ((ceiling - value) / (ceiling - floor)) * HEIGHT;
-  const grid = [0, 0.2, 0.4, 0.6, 0.8, 1].filter((value) => value >= floor && value < ceiling + 0.1).map((value) => [
-    svg("line", { x1: LEFT, x2: LEFT + WIDTH, y1: y(value), y2: y(value) }),
-    svg("text", { x: LEFT - 6, y: y(value) + 4, "text-anchor": "end" }, value.toFixed(1)),
-  ]);
-  const curves = Object.keys(points.at(-1).learners).map((learner) => svg("polyline", {
-    class: learner + (learner === served ? " served" : ""),
-    points: points.filter((point) => point.learners[learner])
-      .map((point) => `${x(point.cases)},${y(point.learners[learner][measure])}`).join(" "),
-  }));
-  const base = TOP + HEIGHT + 16;
-  return html("figure", {}, html("figcaption", {}, title),
-    svg("svg", { viewBox: `0 0 ${LEFT + WIDTH + 4} ${base + 4}`, role: "img", "aria-label": title }, grid, curves,
-      svg("text", { x: LEFT, y: base }, count(first)),
-      svg("text", { x: LEFT + WIDTH, y: base, "text-anchor": "end" }, `${count(last)} labelled`)));
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+darkScheme.addEventListener("change", redraw);
+
+/** A saved image would otherwise be transparent. */
+const paper = {
+  id: "paper",
+  beforeDraw({ ctx, width, height }) {
+    ctx.save();
+    ctx.fillStyle = getComputedStyle(document.body).backgroundColor;
+    ctx.fillRect(0, 0, width, height);
+    ctx.restore();
+  },
+};
+
+class Figure extends Component {
+  #chart = null;
+  #drawn = "";
+
+  componentDidMount() {
+    this.componentDidUpdate();
+  }
+
+  componentDidUpdate() {
+    const { title, type, data, options } = this.props;
+    if (this.#drawn === (this.#drawn = JSON.stringify([title, data, darkScheme.matches]))) return;
+    const { color, fontFamily } = getComputedStyle(this.base);
+    Object.assign(Chart.defaults, { color, borderColor: "#8882", animation: false, maintainAspectRatio: false });
+    Chart.defaults.font.family = fontFamily;
+    const heading = { display: true, text: title, align: "start", font: { size: 14 }, padding: { top: 2, bottom: 10 } };
+    this.#chart?.destroy();
+    this.#chart = new Chart(this.base.querySelector("canvas"), {
+      type, data, plugins: [paper],
+      options: { devicePixelRatio: Math.max(2, devicePixelRatio), ...options, plugins: { title: heading, ...options.plugins } },
+    });
+  }
+
+  componentWillUnmount() {
+    this.#chart?.destroy();
+  }
+
+  render({ title, height, children }) {
+    const saveImage = () => this.#chart.canvas.toBlob((blob) => save(blob, `${title}.png`));
+    return html("figure", { "aria-label": title },
+      html("div", { class: "canvas", style: { height: `${height}px` } }, html("canvas", { role: "img", "aria-label": title })),
+      button("Save image", saveImage, "", "quiet"), children);
+  }
 }
+
+/** `type`, `data` and `options` are Chart.js's. It is drawn again when the title or the data change. */
+export const chart = ({ title, height, type, data, options }, ...children) =>
+  html(Figure, { key: title, title, height, type, data, options }, ...children);

@@ -1,48 +1,48 @@
-// Build elements. Children are appended as nodes or text, so a patent's markup is never parsed.
+// Describe elements. A string among the children is text, so a patent's markup is never parsed.
+
+import { redrawing } from "./state.js";
+import { h } from "./vendor/preact.module.js";
 
 export const byId = (id) => document.getElementById(id);
 
-const present = (children) =>
-  children.flat(Infinity).filter((child) => child || child === 0);
-
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (value || value === 0 || value === "") node.setAttribute(name, value === true ? "" : value);
-  }
-  node.append(...present(children));
-  return node;
+export function html(tag, attributes = {}, ...children) {
+  const pairs = Object.entries(attributes).map(([name, value]) =>
+    [name, name.startsWith("on") && value ? redrawing(value) : value]);
+  return h(tag, Object.fromEntries(pairs), ...children);
 }
-
-export const html = (tag, attributes = {}, ...children) =>
-  fill(document.createElement(tag), attributes, children);
-
-export const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-export const show = (node, ...children) => node.replaceChildren(...present(children));
 
 export const note = (...text) => html("p", { class: "note" }, text);
+export const aside = (...text) => html("span", { class: "note" }, text);
 export const warning = (...text) => html("p", { class: "warning" }, text);
-export const failure = (error) => html("p", { class: "error", role: "alert" }, error.message);
+export const failure = (error, ...more) => html("p", { class: "error", role: "alert" }, error.message, more);
 export const symbol = (label) => html("span", { class: "symbol" }, label);
+export const link = (href, ...text) => html("a", { href }, text);
 export const field = (name, control) => html("label", { class: "field" }, html("span", {}, name), control);
+export const actions = (...children) => html("div", { class: "actions" }, ...children);
 
-export const button = (text, onclick, key, kind = "") =>
-  html("button", { type: "button", class: kind, onclick }, text, key && html("kbd", { "aria-hidden": "true" }, key));
+export const button = (text, onclick, key, kind = "", attributes = {}) =>
+  html("button", { type: "button", class: kind, onclick, ...attributes },
+    text, key && html("kbd", { "aria-hidden": "true" }, key));
 
-export function select(name, options, value, onchange) {
-  const control = html("select", { "aria-label": name, onchange: () => onchange(control.value) },
-    options.map(([key, text]) => new Option(text, key, false, key === value)));
-  return control;
-}
+/** An option is a pair of its value and its text, or a string that is both. */
+export const select = (name, options, value, choose) =>
+  html("select", { "aria-label": name, value, onchange: (event) => choose(event.target.value) },
+    options.map((each) => (Array.isArray(each) ? each : [each, each]))
+      .map(([key, text]) => html("option", { key, value: key }, text)));
 
-/** Show a modal dialog, which is removed when it closes. */
-export function dialog(name, ...children) {
-  const box = html("dialog", { "aria-label": name, onclose: () => box.remove() },
-    html("header", {}, html("h2", {}, name), button("Close", () => box.close(), "Esc", "quiet")), children);
-  document.body.append(box);
-  box.showModal();
-  box.querySelector("input")?.focus();
-  return box;
-}
+export const choice = (name, ...rest) => field(name, select(name, ...rest));
+
+/** `submit` is given the values of the named fields, trimmed, and the form. */
+export const form = (attributes, submit, ...children) => html("form", {
+  ...attributes,
+  onsubmit(event) {
+    event.preventDefault();
+    const values = [...new FormData(event.target)].map(([name, value]) => [name, value.trim()]);
+    return submit(Object.fromEntries(values), event.target);
+  },
+}, ...children);
+
+export const table = (attributes, headings, rows) => html("table", attributes,
+  html("thead", {}, html("tr", {}, headings.map((each) => html("th", { scope: "col" }, each)))),
+  html("tbody", {}, rows.map(([first, ...cells]) => html("tr", {}, html("th", { scope: "row" }, first),
+    cells.map((cell, at) => html("td", { "data-name": headings[at + 1] }, cell))))));

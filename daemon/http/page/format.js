@@ -1,6 +1,7 @@
 // Numbers, times and addresses as the page writes them.
 
 export const count = (value) => value.toLocaleString("en");
+export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
 export const patentUrl = (id) => `#/patents/${encodeURIComponent(id)}`;
 export const taskName = (task, theme) => (theme ? `${task} ${theme}` : task);

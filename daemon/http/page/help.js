@@ -1,6 +1,9 @@
-// A line of help for each measure, route and learner.
+// A line of help for each measure, route and learner, and for a state that is still empty.
 
-import { html } from "./dom.js";
+import { html, link, note } from "./dom.js";
+import { state } from "./state.js";
+
+export const ABOUT = "patentd suggests labels for patents, and learns from each one that you confirm.";
 
 export const ROUTES = {
   auto: "auto: sure enough to need no examiner",
@@ -25,3 +28,14 @@ export const LEARNERS = {
 
 export const glossary = (entries) => html("dl", { class: "glossary" },
   Object.entries(entries).map(([term, line]) => [html("dt", {}, term), html("dd", {}, line)]));
+
+export const isEmpty = () => state.summary.patents === 0;
+
+/** What a view shows in place of its contents. `purpose` says what it will hold. */
+export const firstSteps = (name, purpose) => html("section", { class: "first-steps" },
+  html("h2", {}, name), html("p", {}, ABOUT), html("p", {}, "There are no patents here yet. ", purpose),
+  html("p", { class: "next" }, state.summary.read_only
+    ? ["To begin, run ", html("code", {}, "patentd load FILE"), " on this state, with a search export or an office's files."]
+    : ["To begin, drop a search export or an office's file on this page, or ", link("#/files", "choose one"), "."]),
+  !state.summary.portfolio &&
+    note("With no classified patents of your own, ", html("code", {}, "patentd load --starter"), " teaches it from public ones."));

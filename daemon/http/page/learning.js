@@ -1,13 +1,14 @@
 // The counts, each learner's curves, and the latest predictions.
 
-import { ask, newestOnly } from "./api.js";
-import { chart } from "./chart.js";
-import { failure, html, note, select, show } from "./dom.js";
+import { answer, whenAnswered } from "./answers.js";
+import { chart, COLOURS } from "./chart.js";
+import { aside, html, link, note } from "./dom.js";
 import { count } from "./format.js";
-import { glossary, LEARNERS, MEASURES } from "./help.js";
+import { firstSteps, glossary, isEmpty, LEARNERS, MEASURES } from "./help.js";
 import { recentList } from "./recent.js";
-import { indexing, someTask, summary } from "./status.js";
-import { visit } from "./visit.js";
+import { state } from "./state.js";
+import { indexing } from "./status.js";
+import { someTask, taskChoice, taskOf } from "./tasks.js";
 
 const COUNTS = {
   patents: "patents",
@@ -17,18 +18,41 @@ const COUNTS = {
   dead_letters: "rejected records",
 };
 
+const colourOf = (learner) => COLOURS.at(Object.keys(LEARNERS).indexOf(learner));
+
+const curveChart = (title, measure, points, served) => chart({
+  title,
+  height: 250,
+  type: "line",
+  data: {
+    datasets: Object.keys(points.at(-1).learners).map((learner) => ({
+      label: learner,
+      data: points.filter((point) => point.learners[learner]).map((point) => ({ x: point.cases, y: point.learners[learner][measure] })),
+      borderColor: colourOf(learner),
+      backgroundColor: colourOf(learner),
+      borderWidth: learner === served ? 2.6 : 1.2,
+      pointRadius: points.length > 1 ? 0 : 3,
+    })),
+  },
+  options: {
+    interaction: { mode: "index", intersect: false },
+    scales: { x: { type: "linear", bounds: "data", ticks: { precision: 0 }, title: { display: true, text: "labelled patents" } } },
+    plugins: { legend: { position: "bottom", labels: { boxWidth: 12, boxHeight: 2 } } },
+  },
+});
+
 function learnerTable(learners, served) {
   const ranked = Object.entries(learners).sort((a, b) => b[1].map - a[1].map);
-  return html("ul", { id: "legend" }, ranked.map(([name, now]) => html("li", { class: name },
+  return html("ul", { id: "legend" }, ranked.map(([name, now]) => html("li", { style: { color: colourOf(name) } },
     html("strong", {}, name, name === served && " (served)"),
     html("span", { class: "figures" }, `MAP ${now.map.toFixed(3)}, F1 ${now.f1_micro.toFixed(3)}`),
-    html("span", { class: "note" }, LEARNERS[name]))));
+    aside(LEARNERS[name]))));
 }
 
 function curvesOf({ points, one_in: oneIn }, served) {
-  if (!points.length) return note("No label of this task has met its patent yet.");
+  if (!points.length) return note("No label of this task has met its patent yet. The curves start when you ", link("#/review", "confirm one"), ".");
   return [
-    html("div", { id: "charts" }, chart("MAP", "map", points, served), chart("F1", "f1_micro", points, served)),
+    html("div", { class: "charts" }, curveChart("MAP", "map", points, served), curveChart("F1", "f1_micro", points, served)),
     note("Each patent is ranked before its label is learned. A point covers the last 1,000 labelled patents",
       oneIn > 1 ? ` of a sample of one in ${oneIn}; the final point and the figures below, the very last 1,000.` : ".",
       " Only the served learner's suggestions are published."),
@@ -37,36 +61,15 @@ function curvesOf({ points, one_in: oneIn }, served) {
 }
 
 export function learningView() {
-  const [counts, chooser, curves] = [html("dl", { id: "counts" }), html("span"), html("div")];
-  const [recent, asking] = [recentList(), newestOnly()];
-  let complete = false;
-
-  function load() {
-    const task = someTask();
-    complete = true;
-    asking(ask("page/overview", { query: { task } }), (overview) => {
-      complete = overview.indexed === 1;
-      show(curves, indexing(overview.indexed), overview.curves && curvesOf(overview.curves, summary.tasks[task]?.served));
-      recent.offer(overview.recent);
-    }, (error) => {
-      complete = false;
-      show(curves, failure(error));
-    });
-  }
-
-  function update(change) {
-    show(counts, Object.entries(COUNTS).map(([key, name]) =>
-      html("div", {}, html("dd", {}, count(summary[key])), html("dt", {}, name))));
-    if (change.tasks) {
-      show(chooser, select("Task", Object.keys(summary.tasks).map((name) => [name, name]), someTask(), (task) => {
-        visit.set("task", task);
-        load();
-      }));
-    }
-    if (change.tasks || change.journal || !complete) load();
-  }
-
-  const node = html("div", { id: "learning", class: "sheet" }, counts,
-    html("section", {}, html("header", {}, html("h2", {}, "Learning"), chooser), curves, glossary(MEASURES)), recent.node);
-  return { node, update };
+  if (isEmpty()) return firstSteps("Learning", "As labels are confirmed, curves here show the suggestions getting better.");
+  const task = someTask();
+  const overview = answer("page/overview", { task });
+  return html("div", { id: "learning", class: "sheet" },
+    html("dl", { class: "counts" }, Object.entries(COUNTS).map(([key, name]) =>
+      html("div", {}, html("dd", {}, count(state.summary[key])), html("dt", {}, name)))),
+    html("section", {}, html("header", { class: "tools" }, html("h2", {}, "Learning"), taskChoice()),
+      taskOf(task).own && note("These curves judge what was suggested when a patent came. ", link("#/portfolio", "Portfolio"), " has today's accuracy."),
+      whenAnswered(overview, ({ indexed, curves }) => [indexing(indexed), curves && curvesOf(curves, taskOf(task).served)]),
+      glossary(MEASURES)),
+    recentList(overview.value?.recent));
 }

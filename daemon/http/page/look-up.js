@@ -1,9 +1,10 @@
 // Open a patent by its number.
 
 import { ask } from "./api.js";
-import { byId, dialog, html, symbol } from "./dom.js";
+import { closeDialog, openDialog } from "./dialog.js";
+import { byId, form, html, symbol } from "./dom.js";
 import { patentUrl } from "./format.js";
-import { clearNotice, notify } from "./notice.js";
+import { clearNotice, complain, notify } from "./notice.js";
 
 async function lookUp(number) {
   const found = await ask("v1/patents", { query: { number } });
@@ -12,15 +13,12 @@ async function lookUp(number) {
   byId("number").value = "";
   byId("number").blur();
   if (found.length === 1) return location.assign(patentUrl(found[0].id));
-  const choices = dialog(`Patents numbered ${number}`, html("ul", { class: "choices" }, found.map(({ id, title }) =>
-    html("li", {}, html("a", { href: patentUrl(id), onclick: () => choices.close() }, symbol(id), " ", title)))));
-  return choices.querySelector("a").focus();
+  return openDialog(`Patents numbered ${number}`, () => html("ul", { class: "choices" }, found.map(({ id, title }) =>
+    html("li", {}, html("a", { href: patentUrl(id), onclick: () => closeDialog() }, symbol(id), " ", title)))));
 }
 
-export function listenForLookUp() {
-  byId("look-up").addEventListener("submit", (event) => {
-    event.preventDefault();
-    const number = byId("number").value.trim();
-    if (number) lookUp(number).catch((error) => notify(error.message, { bad: true }));
-  });
-}
+export const lookUpForm = () => form({ id: "look-up", role: "search" }, ({ number }) => number && lookUp(number).catch(complain),
+  html("input", {
+    id: "number", name: "number", "aria-label": "Patent number", placeholder: "Patent number  /", maxlength: 256,
+    autocomplete: "off", required: true,
+  }));

@@ -1,6 +1,7 @@
 // Mark a label's reasons in a text.
 
-import { html, show } from "./dom.js";
+import { html } from "./dom.js";
+import { Component } from "./vendor/preact.module.js";
 
 // Further on, marks would cost more time than they are worth.
 const MARKED_LENGTH = 30_000;
@@ -41,15 +42,22 @@ function spans(source, words) {
   return merged;
 }
 
-/** Fill `node` with the text, and return it with `mark(words)`. */
-export function markedText(node, text) {
-  const source = foldedWithPlaces(text);
-  function mark(words) {
-    let done = 0;
-    const pieces = spans(source, words).map(([start, end]) =>
-      [text.slice(done, start), html("mark", {}, text.slice(start, (done = end)))]);
-    show(node, pieces, text.slice(done));
-  }
-  mark([]);
-  return { node, mark };
+function marked(text, words) {
+  let done = 0;
+  const pieces = spans(foldedWithPlaces(text), words).map(([start, end]) =>
+    [text.slice(done, start), html("mark", {}, text.slice(start, (done = end)))]);
+  return [pieces, text.slice(done)];
 }
+
+/** Marking a long text is slow, so it is done only when the text or the words change. */
+class Marked extends Component {
+  shouldComponentUpdate({ text, words }) {
+    return text !== this.props.text || words.join("\n") !== this.props.words.join("\n");
+  }
+
+  render({ text, words }) {
+    return marked(text, words);
+  }
+}
+
+export const markedText = (text, words) => html(Marked, { text, words });

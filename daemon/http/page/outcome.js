@@ -24,19 +24,19 @@ export const verdictLegend = () => html("p", { class: "note" },
   chip("hit", "hit"), " suggested and confirmed. ", chip("extra", "extra"), " suggested only. ",
   chip("missed", "missed"), " confirmed only.");
 
-export function outcomeRows(view, outcome, mark = () => {}) {
+export function outcomeRows(view, outcome, point = () => {}) {
   return html("ul", { class: "verdicts" }, verdicts(outcome).map(([label, verdict]) => {
     const words = view.reasons[outcome.task]?.[label] ?? [];
-    return html("li", { tabindex: 0, onfocus: () => mark(words, label), onmouseenter: () => mark(words, label) },
+    return html("li", { tabindex: 0, onfocus: () => point({ words, label }), onmouseenter: () => point({ words, label }) },
       chip(verdict || "waiting", verdict),
       html("div", {}, symbol(label), " ", view.places[outcome.scheme]?.[label]?.title, reasonList(words)));
   }));
 }
 
-export function outcomeTables(view, mark) {
+export function outcomeTables(view, point) {
   return view.outcomes.filter((outcome) => outcome.confirmed.length).map((outcome) =>
     html("section", { class: "outcome" },
       html("h3", {}, "Suggested on arrival, and confirmed ",
         html("span", { class: "note" }, `${taskName(outcome.task, outcome.theme)}, routed ${outcome.route}`)),
-      outcomeRows(view, outcome, mark)));
+      outcomeRows(view, outcome, point)));
 }

@@ -1,19 +1,15 @@
 // One patent: its text, how its suggestions fared, its precedents and its history.
 
-import { html, note, symbol, warning } from "./dom.js";
-import { count, moment, taskName } from "./format.js";
+import { aside, html, link, note, symbol, warning } from "./dom.js";
+import { count, moment, patentUrl, taskName } from "./format.js";
 import { markedText } from "./marking.js";
 import { outcomeTables } from "./outcome.js";
-import { precedents } from "./precedents.js";
+import { labelChips, precedents } from "./precedents.js";
 
 const LONG_SECTIONS = [["claims", "Claims"], ["description", "Description"]];
 
 const labelsText = (labels) => Object.entries(labels).map(([scheme, symbols]) =>
   (symbols.length ? `${scheme} ${symbols.join(", ")}` : `no ${scheme} label`)).join("; ");
-
-/** H01M10/05 is below H01M and H01M10, but not below H01M1 or H01M10/0. */
-const isAtOrBelow = (own, label = "") => own === label ||
-  (own.startsWith(label) && (/^[A-HY]\d\d[A-Z]$/.test(label) || own[label.length] === "/"));
 
 /** Say what has happened to a patent between two views of it; null if nothing. */
 export function changeSince(before, now) {
@@ -44,22 +40,18 @@ function history({ history: events, events: total }) {
     total > events.length && note(`These are the last ${events.length} of ${count(total)} events.`));
 }
 
-/** Return the pane, and `mark(words, label)`, which marks words in its text and a label in its precedents. */
-export function patentPane(view) {
+const relatives = ({ relatives: all = [], places }, pointed) => all.length > 0 &&
+  html("section", { id: "relatives" }, html("h3", {}, "The same invention"), html("ol", {}, all.map(({ id, title, labels }) =>
+    html("li", { key: id }, link(patentUrl(id), title ?? "No title"), " ", aside(symbol(id)), labelChips(labels, places, pointed)))));
+
+/** The reasons of the label that is pointed at are marked in the text, and it is outlined among the precedents. */
+export function patentPane(draft) {
+  const { view, ranked } = draft;
+  const { words, label } = draft.pointed();
   const patent = view.patent ?? {};
-  const texts = [];
-  const marked = (tag, text, attributes = {}) => {
-    texts.push(markedText(html(tag, { lang: patent.lang, ...attributes }), text));
-    return texts.at(-1).node;
-  };
-  const mark = (words, label) => {
-    for (const text of texts) text.mark(words);
-    for (const chip of node.querySelectorAll("#precedents .chip")) {
-      chip.classList.toggle("pointed", isAtOrBelow(chip.textContent, label));
-    }
-  };
+  const marked = (tag, text, attributes = {}) => html(tag, { lang: patent.lang, ...attributes }, markedText(text, words));
   const facts = [patent.date, patent.lang, patent.applicants?.slice(0, 5).join("; "), patent.themes?.join(" ")];
-  const node = html("article", { id: "patent", "aria-label": "Patent" },
+  return html("article", { id: "patent", key: `patent ${view.id}`, "aria-label": "Patent" },
     html("a", { href: "#/review", class: "back" }, "← Queue"),
     html("p", { class: "note facts" }, symbol(view.id), facts.filter(Boolean).map((fact) => html("span", {}, fact))),
     patent.title && marked("h2", patent.title),
@@ -67,8 +59,8 @@ export function patentPane(view) {
     patent.abstract && marked("p", patent.abstract, { class: "text" }),
     LONG_SECTIONS.filter(([key]) => patent[key]).map(([key, name], at) =>
       html("details", { open: !patent.abstract && !at }, html("summary", {}, name), marked("p", patent[key], { class: "text" }))),
-    outcomeTables(view, mark),
-    view.patent && precedents(view),
+    relatives(view, label),
+    outcomeTables(view, (pointed) => (draft.hovered = pointed)),
+    view.patent && precedents(ranked, label, draft.sets.map((set) => set.within).filter(Boolean)),
     history(view));
-  return { node, mark };
 }

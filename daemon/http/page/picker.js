@@ -1,53 +1,60 @@
 // The dialog that finds a label: by its symbol, by words of its title, or down the scheme's tree.
 
-import { ask, newestOnly } from "./api.js";
-import { button, dialog, failure, html, note, select, show, symbol } from "./dom.js";
+import { answer, whenAnswered } from "./answers.js";
+import { closeDialog, openDialog } from "./dialog.js";
+import { actions, aside, button, html, note, select, symbol } from "./dom.js";
+import { afterDrawing } from "./state.js";
 
-const TYPING_PAUSE_MS = 200;
+/** Resolve to the `scheme`, the `symbol`, its `place` and the `places` on its path, and what was `typed`; or to nothing. */
+export function pickLabel(schemes, scheme, parent, themes = []) {
+  let typed = "";
+  /** The label at the cursor; the first is if it is not listed. */
+  let pointed = null;
+  let asked = { query: null };
+  let found = { entries: [], trail: [], places: {} };
+  /** Keys act on the list for what was typed, so those that come before that list wait for it. */
+  const keys = [];
 
-/** Resolve to the `scheme`, the `symbol` and the `places` on its path, or to null. */
-export function pickLabel(schemes, scheme, parent, themes) {
-  const input = html("input", {
-    role: "combobox", "aria-label": "Symbol or words of a title", "aria-controls": "found", "aria-expanded": "true",
-    placeholder: "A symbol, or words of a title", maxlength: 256, autocomplete: "off",
-  });
-  const [trail, list] = [html("div", { class: "trail" }), html("div", { class: "found" })];
-  const asking = newestOnly();
-  let found = null;
-  let cursor = 0;
-  let picked = null;
-  let timer = null;
-  let loaded = null;
+  const wanted = () => ({ name: scheme, theme: themes, parent, query: typed.trim() });
+  const cursor = () => Math.max(0, found.entries.findIndex((entry) => entry.label === pointed));
 
-  function load(focus) {
-    clearTimeout(timer);
-    timer = found = null;
-    const query = { name: scheme, theme: themes, parent, query: input.value.trim() };
-    loaded = asking(ask("page/scheme", { query }), (answer) => {
-      found = answer;
-      showFound(Boolean(query.query));
-      point(answer.entries.findIndex((entry) => entry.label === focus));
-    }, (error) => show(list, failure(error)));
-    return loaded;
+  function point(label) {
+    pointed = label;
+    afterDrawing(() => document.querySelector("#found [aria-selected=true]")?.scrollIntoView({ block: "nearest" }));
   }
 
-  function browse(place, focus) {
-    [parent, input.value] = [place, ""];
-    input.focus();
-    load(focus);
+  function browse(place, label = null) {
+    [parent, typed, pointed] = [place, "", label];
+    document.querySelector("#picker input").focus();
   }
 
-  function take(entry) {
-    if (!entry.symbol) return browse(entry.label);
-    picked = { scheme, symbol: entry.symbol, places: found.places };
-    return box.close();
+  const take = (entry) => (entry.symbol
+    ? closeDialog({ scheme, symbol: entry.symbol, place: entry.label, places: found.places, typed })
+    : browse(entry.label));
+
+  const ACTIONS = {
+    ArrowDown: (entry) => point((found.entries[cursor() + 1] ?? entry)?.label),
+    ArrowUp: (entry) => point((found.entries[cursor() - 1] ?? entry)?.label),
+    ArrowRight: (entry) => entry?.has_children && browse(entry.label),
+    ArrowLeft: () => parent && browse(found.trail.at(-2), parent),
+    // A further Enter would confirm a label that has not been seen.
+    Enter: (entry) => keys.splice(0) && entry && take(entry),
+  };
+
+  function onkeydown(event) {
+    const atEnd = event.target.selectionStart === typed.length;
+    const edits = (event.key === "ArrowLeft" && typed) || (event.key === "ArrowRight" && !atEnd);
+    if (!Object.hasOwn(ACTIONS, event.key) || edits || event.isComposing) return;
+    event.preventDefault();
+    keys.push(event.key);
   }
 
-  function point(at) {
-    cursor = Math.max(0, Math.min(found.entries.length - 1, at));
-    list.querySelectorAll("li").forEach((row, index) => row.setAttribute("aria-selected", index === cursor));
-    input.setAttribute("aria-activedescendant", `found-${cursor}`);
-    list.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+  /** One request at a time: what is typed meanwhile is asked for when it has been answered. */
+  function listing() {
+    if (!asked.entry?.pending) asked = { query: wanted() };
+    asked.entry = answer("page/scheme", asked.query, { isOld: () => false });
+    if (asked.entry.error) keys.splice(0);
+    return asked.entry;
   }
 
   function row(entry, at, searching) {
@@ -57,49 +64,38 @@ export function pickLabel(schemes, scheme, parent, themes) {
       event.stopPropagation();
       browse(entry.label);
     };
-    return html("li", { id: `found-${at}`, role: "option", onclick: () => take(entry) }, symbol(entry.symbol ?? entry.label),
-      html("span", {}, title, entry.new && html("span", { class: "note" }, " not a known label"),
+    return html("li", { id: `found-${at}`, role: "option", "aria-selected": at === cursor(), onclick: () => take(entry) },
+      symbol(entry.symbol ?? entry.label),
+      html("span", {}, title, entry.new && aside(" a new label"),
         searching && above.length > 0 && html("div", { class: "note" }, above.join(" › "))),
-      entry.has_children && html("button", { type: "button", class: "quiet", tabindex: -1, "aria-label": `Open ${entry.label}`, onclick: open }, "›"));
+      entry.has_children && button("›", open, "", "quiet", { tabindex: -1, "aria-label": `Open ${entry.label}` }));
   }
 
-  function showFound(searching) {
-    const steps = searching ? [] : found.trail.map((step) => button(step, () => browse(step), "", "quiet"));
-    show(trail, button("Top", () => browse(), "", "quiet"), steps, !searching && html("span", { class: "note" }, found.places[parent]?.title));
-    show(list, html("ul", { id: "found", role: "listbox" }, found.entries.map((entry, at) => row(entry, at, searching))),
-      !found.entries.length && note(searching ? "No symbol or title matches." : "Nothing is listed here. Type a symbol to add it."));
+  function draw() {
+    // The last list stays until the next has come.
+    found = asked.entry?.value ?? found;
+    const entry = listing();
+    if (entry.value && !entry.pending && keys.length) afterDrawing(pressNext);
+    const searching = Boolean(asked.query.query);
+    return [
+      actions(html("input", {
+        role: "combobox", "aria-label": "Symbol or words of a title", "aria-controls": "found", "aria-expanded": true,
+        "aria-activedescendant": `found-${cursor()}`, placeholder: "A label, or words of its title", maxlength: 256,
+        autocomplete: "off", value: typed, onkeydown, oninput: (event) => ([typed, pointed] = [event.target.value, null]),
+      }), schemes.length > 1 && select("Scheme", schemes, scheme, (name) => ([scheme, parent] = [name, undefined]))),
+      html("div", { class: "trail" }, button("Top", () => browse(), "", "quiet"),
+        !searching && [found.trail.map((step) => button(step, () => browse(step), "", "quiet")), aside(found.places[parent]?.title)]),
+      html("div", { class: "found" },
+        whenAnswered(entry, () => !found.entries.length && note(searching ? "No symbol or title matches." : "Nothing is listed here. Type a label to add it."), ""),
+        html("ul", { id: "found", role: "listbox", "aria-busy": !entry.value }, found.entries.map((each, at) => row(each, at, searching)))),
+      note("↑ ↓ choose, → opens a branch, ← goes up, Enter adds."),
+    ];
   }
 
-  const atEnd = () => input.selectionStart === input.value.length;
-  const actions = {
-    ArrowDown: () => point(cursor + 1),
-    ArrowUp: () => point(cursor - 1),
-    ArrowRight: (entry) => entry?.has_children && browse(entry.label),
-    ArrowLeft: () => parent && browse(found.trail.at(-2), parent),
-    Enter: (entry) => entry && take(entry),
-  };
+  function pressNext() {
+    ACTIONS[keys.shift()]?.(found.entries[cursor()]);
+    point(pointed);
+  }
 
-  input.addEventListener("keydown", async (event) => {
-    const edits = (event.key === "ArrowLeft" && input.value) || (event.key === "ArrowRight" && !atEnd());
-    if (!Object.hasOwn(actions, event.key) || edits || event.isComposing) return;
-    event.preventDefault();
-    // A key acts on the list for what was typed, even if that list has yet to come.
-    await (timer ? load() : loaded);
-    if (found) actions[event.key](found.entries[cursor]);
-  });
-  input.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(load, TYPING_PAUSE_MS);
-  });
-  const changeScheme = (name) => {
-    [scheme, parent] = [name, undefined];
-    load();
-  };
-  const box = dialog("Add a label",
-    html("div", { class: "actions" }, input,
-      schemes.length > 1 && select("Scheme", schemes.map((name) => [name, name]), scheme, changeScheme)),
-    trail, list, note("↑ ↓ choose, → opens a branch, ← goes up, Enter adds."));
-  box.id = "picker";
-  load();
-  return new Promise((done) => box.addEventListener("close", () => done(picked)));
+  return openDialog("Add a label", draw, "picker");
 }

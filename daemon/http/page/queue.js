@@ -1,165 +1,133 @@
 // The review queue: its filters, its list, and which patent comes next.
 
-import { ask, newestOnly } from "./api.js";
-import { button, failure, field, html, note, select, show, symbol } from "./dom.js";
+import { answerOf, refresh, whenAnswered } from "./answers.js";
+import { ask } from "./api.js";
+import { lastWrite } from "./confirming.js";
+import { aside, button, choice, field, html, note, symbol } from "./dom.js";
+import { isEdited } from "./draft.js";
 import { age, count, moment, patentUrl, percent } from "./format.js";
-import { chosenTask, indexing, summary } from "./status.js";
+import { progressLine } from "./progress.js";
+import { state } from "./state.js";
+import { indexing } from "./status.js";
+import { chosenTask, ownLabelNames, someTask, taskNames, taskOf } from "./tasks.js";
 import { visit } from "./visit.js";
 
 const PAGE = 50;
-const MOST_RELOADED = 500;
-const ORDERS = [["oldest", "Oldest first"], ["newest", "Newest first"], ["uncertainty", "Least certain first"]];
+const LARGEST_PAGE = 500;
+const BY_AGE = [["oldest", "Oldest first"], ["newest", "Newest first"]];
+const BY_MODEL = [
+  ["informative", "Most informative"], ["likely", "Likeliest for a label"], ["uncertainty", "Least certain first"], ["random", "Random check"],
+];
 
-export class Queue {
-  #filters = html("div", { class: "filters" });
-  #total = html("span", { class: "note", id: "waiting" });
-  #list = html("div", { class: "list" });
-  #asking = newestOnly();
-  #pending = null;
-  #page = null;
-  #items = [];
-  #selected = null;
-  /** Confirmed here. Under `run` the daemon lists them a little longer. */
-  #finished = new Set();
-  #onTaskChange;
+/** The question on show and its answer, how many patents that is to hold, and the one that is open. */
+let [question, listing, wanted, openId] = ["", {}, PAGE, null];
+/** Today's model reorders the queue with each label, so the next patent is its first that was not passed over. */
+let passed = [];
 
-  node = html("section", { id: "queue", "aria-label": "Review queue" },
-    html("header", {}, html("h2", {}, "Queue"), this.#total), this.#filters, this.#list);
+const units = () => [...new Set((chosenTask() ? [chosenTask()] : taskNames()).flatMap((task) => taskOf(task).units))];
+const order = () => visit.get("order") || (state.summary.portfolio ? "informative" : "oldest");
+const isOwn = () => Boolean(taskOf(chosenTask())?.own);
 
-  constructor(onTaskChange) {
-    this.#onTaskChange = onTaskChange;
-  }
+/** Under `likely` this is the label that is hunted, and otherwise a filter. */
+function chosenLabel() {
+  if (!isOwn()) return visit.get("class");
+  const names = ownLabelNames(chosenTask());
+  return names.includes(visit.get("label")) ? visit.get("label") : (order() === "likely" && names[0]) || "";
+}
 
-  async update(change) {
-    if (change.tasks) this.#showFilters();
-    // A refresh must not take the place of a request that `beside` waits for.
-    else await this.#pending;
-    if (change.tasks || change.journal) this.#load({ afresh: change.tasks });
-  }
+function query() {
+  const unit = units().includes(visit.get("unit")) ? visit.get("unit") : "";
+  if (order() !== "likely") return { task: chosenTask(), unit, order: order(), class: chosenLabel() };
+  return { task: someTask(), unit, order: chosenLabel() ? "likely" : "informative", label: chosenLabel() };
+}
 
-  select(id) {
-    this.#selected = id;
-    this.#showList();
-    this.#list.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-  }
+/** The open patent keeps its place after its label has come, so that there is a next one. */
+function withOpenPatent(fresh, before) {
+  const at = before.findIndex((item) => item.id === openId);
+  if (at < 0 || fresh.some((item) => item.id === openId)) return fresh;
+  const earlier = new Set(before.slice(0, at).map((item) => item.id));
+  return fresh.toSpliced(fresh.findLastIndex((item) => earlier.has(item.id)) + 1, 0, { ...before[at], gone: true });
+}
 
-  focusFilters() {
-    this.#filters.querySelector("select").focus();
-  }
+async function load(asked, signal) {
+  const items = new Map();
+  let page = {};
+  do {
+    const limit = Math.min(LARGEST_PAGE, wanted - items.size);
+    page = await ask("v1/review", { query: { ...asked, limit, cursor: page.next, wait: "false" }, signal });
+    for (const item of page.items) items.set(item.id, item);
+  } while (page.next && items.size < wanted);
+  return { ...page, items: withOpenPatent([...items.values()], listing.value?.items ?? []) };
+}
 
-  /** Return the id of the next or the previous patent that still waits. */
-  async beside(id, by) {
-    const find = () => {
-      const at = this.#items.findIndex((item) => item.id === id);
-      const others = by > 0 ? this.#items.slice(at + 1) : this.#items.slice(0, Math.max(at, 0)).reverse();
-      return others.find((item) => this.#waits(item))?.id;
-    };
-    if (by > 0 && !find()) await (this.#page?.next ? this.#loadMore() : this.#load());
-    return find();
-  }
+const items = () => listing.value?.items ?? [];
 
-  /** Return the id to go on with: null if none waits, undefined if this one was not listed. */
-  async finish(id) {
-    if (!this.#items.some((item) => item.id === id)) return undefined;
-    this.#finished.add(id);
-    const next = (await this.beside(id, 1)) ?? this.#items.find((item) => this.#waits(item))?.id;
-    this.#showList();
-    return next ?? null;
-  }
+/** A patent that was confirmed here is left out, until the list is one that knows of that. */
+const waits = (item) => !item.gone && lastWrite(item.id) <= listing.writes;
 
-  reopen(id) {
-    this.#finished.delete(id);
-    this.#load();
-  }
+export const isListed = (id) => items().some((item) => item.id === id);
 
-  #waits = (item) => !item.gone && !this.#finished.has(item.id);
+function showMore() {
+  if (listing.value?.next) wanted += PAGE;
+  return refresh(listing);
+}
 
-  #units() {
-    const tasks = chosenTask() ? [summary.tasks[chosenTask()]] : Object.values(summary.tasks);
-    return [...new Set(tasks.flatMap((task) => task.units))];
-  }
+/** Return the id of the next or the previous patent that still waits. */
+export async function beside(id, by) {
+  const byModel = BY_MODEL.some(([name]) => name === order());
+  if (byModel && by < 0) return passed.pop();
+  if (byModel && id && isListed(id) && waits(items().find((item) => item.id === id))) passed.push(id);
+  const find = () => {
+    if (byModel) return items().find((item) => waits(item) && item.id !== id && !passed.includes(item.id))?.id;
+    const at = items().findIndex((item) => item.id === id);
+    return (by > 0 ? items().slice(at + 1) : items().slice(0, Math.max(at, 0)).reverse()).find(waits)?.id;
+  };
+  if (by > 0 && !find()) await showMore();
+  return find();
+}
 
-  #query() {
-    const unit = this.#units().includes(visit.get("unit")) ? visit.get("unit") : "";
-    return { task: chosenTask(), unit, class: visit.get("class"), order: visit.get("order") };
-  }
+export const firstWaiting = () => items().find(waits)?.id;
 
-  #showFilters() {
-    const query = this.#query();
-    const change = (name) => (value) => {
-      visit.set(name, value);
-      this.#finished.clear();
-      this.#load({ afresh: true });
-    };
-    const changeTask = (value) => {
-      change("task")(value);
-      this.#showFilters();
-      this.focusFilters();
-      this.#onTaskChange();
-    };
-    const named = (names, all) => [["", all], ...names.map((name) => [name, name])];
-    const within = html("input", { value: query.class, placeholder: "Any", maxlength: 256 });
-    within.addEventListener("change", () => change("class")(within.value.trim()));
-    show(this.#filters,
-      field("Task", select("Task", named(Object.keys(summary.tasks), "All"), query.task, changeTask)),
-      field("Order", select("Order", ORDERS, query.order, change("order"))),
-      this.#units().length > 0 && field("Unit", select("Unit", named(this.#units(), "All"), query.unit, change("unit"))),
-      field("Class", within));
-  }
+function filters(asked) {
+  const set = (name) => (value) => visit.set(name, value);
+  const hunts = order() === "likely";
+  const label = isOwn()
+    ? choice("Label", [...(hunts ? [] : [["", "Any"]]), ...ownLabelNames(chosenTask())], chosenLabel(), set("label"))
+    : field(hunts ? "Label" : "Class", html("input", {
+      defaultValue: chosenLabel(), placeholder: hunts ? "A symbol" : "Any", maxlength: 256,
+      onchange: (event) => visit.set("class", event.target.value.trim()),
+    }));
+  return html("div", { class: "filters" },
+    taskNames().length > 1 && choice("Task", [["", "All"], ...taskNames()], chosenTask(), set("task")),
+    choice("Order", [...BY_MODEL, ...BY_AGE], order(), set("order")),
+    units().length > 0 && choice("Unit", [["", "All"], ...units()], asked.unit, set("unit")),
+    label);
+}
 
-  #load({ afresh = false } = {}) {
-    if (afresh) this.#items = [];
-    if (this.#items.length > MOST_RELOADED) return null;
-    const limit = Math.max(PAGE, this.#items.length);
-    return this.#fetch({ limit }, (items) => {
-      // The open patent keeps its place after its label has come, so that there is a next one.
-      const at = this.#items.findIndex((item) => item.id === this.#selected);
-      if (at < 0 || items.some((item) => item.id === this.#selected)) return items;
-      const earlier = new Set(this.#items.slice(0, at).map((item) => item.id));
-      const place = items.findLastIndex((item) => earlier.has(item.id)) + 1;
-      return items.toSpliced(place, 0, { ...this.#items[at], gone: true });
-    });
-  }
+function row({ id, title, received_at: receivedAt, selected, probability, known = [], label_probability: hunted }) {
+  return html("li", { key: id }, html("a", { href: patentUrl(id), "aria-current": id === openId },
+    html("span", { class: "line note" }, html("span", {}, id, " ", isEdited(id) && html("span", { class: "chip missed" }, "edited")),
+      !state.summary.portfolio && html("time", { title: moment(receivedAt) }, age(receivedAt))),
+    html("span", { class: "title" }, title ?? "No title"),
+    known.length > 0 && aside("known: ", symbol(known.join(", "))),
+    typeof hunted === "number" && html("span", { class: "line" }, symbol(chosenLabel()), aside(percent(hunted))),
+    typeof hunted !== "number" && probability !== null && selected.length > 0 && html("span", { class: "line" },
+      html("span", {}, symbol(selected[0]), selected.length > 1 && aside(` +${selected.length - 1}`)), aside(percent(probability)))));
+}
 
-  #loadMore() {
-    return this.#fetch({ limit: PAGE, cursor: this.#page.next }, (items) => [...this.#items, ...items]);
-  }
+function list({ next, indexed }) {
+  const listed = items().filter((item) => waits(item) || item.id === openId);
+  return [indexing(indexed), html("ol", {}, listed.map(row)),
+    !listed.length && note("No patent waits for review here."), next && button("Show more", showMore)];
+}
 
-  #fetch(paging, merge) {
-    this.#pending = this.#asking(ask("v1/review", { query: { ...this.#query(), ...paging } }), (page) => {
-      this.#page = page;
-      this.#items = merge(page.items);
-      this.#showList();
-      if (page.indexed < 1) setTimeout(() => this.node.isConnected && this.#page === page && this.#load(), 2000);
-    }, (error) => {
-      this.#page = null;
-      show(this.#total);
-      show(this.#list, failure(error), button("Try again", () => this.#load()));
-    });
-    return this.#pending;
-  }
-
-  #showList() {
-    if (!this.#page) return;
-    const { total, next, indexed } = this.#page;
-    const listed = this.#items.filter((item) => this.#waits(item) || item.id === this.#selected);
-    const ahead = this.#items.filter((item) => !item.gone && this.#finished.has(item.id)).length;
-    const focused = this.#list.querySelector("a:focus")?.hash;
-    show(this.#total, `${count(total - ahead)} waiting`);
-    show(this.#list, indexing(indexed), html("ol", {}, listed.map((item) => this.#row(item))),
-      !listed.length && note("No patent waits for review here."),
-      next && button("Show more", () => this.#loadMore()));
-    [...this.#list.querySelectorAll("a")].find((link) => link.hash === focused)?.focus({ preventScroll: true });
-  }
-
-  #row({ id, title, received_at: receivedAt, selected, probability }) {
-    const current = String(id === this.#selected);
-    return html("li", {}, html("a", { href: patentUrl(id), "aria-current": current },
-      html("span", { class: "line note" }, html("span", {}, id),
-        html("time", { title: moment(receivedAt) }, age(receivedAt))),
-      html("span", { class: "title" }, title ?? "No title"),
-      probability !== null && html("span", { class: "line" },
-        html("span", {}, symbol(selected[0]), selected.length > 1 && html("span", { class: "note" }, ` +${selected.length - 1}`)),
-        html("span", { class: "note" }, percent(probability)))));
-  }
+export function queuePane(id) {
+  const asked = query();
+  if (question !== (question = `queue ${JSON.stringify(asked)}`)) [wanted, passed] = [PAGE, []];
+  [listing, openId] = [answerOf(question, (signal) => load(asked, signal)), id];
+  const ahead = items().filter((item) => !item.gone && !waits(item)).length;
+  return html("section", { id: "queue", "aria-label": "Review queue", class: isOwn() && "own" },
+    html("header", {}, html("h2", {}, "Queue"),
+      html("span", { class: "note", id: "waiting" }, listing.value && `${count(listing.value.total - ahead)} waiting`)),
+    isOwn() && progressLine(chosenTask()), filters(asked), html("div", { class: "list" }, whenAnswered(listing, list)));
 }

@@ -1,45 +1,36 @@
 // The latest predictions beside their labels. The list holds still while it is being read.
 
-import { ask } from "./api.js";
-import { failure, html, note, show, symbol } from "./dom.js";
+import { answer, whenAnswered } from "./answers.js";
+import { aside, byId, html, link, note, symbol } from "./dom.js";
 import { patentUrl, taskName } from "./format.js";
 import { outcomeChips, outcomeRows, verdictLegend } from "./outcome.js";
 
-async function showReasons(body, outcome) {
-  show(body, note("Loading…"));
-  try {
-    const view = await ask("page/patent", { query: { id: outcome.id } });
-    show(body, outcomeRows(view, outcome), note("The words are those that speak for each label under today's model. ",
-      html("a", { href: patentUrl(outcome.id) }, "Open the patent")));
-  } catch (error) {
-    show(body, failure(error));
-  }
-}
+const opened = new Set();
+let shown = [];
+
+const keyOf = ({ id, task, theme }) => JSON.stringify([id, task, theme]);
+
+const reasons = (outcome) => whenAnswered(answer("page/patent", { id: outcome.id }, { isOld: () => false }), (view) => [
+  outcomeRows(view, outcome),
+  note("The words are those that speak for each label under today's model. ", link(patentUrl(outcome.id), "Open the patent")),
+]);
 
 function row(outcome) {
-  const body = html("div");
-  const state = `${taskName(outcome.task, outcome.theme)}, ${outcome.route}${outcome.confirmed.length ? "" : ", waiting"}`;
-  return html("details", { ontoggle: (event) => event.target.open && showReasons(body, outcome) },
-    html("summary", {}, html("span", { class: "note" }, symbol(outcome.id)), " ", outcome.title, " ",
-      html("span", { class: "chips" }, html("span", { class: "note" }, state), outcomeChips(outcome))),
-    body);
+  const key = keyOf(outcome);
+  const route = `${taskName(outcome.task, outcome.theme)}, ${outcome.route}${outcome.confirmed.length ? "" : ", waiting"}`;
+  return html("details", { key, ontoggle: (event) => (event.target.open ? opened.add(key) : opened.delete(key)) },
+    html("summary", {}, aside(symbol(outcome.id)), " ", outcome.title, " ",
+      html("span", { class: "chips" }, aside(route), outcomeChips(outcome))),
+    html("div", {}, opened.has(key) && reasons(outcome)));
 }
 
-export function recentList() {
-  const [list, held] = [html("div", { id: "recent" }), html("span", { class: "note" })];
-  let [shown, newest] = ["", []];
-
-  function offer(outcomes = newest) {
-    newest = outcomes;
-    const isRead = list.childElementCount > 0 && (list.querySelector("[open], :focus-visible") || list.matches(":hover"));
-    const isNew = shown !== JSON.stringify(outcomes);
-    show(held, isRead && isNew && "held while you read; there are newer ones");
-    if (isRead || !isNew) return;
-    shown = JSON.stringify(outcomes);
-    show(list, outcomes.map(row), !outcomes.length && note("No patent has been ranked yet."));
-  }
-
-  for (const kind of ["mouseleave", "focusout"]) list.addEventListener(kind, () => setTimeout(offer));
-  const node = html("section", {}, html("header", {}, html("h2", {}, "Recent predictions"), held), verdictLegend(), list);
-  return { node, offer };
+export function recentList(newest) {
+  const list = byId("recent");
+  if (!list) opened.clear();
+  const isRead = list?.querySelector("details") && (opened.size > 0 || list.querySelector(":focus-visible") || list.matches(":hover"));
+  if (!isRead) shown = newest ?? [];
+  const isHeld = newest && JSON.stringify(shown) !== JSON.stringify(newest);
+  return html("section", {},
+    html("header", {}, html("h2", {}, "Recent predictions"), aside(isHeld && "held while you read; there are newer ones")), verdictLegend(),
+    html("div", { id: "recent" }, shown.map(row), newest?.length === 0 && note("No patent has been ranked yet.")));
 }
