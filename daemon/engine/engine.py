@@ -14,9 +14,6 @@ from daemon.engine.admin.revision_preview import preview_revision
 from daemon.engine.admin.status import Measures
 from daemon.engine.admin.verify import compare_with_replay
 from daemon.engine.desk.desk import Desk
-from daemon.engine.desk.queue import Order as QueueOrder
-from daemon.engine.desk.queue import Position as QueuePosition
-from daemon.engine.desk.queue import Selection as QueueSelection
 from daemon.engine.durability import rebuild
 from daemon.engine.durability.editions import read_editions, schemes_for
 from daemon.engine.durability.encoding import (
@@ -40,6 +37,8 @@ from daemon.engine.reports.export import Export
 from daemon.engine.reports.originals import keep_rows
 from daemon.engine.reports.periods import Period
 from daemon.engine.reports.report import report, report_table
+from daemon.engine.reports.sheet import sheet
+from daemon.engine.reports.suggestions import suggestions
 from daemon.engine.state.schemes import Schemes
 from daemon.records.messages import Patent
 from daemon.runtime import compiling
@@ -54,9 +53,6 @@ __all__ = [
     "Ingested",
     "JournalEncoder",
     "Period",
-    "QueueOrder",
-    "QueuePosition",
-    "QueueSelection",
     "Schemes",
     "Scored",
     "claim",
@@ -70,6 +66,7 @@ __all__ = [
     "report_table",
     "retrain",
     "schemes_for",
+    "sheet",
 ]
 
 
@@ -222,6 +219,15 @@ class Engine(OpenState):
 
     def status(self) -> dict[str, Any]:
         return status.status(self.classifier)
+
+    def suggestions(self, ids: list[str], task: str | None = None) -> list[Any]:
+        return suggestions(self.classifier, ids, task)
+
+    def cases(self) -> dict[str, dict[str, dict[str, Any]]]:
+        return status.cases(self.classifier)
+
+    def progress(self, task: str) -> dict[str, Any]:
+        return self.desk.progress(task)
 
     def counts(self) -> dict[str, Any]:
         return status.counts(self.classifier)

@@ -1,7 +1,7 @@
 """The digests of what files have given, so that an old row never undoes a later change."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import orjson
 import xxhash
@@ -14,23 +14,22 @@ class Part(NamedTuple):
     """A row's patent, its set in one scheme, or its faults. `key` keeps a patent's together."""
 
     key: str
+    sort: str
     digest: int
 
     @classmethod
-    def of_patent(cls, patent_id: str, digest: str, states_language: bool) -> "Part":
-        return cls(publication_key(patent_id), int(digest, 16) >> 1 ^ states_language)
+    def of_patent(cls, patent_id: str, digest: str, states_language: bool) -> Self:
+        return cls(publication_key(patent_id), "", int(digest, 16) >> 1 ^ states_language)
 
     @classmethod
-    def of_set(
-        cls, patent_id: str, scheme: str, label: Mapping[str, Any], in_record: bool
-    ) -> "Part":
+    def of_set(cls, patent_id: str, scheme: str, label: Mapping[str, Any], in_record: bool) -> Self:
         """A label by itself is another row than the record that first held the same set."""
         said = label["labels"][scheme], label.get("source"), label.get("confirmed_at")
-        return cls.of(patent_id, orjson.dumps((identity(patent_id), scheme, said, in_record)))
+        return cls.of(patent_id, scheme, orjson.dumps((identity(patent_id), said, in_record)))
 
     @classmethod
-    def of(cls, patent_id: str, content: bytes) -> "Part":
-        return cls(publication_key(patent_id), xxhash.xxh3_64_intdigest(content) >> 1)
+    def of(cls, patent_id: str, sort: str, content: bytes) -> Self:
+        return cls(publication_key(patent_id), sort, xxhash.xxh3_64_intdigest(content) >> 1)
 
 
 class Count(NamedTuple):
@@ -39,6 +38,8 @@ class Count(NamedTuple):
     reading: int = 0
     met: int = 0
     """The times that the latest reading has come to it."""
+    taken: int = 0
+    """1 if that reading took it."""
 
 
 class FileRows:
@@ -46,10 +47,10 @@ class FileRows:
         self._database = database
 
     def counts(self, keys: Sequence[str]) -> dict[Part, Count]:
-        query = """SELECT r.key, digest, given, reading, met
+        query = """SELECT r.key, sort, digest, given, reading, met, taken
             FROM json_each(?) asked CROSS JOIN file_rows r ON r.key = asked.value"""
         rows = self._database.sql.execute(query, (orjson.dumps(keys).decode(),))
-        return {Part(*row[:2]): Count(*row[2:]) for row in rows}
+        return {Part(*row[:3]): Count(*row[3:]) for row in rows}
 
     def note(self, counts: Mapping[Part, Count]) -> None:
         for part, count in counts.items():

@@ -66,6 +66,12 @@ class Store(ExitStack):
         name = self.metadata.base
         return Snapshot(self.snapshots.folder / name) if name else None
 
+    def sweep_scratch(self) -> None:
+        """Remove the scratch folders of processes that have ended."""
+        for lock in self.folder.glob("scratch/*/lock"):
+            with suppress(StateInUse, OSError), _lock(lock, self.folder):
+                shutil.rmtree(lock.parent)
+
     def _make_scratch(self, stack: ExitStack) -> Path:
         """Scratch lies beside the snapshots, so that files move between them by hard link."""
         root = self.folder / "scratch"
@@ -73,9 +79,7 @@ class Store(ExitStack):
             return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="patentd-")))
         root.mkdir(exist_ok=True)
         if self.writable:
-            for lock in root.glob("*/lock"):
-                with suppress(StateInUse, OSError), _lock(lock, root):
-                    shutil.rmtree(lock.parent)
+            self.sweep_scratch()
         scratch = Path(tempfile.mkdtemp(dir=root))
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         stack.enter_context(_lock(scratch / "lock", scratch))

@@ -109,12 +109,6 @@ class Journal:
                 found[identity(event.id)].append(event)
             yield from (each for each in found.values() if after < each[0].seq <= after + _PAGE)
 
-    def before_labels(self, count: int, until: int) -> int:
-        """Return a position with this many label events between it and `until`, or else 0."""
-        query = "SELECT seq FROM journal WHERE seq <= ? AND kind = ? ORDER BY seq DESC LIMIT ?, 1"
-        row = self._sql.execute(query, (until, Kind.LABEL.value, count)).fetchone()
-        return int(row[0]) if row else 0
-
     def erased_ids(self) -> list[str]:
         query = "SELECT DISTINCT id FROM journal WHERE kind = 'erase' AND id > ''"
         return [row[0] for row in self._sql.execute(query)]

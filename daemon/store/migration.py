@@ -7,6 +7,7 @@ import orjson
 from daemon.schemes import OFFICIAL
 from daemon.store import spellings
 from daemon.store.database import Database
+from daemon.store.desk_index import delete_index
 from daemon.store.file_rows import Count, FileRows, Part
 from daemon.store.journal import Kind
 
@@ -15,6 +16,8 @@ _NO_FILE = re.compile(r"http|dead letter \d+|[\w.-]+/\d+/\d+")
 
 def fill_tables(database: Database) -> None:
     """The rows of a damaged event are left out, so that `verify` can still name it."""
+    # That of format 2 holds hashed terms, which no erasure would reach any more.
+    delete_index(database.path.parent)
     file_rows, spelled = FileRows(database), dict[tuple[str, str], None]()
     query = "SELECT kind, id, origin, head FROM journal WHERE kind IN (?, ?) ORDER BY seq"
     for kind, patent_id, origin, packed in database.sql.execute(query, (Kind.PATENT, Kind.LABEL)):

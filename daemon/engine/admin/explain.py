@@ -1,6 +1,6 @@
 """Say why: the words behind today's ranking, and the record of what was suggested at the time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor, published
 from daemon.engine.ingest.copies import newest
 from daemon.engine.ingest.levels import additions
+from daemon.engine.state.history import History
 from daemon.engine.state.labels import Labels
 from daemon.records.ids import identity
 from daemon.records.messages import Patent, parse_patent
@@ -86,9 +87,18 @@ def record_of(classifier: Classifier, patent_id: str) -> dict[str, Any] | None:
                 ),
                 "received_at": iso(events[seq].at),
             }
-            for (scheme, _), (symbols, seq) in history.sets.items()
+            for scheme, symbols, seq in _confirmed(classifier, history)
         ],
     }
+
+
+def _confirmed(
+    classifier: Classifier, history: History
+) -> Iterator[tuple[str, Sequence[str], int]]:
+    """An office's symbols stand as they were confirmed, and own labels under today's names."""
+    for (name, _), (symbols, seq) in history.sets.items():
+        scheme = classifier.schemes.get(name)
+        yield name, scheme.current(symbols, seq) if scheme and scheme.is_own else symbols, seq
 
 
 def newest_text(classifier: Classifier, patent_id: str) -> Patent | None:

@@ -1,7 +1,7 @@
 """The counts and measures, kept from the journal's events and its stored rankings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -24,7 +24,15 @@ from learners.evaluation.near_misses import relaxed_average_precision
 from learners.evaluation.scoreboard import Scoreboard
 from learners.registry import LEARNERS
 
-_COUNTERS = ("counts", "dead_letters", "routes", "routes_labelled", "routes_right", "learned")
+_COUNTERS = (
+    "counts",
+    "dead_letters",
+    "routes",
+    "routes_labelled",
+    "routes_right",
+    "learned",
+    "skipped",
+)
 
 
 class Scored(NamedTuple):
@@ -158,34 +166,30 @@ class Evaluator:
 
     def states(self) -> dict[str, State]:
         counters: dict[str, Any] = {name: dict(getattr(self, name)) for name in _COUNTERS}
-        counters["skipped"] = dict(self.skipped)
         boards = {f"measures.{name}": board.state() for name, board in self.boards.items()}
         return {
             "counts": counters | {"last_label_at": self.last_label_at},
             **boards,
             **self.levels.states(),
-            **self.routing_states(),
+            "routers": self.routers.state(),
+            "route_windows": {task: each.state() for task, each in self.route_windows.items()},
         }
 
-    def routing_states(self) -> dict[str, State]:
-        windows = {task: each.state() for task, each in self.route_windows.items()}
-        return {"routers": self.routers.state(), "route_windows": windows}
-
-    def restore_routing(self, read: Callable[[str], Mapping[str, Any]]) -> None:
-        self.routers.restore(read("routers"))
-        for task, state in read("route_windows").items():
-            self.route_windows[task].restore(state)
-
-    def restore(self, names: Iterable[str], read: Callable[[str], Mapping[str, Any]]) -> None:
+    def restore(self, names: Collection[str], read: Callable[[str], Mapping[str, Any]]) -> None:
         state = read("counts")
-        for name in _COUNTERS:
-            setattr(self, name, Counter(state[name]))
-        self.skipped = Counter(state.get("skipped", {}))
+        self.restore_counters(state, *_COUNTERS)
         self.last_label_at = state["last_label_at"]
         for name in names:
             if name.startswith("measures.") and name.count(".") == 1:
                 self.boards[name.removeprefix("measures.")].restore(read(name))
         self.levels.restore(names, read)
+        self.routers.restore(read("routers"))
+        for task, own in read("route_windows").items():
+            self.route_windows[task].restore(own)
+
+    def restore_counters(self, state: Mapping[str, Any], *names: str) -> None:
+        for name in names:
+            getattr(self, name).update(state[name])
 
     def comparable_rankings(self, patent: Event) -> Iterator[StoredRanking]:
         rankings = () if "unranked" in patent.head else self._payloads.get(patent.seq).rankings

@@ -46,8 +46,8 @@ def patent_head(history: History, sent: Patent, patent: Patent, body: bytes) -> 
     return head
 
 
-def marks(arrival: Arrival) -> dict[str, bool]:
-    """Tell a back-file's events from live work."""
-    if arrival.intake == "stream":
-        return {}
-    return {"backfile": True, arrival.intake: True}
+def marks(arrival: Arrival) -> dict[str, Any]:
+    """Tell a back-file's events from live work. A source lets a rebuild leave the starter out."""
+    if arrival.intake == "starter":
+        return {"backfile": True, "starter": True, "source": "starter"}
+    return {"backfile": True} if arrival.intake == "backfile" else {}

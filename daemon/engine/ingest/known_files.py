@@ -13,6 +13,8 @@ from daemon.records.ids import publication_key
 from daemon.records.messages import Parsed
 from daemon.store.file_rows import Count, FileRows, Part
 
+_FAULTS = "!"
+
 
 class Sorted(NamedTuple):
     new: list[Arrival]
@@ -22,15 +24,19 @@ class Sorted(NamedTuple):
 
 
 def sort_out_known(rows: FileRows, arrivals: Sequence[Arrival]) -> Sorted:
-    """A file that holds a row twice gives it twice, so a set may come back within one file."""
+    """Within one file the last word stands: a set may come back, also after one that is new."""
     stored = rows.counts([*{publication_key(e.id or ""): None for e in arrivals if e.reading}])
+    changing = {(*part[:2], count.reading) for part, count in stored.items() if count.taken}
     counts: dict[Part, Count] = {}
 
     def is_new(part: Part, reading: int) -> bool:
-        given, last_reading, met = counts.get(part) or stored.get(part) or Count()
+        given, last_reading, met, _ = counts.get(part) or stored.get(part) or Count()
         met = met + 1 if reading == last_reading else 1
-        counts[part] = Count(max(given, met), reading, met)
-        return met > given
+        taken = met > given or (*part[:2], reading) in changing
+        if taken and part.sort != _FAULTS:
+            changing.add((*part[:2], reading))
+        counts[part] = Count(max(given, met), reading, met, int(taken and part.sort != _FAULTS))
+        return taken
 
     new = []
     for arrival in arrivals:
@@ -61,4 +67,4 @@ def sort_out_known(rows: FileRows, arrivals: Sequence[Arrival]) -> Sorted:
 def _faults_of(arrival: Arrival) -> Part:
     said = orjson.dumps([each.reason for each in arrival.parsed.rejections])
     original = arrival.original_bytes() or arrival.origin.topic.encode(errors="replace")
-    return Part.of(arrival.id or "", said + original)
+    return Part.of(arrival.id or "", _FAULTS, said + original)

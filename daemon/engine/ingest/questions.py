@@ -49,12 +49,13 @@ def put(classifier: Classifier, subject: Subject, task: str | None = None) -> li
     tasks, history, example = classifier.tasks, subject.history, subject.example
     scopes = [*tasks.scopes_to_rank(subject.lang, subject.themes)] if example else []
     scopes = [each for each in scopes if task in (None, each.task)]
-    within = [known_of(classifier, subject, scope) for scope in scopes]
+    within = {scope: known_of(classifier, subject, scope) for scope in scopes}
     puts = []
     if example:
-        key = patent_key(subject.id)
-        examples = classifier.examples(example, key, scopes, within, subject.evidence)
-        for scope, own in zip(scopes, examples, strict=True):
+        examples = classifier.teacher.examples(
+            example, patent_key(subject.id), within, subject.evidence
+        )
+        for scope, own in examples.items():
             selection = classifier.settings.tasks[scope.task].selection
             cited = _cited_labels(classifier, subject, scope) if selection.citation_weight else ()
             question = Question(own, selection, cited, _withheld(classifier, history, scope))

@@ -70,6 +70,9 @@ class ModelCache:
         model = self.get(scope)
         return model.labels if isinstance(model, HierarchicalModel) else [model.labels]
 
+    def wants_voters(self, scope: Scope, ranked: bool) -> bool:
+        return False
+
     def ask(self, scope: Scope, question: Question) -> list[Answer]:
         """Return a list that holds the answer once `run` has been called."""
         answer: list[Answer] = []

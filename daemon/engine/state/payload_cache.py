@@ -9,7 +9,7 @@ from daemon.store.rankings import StoredRanking, unpack
 from learners.features.terms import Terms
 
 _CACHE_BYTES = 10 * 2**20
-_BYTES_PER_RANKING, _BYTES_PER_TERM = 2000, 6
+_BYTES_PER_PATENT, _BYTES_PER_TERM = 6000, 6
 
 
 class Decoded(NamedTuple):
@@ -18,8 +18,7 @@ class Decoded(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        terms = 0 if self.terms is None else len(self.terms)
-        return _BYTES_PER_RANKING * (1 + len(self.rankings)) + _BYTES_PER_TERM * terms
+        return _BYTES_PER_PATENT + (0 if self.terms is None else _BYTES_PER_TERM * len(self.terms))
 
 
 class PayloadCache:
@@ -32,16 +31,21 @@ class PayloadCache:
 
     def get(self, seq: int) -> Decoded:
         if (decoded := self._kept.get(seq)) is None:
-            packed, terms = self._journal.rankings(seq), self._journal.payload(seq).terms
-            decoded = Decoded(Terms.from_bytes(terms) if terms else None, unpack(packed or b"[]\n"))
+            packed = self._journal.rankings(seq)
+            decoded = Decoded(self.terms(seq), unpack(packed) if packed else ())
             self.keep(seq, decoded)
         return decoded
 
+    def terms(self, seq: int) -> Terms | None:
+        if decoded := self._kept.get(seq):
+            return decoded.terms
+        packed = self._journal.payload(seq).terms
+        return Terms.from_bytes(packed) if packed else None
+
     def keep(self, seq: int, decoded: Decoded) -> None:
-        if old := self._kept.get(seq):
-            self._bytes -= old.nbytes
+        if seq not in self._kept:
+            self._bytes += decoded.nbytes
         self._kept[seq] = decoded
-        self._bytes += decoded.nbytes
         while self._bytes > _CACHE_BYTES:
             self._bytes -= self._kept.popitem(last=False)[1].nbytes
 

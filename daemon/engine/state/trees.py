@@ -1,9 +1,10 @@
 """What a model knows of labels before their examples: titles, and the scheme's tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
-from daemon.engine.state.tasks import Tasks
+from daemon.engine.state.tasks import THEME_LENGTH, Tasks
+from daemon.schemes import Scheme
 from daemon.schemes.definitions import Definition
 from learners.features.featurizer import Featurizer
 from learners.features.idf import RunningIdf
@@ -27,6 +28,12 @@ class TaskTree:
 
     def parent(self, label: str) -> str | None:
         return self._schemes[self._scheme].parent(label)
+
+
+def places(schemes: Mapping[str, Scheme], name: str, symbol: str) -> list[str]:
+    """Return a symbol and all that it lies under."""
+    scheme = schemes[name]
+    return [*([symbol[:THEME_LENGTH]] if scheme.by_theme else []), *scheme.path(symbol)]
 
 
 def define_labels(model: Model, definitions: Sequence[Definition], featurizer: Featurizer) -> None:

@@ -42,11 +42,29 @@ def test_it_is_known_when_saved_anew_or_in_a_folder_that_has_grown(office, tmp_p
     assert (office.status["patents"], office.status["labels"]) == (2, 3)
 
 
-def test_another_file_that_starts_alike_is_taken_whole(office):
-    office.take([label("x", PUMP)])
+def symbols(office):
+    return office("explain", "x", "--json").json["then"]["confirmed"][0]["symbols"]
+
+
+@pytest.mark.parametrize("row", [label("x", PUMP), patent("x", labels={"cpc": [PUMP]})])
+def test_a_row_that_a_file_gave_before_undoes_no_correction(office, row):
+    office.take([row])
+    office.take([label("x", IMAGE), patent("x", IMAGE)])
+    assert [each["id"] for each in office.take([row, patent("y")])] == ["y"]
+    assert symbols(office) == [IMAGE]
+
+
+def test_a_label_by_itself_brings_back_the_set_of_a_record(office):
+    office.take([patent("x", labels={"cpc": [PUMP]})])
     office.take([label("x", IMAGE)])
-    office.take([label("x", PUMP), patent("x")])
-    assert office("explain", "x", "--json").json["then"]["confirmed"][0]["symbols"] == [PUMP]
+    office.take([label("x", PUMP)])
+    assert symbols(office) == [PUMP]
+
+
+def test_within_a_file_that_changes_a_set_its_last_row_stands(office):
+    office.take([label("x", PUMP)])
+    office.take([label("x", IMAGE), label("x", PUMP)])
+    assert symbols(office) == [PUMP]
 
 
 def test_an_interrupted_replay_goes_on_where_it_stopped(new_office, monkeypatch):
