@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from enum import StrEnum
 from functools import partial
@@ -15,12 +16,13 @@ from daemon.cli.inputs import read_options
 from daemon.cli.opening import (
     Problems,
     kept_or_temporary,
-    read_ahead,
     require_encoder,
     settings_from,
+    state_settings,
 )
 from daemon.cli.options import ConfigOption, SetOption, StateOption
 from daemon.cli.terminal import say
+from daemon.config import Settings
 from daemon.readers import read
 from daemon.service.signals import stop_on_signal
 from daemon.store.folder import Store
@@ -40,7 +42,12 @@ def serve(
     state: StateOption = None, config: ConfigOption = None, overrides: SetOption = None
 ) -> None:
     """The daemon with no broker: the examiner's desk, and patents and labels over HTTP."""
-    stop, settings = stop_on_signal(), settings_from(config, overrides, state)
+    serve_with(state_settings(config, overrides, state))
+
+
+def serve_with(settings: Settings, on_ready: Callable[[str], None] | None = None) -> None:
+    """`on_ready` gets the page's address. The daemon waits for it, so it must not ask anything."""
+    stop = stop_on_signal()
     if not settings.http.write:
         log.warning("writing is off; add `--set http.write=true` to take patents and labels")
     require_encoder(settings)
@@ -52,14 +59,14 @@ def serve(
         # A state that has met Kafka owes it each prediction.
         queue = bool(store.metadata.positions)
         engine = Engine(store, live=True, queue=queue, workers=settings.workers)
-        loop.serve(engine, settings, NoFeed, stop)
+        loop.serve(engine, settings, NoFeed, stop, on_ready=on_ready)
 
 
 def run(
     state: StateOption = None, config: ConfigOption = None, overrides: SetOption = None
 ) -> None:
     """The daemon: patents and labels from Kafka, predictions to Kafka, metrics over HTTP."""
-    stop, settings = stop_on_signal(), settings_from(config, overrides, state)
+    stop, settings = stop_on_signal(), state_settings(config, overrides, state)
     require_encoder(settings)
     with Store(settings.state, writable=True) as store:
         from daemon.engine.engine import Engine
@@ -94,7 +101,7 @@ def demo(
     """Stream real patents with late labels, with no broker, and serve the page until stopped."""
     from daemon.demo import EXAMPLES, corpus, depth, titles
 
-    settings = settings_from(config, overrides, state)
+    settings = (state_settings if state else settings_from)(config, overrides, state)
     if examples or not files:
         settings = depth.with_deep_task(settings, state)
     fetches = not (examples or files)
@@ -102,14 +109,9 @@ def demo(
         files, rate = [EXAMPLES], min(rate, 20)
     files, options = files or [corpus.fetched(say)], read_options(settings, None, None)
     settings = titles.with_titles(settings, say, offline=not fetches)
-    items, ahead = read(files, options), read_ahead(files, options, bool(state))
     delay = label_delay if label_delay is not None else 2 if examples else 1000
-    arrivals, stop = (
-        Problems().watch(
-            from_files(items, delay, first_reading=ahead, schemes=settings.all_schemes)
-        ),
-        stop_on_signal(),
-    )
+    arrivals = from_files(read(files, options), delay, schemes=settings.all_schemes)
+    arrivals, stop = Problems().watch(arrivals), stop_on_signal()
     require_encoder(settings)
     with kept_or_temporary(state) as store:
         from daemon.demo.feed import DemoFeed
@@ -153,7 +155,7 @@ def seek(
     from daemon.engine.engine import claim
     from daemon.kafka.seek import seek as move
 
-    settings = settings_from(config, overrides, state)
+    settings = state_settings(config, overrides, state)
     with Store(settings.state, writable=True) as store:
         claim(store, settings)
         moved = move(store, settings, target.value)

@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serving(settings: Settings, vitals: Vitals, destination: Destination) -> Iterator[None]:
+def serving(settings: Settings, vitals: Vitals, destination: Destination) -> Iterator[str]:
+    """Yield the page's address."""
     tokens, exporter = settings.http.read_tokens(), Exporter(vitals)
     vitals.engine.on_scored = exporter.note_scored
     vitals.on_batch, vitals.on_published = exporter.note_batch, exporter.note_published
@@ -42,9 +43,10 @@ def serving(settings: Settings, vitals: Vitals, destination: Destination) -> Ite
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
-        log.info("serving http://%s:%d/", f"[{host}]" if ":" in host else host, port)
+        url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        log.info("serving %s", url)
         try:
-            yield
+            yield url
         finally:
             server.should_exit = True
             thread.join(3)

@@ -32,6 +32,9 @@ log = logging.getLogger(__name__)
 _QUESTIONS = (
     "status",
     "counts",
+    "cases",
+    "repair_status",
+    "owed_ids",
     "suggestions",
     "progress",
     "measures",
@@ -41,7 +44,17 @@ _QUESTIONS = (
     "explain",
     "explain_text",
 )
-_ACTIONS = ("pause", "resume", "promote", "retry", "erase", "learn_again", "adopt_rebuild")
+_ACTIONS = (
+    "pause",
+    "resume",
+    "promote",
+    "retry",
+    "erase",
+    "learn_again",
+    "edit_label",
+    "finish_repair",
+    "adopt_rebuild",
+)
 _STEPS_OF_A_LOAD = ("keep_rows",)
 _STEPS_OF_A_REBUILD = ("add_vectors", "adopt_rebuild")
 """These need no model in memory."""

@@ -51,7 +51,7 @@ class Handover:
         size, started = self._pace.size, time.monotonic()
         part, batch.left = batch.left[:size], batch.left[size:]
         try:
-            batch.parts.append(self._vitals.engine.ingest(part))
+            batch.parts.append(self._vitals.engine.ingest(part, replayed=True))
         except BaseException:
             batch.done.set_exception(Unavailable("the state could not be written"))
             raise

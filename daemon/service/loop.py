@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from multiprocessing.connection import wait
 from typing import Any, Protocol
 
@@ -43,8 +44,12 @@ def serve(
     make_feed: Callable[[Vitals], Feed],
     stop: threading.Event,
     make_destination: Callable[[Vitals], Destination] | None = None,
+    on_ready: Callable[[str], None] | None = None,
 ) -> None:
-    """Recover, then work until `stop` is set. Without a destination, HTTP writes come here."""
+    """Recover, then work until `stop` is set. Without a destination, HTTP writes come here.
+
+    `on_ready` gets the page's address, once and on the loop's thread.
+    """
     vitals = Vitals(engine)
     feed = make_feed(vitals)
     with ExitStack() as stack, suppress(_Stopped):
@@ -56,12 +61,14 @@ def serve(
         destination: Destination = inbox
         if make_destination:
             destination = stack.enter_context(closing(make_destination(vitals)))
-        stack.enter_context(serving(settings, vitals, destination))
+        url = stack.enter_context(serving(settings, vitals, destination))
         stack.enter_context(
             systemd.watchdog(vitals.is_healthy, lambda: vitals.problem or "working")
         )
         stack.callback(feed.halt)
-        _Loop(settings, vitals, feed, inbox, handover, control, stop).run()
+        _Loop(settings, vitals, feed, inbox, handover, control, stop).run(
+            partial(on_ready, url) if on_ready else None
+        )
 
 
 class _Loop:
@@ -87,7 +94,7 @@ class _Loop:
         self._retry_seconds = _FIRST_RETRY_SECONDS
         self._busy = False
 
-    def run(self) -> None:
+    def run(self, on_ready: Callable[[], None] | None) -> None:
         engine = self._engine
         engine.start(self._settings, self._recovering)
         engine.warm_up()
@@ -96,6 +103,9 @@ class _Loop:
         while not self._stop.is_set():
             self._vitals.beat()
             self._guarded(self._turn)
+            if on_ready and not self._vitals.problem:
+                on_ready()
+                on_ready = None
             waitables = [self._control.socket, self._inbox.socket, *self._feed.waitables()]
             wait(waitables, timeout=0 if self._busy else 0.05)
             self._control.serve(engine, self._handover.submit)
@@ -123,7 +133,7 @@ class _Loop:
         self._inbox.step()
         handed = self._handover.step()
         with engine.lock:
-            self._busy = bool(engine.desk.keep_up()) or handed
+            self._busy = engine.keep_up() or handed
             engine.snapshotter.tick(self._settings.snapshots)
             if time.monotonic() >= self._retention_at:
                 more = engine.apply_retention(self._settings.retention)

@@ -22,7 +22,7 @@ from tests.office import patent
 
 def arrivals(records):
     items = [Record(each, f"a.jsonl:{number}") for number, each in enumerate(records)]
-    return list(from_files(items, first_reading=items))
+    return list(from_files(items))
 
 
 @pytest.fixture
