@@ -254,4 +254,9 @@ def _arrival(record: Fetched, schemes: Mapping[str, Scheme]) -> Arrival:
         return Arrival(Parsed(rejections=(rejection,)), origin, role, None, refusal.id)
     arrival = from_bytes(record.value, role, origin, record.key, record.features, schemes)
     arrival.vector = record.vector
+    if record.over_http:
+        # A sender's clock that is far ahead leaves the record undated.
+        arrival.received_at = (
+            time.time() if record.timestamp == UNDATED else record.timestamp / 1000
+        )
     return arrival

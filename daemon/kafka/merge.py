@@ -36,6 +36,7 @@ class Fetched(NamedTuple):
     features: tuple[str, bytes] | None = None
     refusal: Refusal | None = None
     vector: tuple[str, bytes] | None = None
+    over_http: bool = False
 
     @property
     def size(self) -> int:

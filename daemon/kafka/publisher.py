@@ -10,6 +10,7 @@ from kafka.errors import KafkaError
 from daemon.arrivals import Arrival
 from daemon.config.kafka import Kafka
 from daemon.kafka import clients
+from daemon.kafka.inputs import ByPatent, as_sent
 from daemon.kafka.sizes import SIZE_ERRORS, hurry, record_size, size_limits
 from daemon.kafka.topics import ensure_topics
 from daemon.records.messages import MAX_RECORD_BYTES, Label, Patent, encode
@@ -32,7 +33,9 @@ class Publisher:
             with suppress(KafkaError):
                 ensure_topics(admin, [settings.topics.predictions, settings.topics.dead_letters])
             self._limits = size_limits(admin, self._topics.values(), {})
-        self._producer = clients.producer(settings, self._limits, delivery_timeout_ms=45_000)
+        self._producer = clients.producer(
+            settings, self._limits, delivery_timeout_ms=45_000, partitioner=ByPatent()
+        )
         self._stamp = 0
         self._unconfirmed: list[tuple[Any, type, str]] = []
         self._unconfirmed_bytes = 0
@@ -45,7 +48,7 @@ class Publisher:
             self._report(where, str(rejection))
         for message in filter(None, (arrival.parsed.patent, arrival.parsed.label)):
             try:
-                self._send(message, where)
+                self._send(as_sent(message), where)
             except Rejected as rejection:
                 self._report(where, str(rejection))
 
@@ -67,9 +70,6 @@ class Publisher:
     def _send(self, message: Any, where: str) -> None:
         topic, key = self._topics[type(message)], message.id.encode()
         limit = min(self._limits[topic] - record_size(key, None), MAX_RECORD_BYTES)
-        if isinstance(message, Patent) and not message.states_language:
-            # Sent along, it would count as stated, and could make a repeat look amended.
-            message = message.model_copy(update={"lang": None})
         value = encode(message)
         if len(value) > limit and self._trim and isinstance(message, Patent):
             value = _trimmed(message, limit)

@@ -8,6 +8,7 @@ from kafka import TopicPartition
 
 from daemon.config import Settings
 from daemon.kafka import clients, copies
+from daemon.kafka.inputs import OVER_HTTP
 from daemon.kafka.merge import Fetched, TimestampMerge
 from daemon.kafka.upstream import Upstream
 
@@ -83,7 +84,7 @@ class Source:
         fetched = Fetched(record.timestamp, is_label, *where, record.key, record.value)
         if record.topic == self._topics.featurized:
             return copies.unpacked(fetched, dict(record.headers))
-        return fetched
+        return fetched._replace(over_http=True) if OVER_HTTP in record.headers else fetched
 
     def _catch_up(self) -> tuple[set[TopicPartition], dict[TopicPartition, int]]:
         """Ask where the partitions end and fetch that far. Return those done, and all the ends."""

@@ -1,6 +1,7 @@
 """Patents and labels over HTTP, under `serve` and under `run`."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -42,6 +43,8 @@ def test_the_next_read_sees_a_write_and_a_retry_changes_nothing(writer):
         ("labels", {"id": "bad"}, "labels"),
         ("labels", label("bad", BATTERY, "?"), "labels.cpc"),
         ("labels", label("bad", BATTERY, scheme="unknown"), "labels"),
+        ("labels", {"id": "bad", "labels": {"cpc": [BATTERY], "upc": ["429"]}}, "upc"),
+        ("patents", patent("bad", labels={"cpc": [BATTERY], "upc": ["429"]}), "upc"),
         ("labels", label("bad", BATTERY, confirmed_at="soon"), "confirmed_at"),
         ("labels?if_revision=x", label("bad", BATTERY), "if_revision"),
     ],
@@ -116,6 +119,74 @@ def test_run_publishes_to_the_input_topics(guarded):
     with client_of(daemon, READ_ONLY_TOKEN) as client:
         assert client.get("/v1/patents/k1").status_code == 200
         assert client.post("/v1/labels", json=label("k1")).status_code == 403
+
+
+@pytest.fixture(params=["serve", "run"])
+def either(request):
+    if request.param == "serve":
+        yield request.getfixturevalue("writer")
+        return
+    with client_of(request.getfixturevalue("guarded")[0], TOKEN) as client:
+        yield client
+
+
+def settled(client, *messages):
+    """Send labels, and wait until the journal has taken each."""
+    for message in messages:
+        seq = client.get("/page/summary").json()["seq"]
+        assert client.post("/v1/labels", json=message).status_code == 202
+        wait_until(lambda seq=seq: client.get("/page/summary").json()["seq"] > seq)
+    return client.get(f"/v1/patents/{message['id']}").json()["revision"]
+
+
+def test_a_label_with_no_time_is_confirmed_when_it_arrives(either):
+    today = label("timed", BATTERY, source="desk")
+    revision = settled(either, today)
+    assert settled(either, today) == revision
+    settled(either, label("timed", PUMP, confirmed_at="2001-01-01T00:00:00Z"))
+    assert confirmed(either, "timed") == [([BATTERY], "desk")]
+    soon = (datetime.now(UTC) + timedelta(hours=9)).isoformat()
+    settled(either, label("timed", PUMP, confirmed_at=soon))
+    assert confirmed(either, "timed") == [([PUMP], "http")]
+    settled(either, label("timed", IMAGE))
+    assert confirmed(either, "timed") == [([IMAGE], "http")]
+
+
+def test_of_different_labels_with_no_source_under_any_spelling_one_is_taken(either):
+    ids = ["US8930553B2", "US 8,930,553", "US8930553"] * 2
+    messages = [label(each, f"H01M{number}/00") for number, each in enumerate(ids, 2)]
+
+    def confirm(message):
+        return either.post("/v1/labels?if_revision=0", json=message).status_code
+
+    with ThreadPoolExecutor(len(ids)) as pool:
+        statuses = list(pool.map(confirm, messages))
+    assert sorted(statuses) == [202, *[409] * 5]
+    winner = messages[statuses.index(202)]
+    assert confirm(winner) == 202
+    assert wait_until(lambda: confirmed(either, ids[0])) == [(winner["labels"]["cpc"], "http")]
+
+
+def test_run_keeps_nothing_of_a_record_that_is_too_large_and_goes_on(topics, office):
+    topics.replace("patents", limit=20_000)
+    topics.replace("labels", limit=2_000)
+    many = {"cpc": [f"H01M{number}/00" for number in range(1, 400)]}
+    refused = [
+        ("patents", patent("large", description="cell " * 5_000)),
+        ("patents", patent("large", description="cell " * 5_000, labels={"cpc": [PUMP]})),
+        ("patents", patent("large", description="cell " * 2_000, labels=many)),
+        ("labels", {"id": "large", "labels": many}),
+    ]
+    with (
+        Daemon("run", "--state", office.state, WRITE, *topics.settings) as daemon,
+        client_of(daemon.wait_ready()) as client,
+    ):
+        for number, (path, message) in enumerate(refused):
+            assert client.post(f"/v1/{path}", json=message).status_code == 413
+            small = patent(f"small {number}", labels={"cpc": [PUMP]})
+            assert client.post("/v1/patents", json=small).status_code == 202
+    for role in ("patents", "labels"):
+        assert [each["id"] for each in topics.read(role)] == [f"small {n}" for n in range(4)]
 
 
 def test_run_says_when_the_broker_is_down(tmp_path):

@@ -6,7 +6,7 @@ import orjson
 
 from scripts.harness import Daemon
 from tests.kafka.conftest import answered, noise
-from tests.office import BATTERY, label, patent
+from tests.office import BATTERY, PUMP, label, patent
 
 HOUR_MS = 3_600_000
 
@@ -87,3 +87,29 @@ def test_copies_are_stamped_afresh_and_still_merge_by_the_first_stamp(office, ru
         assert daemon.metric("patentd_prediction_latency_seconds_count") == 2
     assert [each["tasks"]["cpc"]["labels_learned"] for each in answers] == [0, 1, 1, 1]
     assert all(now <= each.timestamp < now + HOUR_MS for each in topics.records("featurized"))
+
+
+def test_relatives_and_known_symbols_pass_through_publish_and_a_featurizer(
+    cli, office, run, topics
+):
+    office.take([patent("pump", PUMP, labels={"cpc": [PUMP]})])
+    ties = {"family": "50000218", "application": "US15/123456", "related": ["US20190012345A1"]}
+    first = patent("US11283093", kind="B2", labels={"cpc": [BATTERY]}, **ties)
+    later = [
+        patent("EP3000000A1", family=ties["family"]),
+        patent("by application", application=ties["application"]),
+        patent("US 2019/0012345 A1"),
+        patent("placed", known={"cpc": ["F04D"]}),
+    ]
+    with (
+        Daemon("featurize", *topics.settings),
+        run(topics, "--set=kafka.use_featurized=true") as daemon,
+    ):
+        cli("publish", office.file([first]), *topics.settings)
+        daemon.wait_for(labels=2)
+        cli("publish", office.file(later), *topics.settings)
+        answers = {each["id"]: each["tasks"]["cpc"] for each in topics.read("predictions", 5)}
+    assert topics.read("featurized")[0].items() >= {"kind": "B2", **ties}.items()
+    for each in later[:3]:
+        assert [relative["id"] for relative in answers[each["id"]]["relatives"]] == ["US11283093"]
+    assert [each["label"] for each in answers["placed"]["ranking"]] == ["F04D"]

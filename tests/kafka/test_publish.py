@@ -3,7 +3,7 @@ import socket
 import orjson
 
 from scripts.synthetic import corpus
-from tests.office import patent
+from tests.office import BATTERY, label, patent
 
 
 def test_missing_topics_are_created_and_stamps_never_fall(cli, office, topics):
@@ -36,3 +36,13 @@ def test_an_absent_broker_is_named(cli, office):
         setting = f"--set=kafka.bootstrap_servers={address}"
         error = cli("publish", office.file(corpus(1)), setting, status=1).err
     assert address in error and "is a broker running" in error
+
+
+def test_the_spellings_of_a_number_share_a_partition(cli, office, topics):
+    topics.replace("labels", partitions=8)
+    ids = ["US8930553B2", "US 8,930,553", "US8930553", "us-8930553-b2"]
+    labels = [label(each, BATTERY) for each in ids]
+    cli("publish", office.file(labels), *topics.settings)
+    records = topics.records("labels")
+    assert [each.key.decode() for each in records] == ids
+    assert len({each.partition for each in records}) == 1

@@ -1,6 +1,7 @@
 """Take one patent or label, and answer once it is durable. `Access` decides who may."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -72,9 +73,12 @@ def _arrival(record: dict[str, Any], role: Role, schemes: Mapping[str, Scheme]) 
     parsed = (parse_label if role == "label" else parse_patent)(record, schemes)
     if parsed.rejections:
         raise _with_field(parsed.rejections[0])
+    if parsed.ignored:
+        unknown, known = ", ".join(map(repr, parsed.ignored)), ", ".join(schemes)
+        raise Rejected("invalid_label", f"labels: there is no scheme {unknown}; there are {known}")
     if parsed.label and not parsed.label.source:
         parsed.label.source = DEFAULT_SOURCE
-    return Arrival(parsed, Origin("http"), role, None, record["id"])
+    return Arrival(parsed, Origin("http"), role, None, record["id"], received_at=time.time())
 
 
 def _with_field(rejection: Rejected) -> Rejected:
