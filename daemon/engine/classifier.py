@@ -15,11 +15,11 @@ from daemon.engine.evaluation.evaluator import Evaluator, Scored, Seen
 from daemon.engine.state.corpus import Corpus
 from daemon.engine.state.history import History, Owed
 from daemon.engine.state.labels import Labels
-from daemon.engine.state.model_cache import AnyModel, ModelCache
+from daemon.engine.state.model_cache import ModelCache
 from daemon.engine.state.patent_vectors import patent_key
 from daemon.engine.state.spellings import Spellings
 from daemon.engine.state.teacher import Teacher, updates_between
-from daemon.engine.state.trees import define_labels, define_tree, places
+from daemon.engine.state.trees import define, places, uses_edition
 from daemon.engine.state.unit_tables import UnitTables
 from daemon.neighbours import PART, Neighbours
 from daemon.store import parts
@@ -32,7 +32,7 @@ from daemon.store.position import Position
 from daemon.store.rankings import Scope
 from daemon.store.snapshots import Snapshot
 from learners.example import UpdateKind
-from learners.hierarchy.model import HierarchicalModel
+from learners.unified import Model
 
 
 class Classifier(Corpus):
@@ -53,7 +53,7 @@ class Classifier(Corpus):
         self.evaluator = Evaluator(self.tasks, self.labels, self.payloads, self.unit_tables)
         self.evaluator.finish = self.finish
         self._folder = Path(tempfile.mkdtemp(prefix="model-", dir=store.scratch))
-        self.models = ModelCache(self.tasks, self._folder, self._define)
+        self.models = ModelCache(self.tasks, self.labels.parents, self._folder, self._define)
         self.neighbours = Neighbours(self._folder, partial(places, self.schemes))
         self.teacher = Teacher(self, self.models, self.neighbours, self.evaluator.learned)
         self._deferred: list[Callable[[], None]] = []
@@ -83,9 +83,8 @@ class Classifier(Corpus):
         if any(old.revisions != self.schemes[name].revisions for name, old in before.items()):
             self.histories.clear()
         for name, task in self.tasks.items():
-            scheme = self.schemes[task.scheme]
-            is_new = before[task.scheme].edition.digest != scheme.edition.digest
-            if redefine and is_new and (task.hierarchical or scheme.is_own):
+            is_new = before[task.scheme].edition.digest != self.schemes[task.scheme].edition.digest
+            if redefine and is_new and not task.by_theme:
                 self.models.redefine(Scope(name))
 
     def served(self, task: str) -> str:
@@ -215,8 +214,11 @@ class Classifier(Corpus):
             self.owed[history.id] = history.owed
         if history.given != given or (given and is_patent):
             updates = updates_between(taught, history.taught)
-            skims = "backfile" in event.head and "unranked" in history.patents[-1].head
-            self.teacher.follow(history, updates, new=not given, ranked=not skims)
+            # A back-file has chosen its own sample to rank.
+            ranked = (
+                "unranked" not in history.patents[-1].head if "backfile" in event.head else None
+            )
+            self.teacher.follow(history, updates, new=not given, ranked=ranked)
 
     def _count_terms(self, patent: Event, lang: str) -> None:
         if lang not in self.idf or ("starter" in patent.head and self.tasks.excludes(patent)):
@@ -278,12 +280,8 @@ class Classifier(Corpus):
             if event.id:
                 yield event, self.history(event.id)
 
-    def _define(self, scope: Scope, model: AnyModel) -> None:
+    def _define(self, scope: Scope, model: Model) -> None:
         definitions = self.labels.definitions.get(scope, [])
-        if not (definitions or isinstance(model, HierarchicalModel)):
-            return
-        featurizer = self.featurizers.of(self.tasks[scope.task].languages[0])
-        if isinstance(model, HierarchicalModel):
-            define_tree(model, self.tasks, scope.task, definitions, featurizer)
-        else:
-            define_labels(model, definitions, featurizer)
+        if definitions or any(model.labels) or uses_edition(self.tasks, scope.task):
+            featurizer = self.featurizers.of(self.tasks[scope.task].languages[0])
+            define(model, self.tasks, scope.task, definitions, featurizer)

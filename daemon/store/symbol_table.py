@@ -18,6 +18,7 @@ class SymbolTable:
         self.numbers: dict[str, int] = {}
         self._of_model = np.zeros(0, np.int32)
         self._as_in_model = True
+        self._model_labels: Sequence[str] = ()
         self.refresh()
 
     def refresh(self) -> None:
@@ -28,6 +29,8 @@ class SymbolTable:
 
     def renumbered(self, labels: Sequence[str], ids: NDArray[np.int32]) -> NDArray[np.int32]:
         """Turn places in a model's list of labels, which only ever grows, into numbers."""
+        if labels is not self._model_labels:
+            self._model_labels, self._of_model = labels, self._of_model[:0]
         if len(labels) > len(self._of_model):
             added = [self._number(label) for label in labels[len(self._of_model) :]]
             self._of_model = np.append(self._of_model, np.array(added, np.int32))

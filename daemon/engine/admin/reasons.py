@@ -9,7 +9,6 @@ from daemon.records.messages import Patent
 from daemon.store.rankings import Scope
 from daemon.text.featurizers import sections
 from learners.features.terms import COMPOUND, Terms
-from learners.hierarchy.model import HierarchicalModel
 
 _WORDS = 8
 
@@ -25,12 +24,9 @@ class Reasons:
     def words(self, scope: Scope, label: str, level: int | None = None) -> list[dict[str, Any]]:
         """`level` counts a hierarchical task's levels from the top; None is the task's own."""
         classifier = self._classifier
+        level = len(classifier.tasks.levels[scope.task]) - 1 if level is None else level
         model = classifier.models.get(scope)
-        if isinstance(model, HierarchicalModel):
-            own = len(classifier.tasks.levels[scope.task]) - 1
-            weights = model.explain(self._example, own if level is None else level, label)
-        else:
-            weights = model.explain(self._example, classifier.served(scope.task), label)
+        weights = model.explain(self._example, level, label, classifier.served(scope.task))
         totals: defaultdict[str, float] = defaultdict(float)
         for term in weights.keys() & self._words.keys():
             totals[self._words[term]] += weights[term]

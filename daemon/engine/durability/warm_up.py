@@ -1,37 +1,44 @@
 """Compile or load the kernels before the first patent has to wait for them."""
 
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 
 from daemon.engine.classifier import Classifier
-from daemon.engine.state.trees import TaskTree
+from daemon.engine.state.trees import TaskTree, places
+from daemon.neighbours import Neighbours
 from daemon.store.rankings import Scope
 from learners.evaluation.measures import Case, judge
 from learners.evaluation.scoreboard import Scoreboard
 from learners.example import Example, UpdateKind
 from learners.features.idf import RunningIdf
-from learners.features.terms import Terms
-from learners.hierarchy.model import HierarchicalModel
-from learners.model import Model
 from learners.routing.drift import Drift, Signals
 from learners.routing.threshold import Target, Threshold
+from learners.steps import Lesson, Question
+from learners.unified import Model
 
-# Enough words and updates that every table outgrows its first size, which takes kernels too.
+# Enough words and labels that every table outgrows its first size, which takes kernels too.
 _FILLER = " ".join(f"w{number}" for number in range(50))
 _TITLE = f"rotary pump seal 回転ポンプの軸封装置 {_FILLER}"
 _VECTOR = np.full(64, 1 / 8, np.float32)
-_UPDATES = 6
+_LABELS = [f"A01{letter}{group}/02" for letter in "BCD" for group in range(1, 150)]
+_KINDS = (*[UpdateKind.FIRST] * 5, *UpdateKind)
 
 
 def warm_up(classifier: Classifier) -> None:
-    for lang, task in {task.languages[0]: task for task in classifier.tasks.values()}.items():
-        terms = classifier.featurizers.of(lang).terms({"title": _TITLE})
-        idf, model = RunningIdf(), Model(task)
-        for key in range(_UPDATES):
-            model.rank(Example(idf.preview(terms), _VECTOR), task.selection)
-            idf.observe(terms)
-            model.learn(Example(idf.weigh(terms), _VECTOR), ["A01B", f"B{key:02}D"], key=key)
-        model.explain(Example(idf.preview(terms), _VECTOR), task.served, "A01B")
-    _warm_up_hierarchy(classifier)
+    tasks = classifier.tasks
+    shapes = {(task.languages[0], task.hierarchical, task.learners): n for n, task in tasks.items()}
+    for name in shapes.values():
+        with TemporaryDirectory() as folder:
+            index = Neighbours(Path(folder), partial(places, classifier.schemes))
+            with closing(index):
+                _exercise(classifier, name, index)
+    for name in filter(lambda each: tasks[each].hierarchical, tasks):
+        # Reading a large scheme's titles takes seconds too.
+        classifier.models.get(Scope(name))
     Drift().note_patent(1, Signals(1, 1, 1))
     Threshold().lowest_bin(Target(0.95))
     (judgement,) = judge([Case(np.zeros((1, 1), np.int32), [1], {"A01B": 0}, ["A01B"])])
@@ -40,16 +47,20 @@ def warm_up(classifier: Classifier) -> None:
     board.measures(0)
 
 
-def _warm_up_hierarchy(classifier: Classifier) -> None:
-    terms = Terms(np.arange(2, 100, 2, dtype=np.uint32), np.full(49, 100, np.uint16))
-    labels = [f"A01B{number}/02" for number in range(1, 500)]
-    for name, task in classifier.tasks.items():
-        if task.hierarchical:
-            model = HierarchicalModel(task, TaskTree(classifier.tasks, name))
-            example = Example(RunningIdf().preview(terms), _VECTOR)
-            for kind in (UpdateKind.FIRST, *UpdateKind):
-                model.learn(example, labels, key=0, kind=kind)
-                model.define([()] * len(model.labels), lambda names: [terms] * len(names))
-                model.rank(example, task.selection)
-            # Reading a large scheme's titles takes seconds too.
-            classifier.models.get(Scope(name))
+def _exercise(classifier: Classifier, name: str, index: Neighbours) -> None:
+    task, idf = classifier.tasks[name], RunningIdf()
+    terms = classifier.featurizers.of(task.languages[0]).terms({"title": _TITLE})
+    tree = TaskTree(classifier.tasks, name, {})
+    model, vector = Model(task, tree), _VECTOR if classifier.vectors.encoder else None
+    for key, kind in enumerate(_KINDS):
+        idf.observe(terms)
+        example = Example(idf.weigh(terms), vector)
+        (found, _) = index.voters(example, key, [("cpc", ()), ("cpc", ("A01B",))])
+        example = example._replace(voters=found[0], vector_voters=found[1])
+        model.run([Lesson(example, _LABELS, key, kind), Question(example, task.selection)])
+        index.put(key, key, "", example.terms, vector, {"cpc": _LABELS[:2]})
+        if not key:
+            model.define([()] * tree.depth, lambda names: [terms] * len(names))
+    index.nearest(example, -1, "cpc", (), 1)
+    for level, labels in enumerate(model.labels):
+        model.explain(example, level, labels[0] if labels else "")

@@ -16,7 +16,7 @@ from daemon.store.parts import State
 from daemon.store.rankings import PROBABILITY_STEPS, StoredRanking, StoredUnit
 from learners.evaluation.measures import Case, Judgement, judge
 from learners.evaluation.scoreboard import Scoreboard
-from learners.hierarchy.units import UnitCalibration
+from learners.tree.units import UnitCalibration
 
 _SURE, _UNIT = "sure", "unit"
 Windows = dict[str, dict[str, float]]

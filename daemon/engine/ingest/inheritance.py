@@ -40,43 +40,35 @@ def offered(
 
 
 def led_by(
-    tasks: Tasks,
-    task: str,
-    sets: Sequence[Sequence[str]],
-    probability: float,
-    answer: Answer,
-    names: Sequence[Sequence[str]],
-) -> tuple[Answer, list[Sequence[str]]]:
+    tasks: Tasks, task: str, sets: Sequence[Sequence[str]], probability: float, answer: Answer
+) -> Answer:
     """Select the first set, and rank the others' symbols next at half its probability."""
-    scheme, levels, led_names, path = tasks.scheme(task), [], [], []
-    for level, rankings, own in zip(tasks.levels[task], answer.levels, names, strict=True):
+    scheme, levels, path = tasks.scheme(task), [], []
+    for level, rankings in zip(tasks.levels[task], answer.levels, strict=True):
         first = scheme.at_level(sets[0], level)
         others = scheme.at_level([symbol for each in sets for symbol in each], level)
         leading = dict.fromkeys(first, probability)
         leading |= {each: probability / 2 for each in others if each not in leading}
-        if leading:
-            rankings, own = _behind(leading, max(len(first), 1), rankings, own)
-        if (step := scheme.cut(sets[0][0], level)) and len(names) > 1:
+        levels.append(_behind(leading, max(len(first), 1), rankings) if leading else rankings)
+        if step := scheme.cut(sets[0][0], level):
             path.append(Step(step, probability))
-        levels.append(rankings)
-        led_names.append(own)
-    return Answer(levels, path), led_names
+    return Answer(levels, path)
 
 
-def _behind(
-    leading: dict[str, float], selected: int, rankings: Rankings, names: Sequence[str]
-) -> tuple[Rankings, list[str]]:
+def _behind(leading: dict[str, float], selected: int, rankings: Rankings) -> Rankings:
     least, rows = min(leading.values()), []
     for order, chances in zip(rankings.order.tolist(), rankings.probability.tolist(), strict=True):
-        own = {names[label]: min(p, least) for label, p in zip(order, chances, strict=True)}
+        own = {
+            rankings.names[label]: min(p, least) for label, p in zip(order, chances, strict=True)
+        }
         rows.append([*(leading | {n: p for n, p in own.items() if n not in leading}).items()])
     depth, ids = min(DEPTH, *map(len, rows)), dict[str, int]()
-    led = rankings._replace(
+    return rankings._replace(
         order=np.array(
             [[ids.setdefault(n, len(ids)) for n, _ in r[:depth]] for r in rows], np.int32
         ),
         probability=np.array([[p for _, p in row[:depth]] for row in rows], np.float32),
         selected=[min(selected, depth)] * len(rows),
         known_words=True,
+        names=list(ids),
     )
-    return led, list(ids)

@@ -10,9 +10,9 @@ from daemon.engine.evaluation.routers import Admits
 from daemon.engine.state.unit_tables import UnitTable
 from daemon.schemes import NONE_OF_THESE, Scheme
 from daemon.store.rankings import PROBABILITY_STEPS, StoredStep, StoredUnit, in_steps
-from learners.hierarchy.units import likeliest_unit
 from learners.rankings import Rankings
 from learners.steps import Step
+from learners.tree.units import likeliest_unit
 
 _RANKS_READ, _SIBLINGS_READ = 20, 10
 _LEAST_PROBABILITY = 0.01

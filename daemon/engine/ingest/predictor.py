@@ -44,8 +44,6 @@ class Answer(NamedTuple):
 
     scope: Scope
     rankings: Rankings
-    names: Sequence[str]
-    """The labels that the rankings' ids stand for."""
     served: int
     """The served learner's row in the rankings."""
     route: Route
@@ -59,6 +57,10 @@ class Answer(NamedTuple):
     case: CaseKind = ""
     relatives: Sequence[Relative] = ()
     learned: int = 0
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.rankings.names
 
     @property
     def similarity(self) -> int:
@@ -137,17 +139,17 @@ def decide(
 def _decided(classifier: Classifier, subject: Subject, asked: Put, in_stream: bool) -> Answer:
     tasks, output, scope = classifier.tasks, classifier.settings.output, asked.scope
     task, levels = scope.task, tasks.levels[scope.task]
-    found, names = _found(classifier, asked)
+    found = _found(classifier, asked)
     admits: Admits = classifier.evaluator.routers.gate(scope, subject.lang, asked.case, in_stream)
     served = tasks[task].ranked_by.index(classifier.served(task))
     length = len(subject.example.terms.ids) if subject.example else 0
     answers = {}
-    for level, rankings, own in zip(levels, found.levels, names, strict=True):
+    for level, rankings in zip(levels, found.levels, strict=True):
         shown = [*map(in_steps, rankings.probability[served, : output.top].tolist())]
         kind = FIRST if level == levels[-1] else level
         confident = shown and rankings.known_words and admits(kind, shown[0] / PROBABILITY_STEPS)
         route = _route(subject.id, output.audit_share) if confident else "review"
-        answers[level] = Answer(scope, rankings, own, served, route, shown, length)
+        answers[level] = Answer(scope, rankings, served, route, shown, length)
     answer = answers[levels[-1]]._replace(
         case=asked.case, relatives=asked.relatives, learned=asked.learned
     )
@@ -164,19 +166,19 @@ def _decided(classifier: Classifier, subject: Subject, asked: Put, in_stream: bo
     return answer._replace(levels={level: answers[level] for level in levels[:-1]}, path=path)
 
 
-def _found(classifier: Classifier, asked: Put) -> tuple[steps.Answer, Sequence[Sequence[str]]]:
-    """Return a model's answer, after the relatives' labels, and what its ids stand for."""
+def _found(classifier: Classifier, asked: Put) -> steps.Answer:
+    """Return a model's answer, behind the relatives' labels."""
     tasks, task = classifier.tasks, asked.scope.task
     if asked.answer:
-        found, names = asked.answer[0], classifier.models.labels(asked.scope)
+        (found,) = asked.answer
     else:
         empty = Rankings.empty(len(tasks[task].ranked_by))
         found = steps.Answer([empty] * len(tasks.levels[task]), [])
-        names = [[]] * len(found.levels)
     if not asked.offered:
-        return found, names
-    probability = classifier.evaluator.precision_of_relatives(task)
-    return led_by(tasks, task, asked.offered, probability, found, names)
+        return found
+    return led_by(
+        tasks, task, asked.offered, classifier.evaluator.precision_of_relatives(task), found
+    )
 
 
 def _likely(level: str, answer: Answer) -> Likely:

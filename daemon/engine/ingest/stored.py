@@ -18,7 +18,7 @@ _STORED_PROBABILITIES = 10
 def to_store(classifier: Classifier, answer: Answer) -> StoredRanking:
     scope, task = answer.scope, classifier.tasks[answer.scope.task]
     table = classifier.labels.symbols(scope)
-    if answer.levels is None and answer.case != "relative":
+    if answer.levels is None:
         order = table.renumbered(answer.names, answer.rankings.order)
     else:
         rows = answer.rankings.order.tolist()

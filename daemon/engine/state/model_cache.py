@@ -1,7 +1,7 @@
 """The models, under the memory ceiling: tasks stay in memory and idle themes go to disk."""
 
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from daemon.engine.state.tasks import Tasks
@@ -10,11 +10,8 @@ from daemon.store import parts
 from daemon.store.parts import State
 from daemon.store.rankings import Scope
 from daemon.store.snapshots import link_or_copy
-from learners.hierarchy.model import HierarchicalModel
-from learners.model import Model
-from learners.steps import Answer, Lesson, Question, Step
-
-AnyModel = Model | HierarchicalModel
+from learners.steps import Answer, Lesson, Question
+from learners.unified import Model
 
 RUNTIME_MB = 400
 """What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
@@ -28,14 +25,19 @@ class ModelCache:
     """Pruning depends on the journal alone. Paging depends on chance, and changes no weight."""
 
     def __init__(
-        self, tasks: Tasks, folder: Path, define: Callable[[Scope, AnyModel], None]
+        self,
+        tasks: Tasks,
+        parents: Mapping[str, Mapping[str, str]],
+        folder: Path,
+        define: Callable[[Scope, Model], None],
     ) -> None:
         self._tasks = tasks
+        self._parents = parents
         self._folder = folder
         self._define = define
-        self._whole: dict[Scope, AnyModel] = {}
+        self._whole: dict[Scope, Model] = {}
         """The models of tasks without themes."""
-        self._themes: OrderedDict[Scope, AnyModel] = OrderedDict()
+        self._themes: OrderedDict[Scope, Model] = OrderedDict()
         self._theme_sizes: dict[Scope, int] = {}
         self._theme_bytes = 0
         # A model that was only ever asked to rank is no part of the state.
@@ -52,7 +54,7 @@ class ModelCache:
     def set_ceiling(self, megabytes: int) -> None:
         self.budget = (megabytes - RUNTIME_MB) * 10**6
 
-    def get(self, scope: Scope) -> AnyModel:
+    def get(self, scope: Scope) -> Model:
         if not scope.theme:
             if scope not in self._whole:
                 self._whole[scope] = self._open(scope)
@@ -64,14 +66,6 @@ class ModelCache:
             self._weigh(scope)
             self._page_out()
         return self._themes[scope]
-
-    def labels(self, scope: Scope) -> Sequence[Sequence[str]]:
-        """For each level, the name of each label id."""
-        model = self.get(scope)
-        return model.labels if isinstance(model, HierarchicalModel) else [model.labels]
-
-    def wants_voters(self, scope: Scope, ranked: bool) -> bool:
-        return False
 
     def ask(self, scope: Scope, question: Question) -> list[Answer]:
         """Return a list that holds the answer once `run` has been called."""
@@ -135,7 +129,7 @@ class ModelCache:
 
     def _run(self, scope: Scope) -> None:
         if waiting := self._waiting.pop(scope, None):
-            answers = _run(self.get(scope), [step for step, _ in waiting])
+            answers = self.get(scope).run([step for step, _ in waiting])
             slots = (slot for _, slot in waiting if slot is not None)
             for slot, answer in zip(slots, answers, strict=True):
                 slot.append(answer)
@@ -173,20 +167,18 @@ class ModelCache:
         self.get(scope).shrink(int(room * _SHRINK_TO))
         self.prunings[scope.task] += 1
 
-    def _new(self, scope: Scope) -> AnyModel:
-        task = self._tasks[scope.task]
-        if task.hierarchical:
-            return HierarchicalModel(task, TaskTree(self._tasks, scope.task))
-        return Model(task)
+    def _new(self, scope: Scope) -> Model:
+        tree = TaskTree(self._tasks, scope.task, self._parents[scope.task])
+        return Model(self._tasks[scope.task], tree)
 
-    def _open(self, scope: Scope) -> AnyModel:
+    def _open(self, scope: Scope) -> Model:
         if scope in self._on_disk:
             return self._restored(scope, self._folder / _part_name(scope), self._on_disk[scope])
         model = self._new(scope)
         self._define(scope, model)
         return model
 
-    def _restored(self, scope: Scope, path: Path, checksum: str) -> AnyModel:
+    def _restored(self, scope: Scope, path: Path, checksum: str) -> Model:
         model = self._new(scope)
         model.restore(parts.read(path, checksum))
         return model
@@ -206,19 +198,6 @@ class ModelCache:
                 self._on_disk[scope] = parts.write(self._folder / _part_name(scope), model.state())
             del self._themes[scope]
             self._theme_bytes -= self._theme_sizes.pop(scope)
-
-
-def _run(model: AnyModel, steps: list[Question | Lesson]) -> list[Answer]:
-    answers = []
-    for step in steps:
-        if isinstance(step, Lesson):
-            model.learn(step.example, step.labels, key=step.key, kind=step.kind)
-        elif isinstance(model, HierarchicalModel):
-            found = model.rank(step.example, step.selection, step.cited)
-            answers.append(Answer(found.levels, [Step(*each) for each in found.path]))
-        else:
-            answers.append(Answer([model.rank(step.example, step.selection, step.cited)], []))
-    return answers
 
 
 def _part_name(scope: Scope) -> str:

@@ -12,7 +12,7 @@ from daemon.engine.state.sets import Key
 from daemon.neighbours import Neighbours
 from daemon.store.rankings import Scope
 from learners.example import Example, UpdateKind
-from learners.steps import Lesson
+from learners.steps import Lesson, worth_ranking
 
 Updates = Mapping[Scope, UpdateKind]
 
@@ -26,7 +26,7 @@ class Teacher:
         self._models = models
         self._neighbours = neighbours
         self._learned = learned
-        semantic = (getattr(task, "semantic").neighbours for task in self._tasks.values())  # noqa: B009
+        semantic = (dict(task)["semantic"].neighbours for task in self._tasks.values())
         self._by_vector = max(semantic, default=1)
 
     def examples(
@@ -42,7 +42,7 @@ class Teacher:
         asked = {
             scope: (tasks[scope.task].scheme, known or ((scope.theme,) if scope.theme else ()))
             for scope, known in within.items()
-            if models.wants_voters(scope, scope not in unranked)
+            if models.get(scope).wants_voters(scope not in unranked)
         }
         found = asked and self._neighbours.voters(example, key, [*asked.values()], self._by_vector)
         voters, (terms, vector, lang, *_) = dict(zip(asked, found, strict=True)), example
@@ -54,7 +54,9 @@ class Teacher:
             for scope, known in within.items()
         }  # fmt: skip
 
-    def follow(self, history: History, updates: Updates, *, new: bool, ranked: bool = True) -> None:
+    def follow(
+        self, history: History, updates: Updates, *, new: bool, ranked: bool | None = None
+    ) -> None:
         """Teach what has changed, and index what stands. `new` says that nothing stood before."""
         corpus, key = self._corpus, patent_key(history.id)
         relatives, example = corpus.relatives(history), corpus.stored_example(history)
@@ -74,7 +76,7 @@ class Teacher:
         relatives: Sequence[History],
         updates: Updates,
         *,
-        ranked: bool = True,
+        ranked: bool | None = None,
     ) -> None:
         tasks, key, evidence = self._tasks, patent_key(history.id), Evidence.stored(history)
         within = {
@@ -83,9 +85,9 @@ class Teacher:
             if (task := tasks[scope.task])
             and _is_first(history, relatives, (task.scheme, scope.theme), task.takes)
         }
-        unranked = [
-            each for each in within if not (ranked and self._is_ranked(each, updates[each]))
-        ]
+        # Known symbols may be rare, and their cases are calibrated apart.
+        ranked = True if ranked is None and evidence.known else ranked
+        unranked = [each for each in within if not self._is_ranked(each, updates[each], ranked)]
         for scope, own in self.examples(example, key, within, evidence, unranked).items():
             labels, kind = history.taught[scope].labels, updates[scope]
             self._models.teach(scope, Lesson(own, labels, key, kind, scope not in unranked))
@@ -106,8 +108,10 @@ class Teacher:
         for scope in history.taught:
             self._models.forget(scope, patent_key(history.id))
 
-    def _is_ranked(self, scope: Scope, kind: UpdateKind) -> bool:
-        return kind is UpdateKind.FIRST
+    def _is_ranked(self, scope: Scope, kind: UpdateKind, chosen: bool | None) -> bool:
+        if chosen is None:
+            chosen = bool(scope.theme) or worth_ranking(self._learned[scope.task])
+        return chosen and kind is UpdateKind.FIRST
 
 
 def updates_between(before: Mapping[Scope, Taught], now: Mapping[Scope, Taught]) -> Updates:
