@@ -64,7 +64,9 @@ class Ipc(Scheme):
     def number(self, label: str) -> int | None:
         return self.edition.number(label.removesuffix("/00"))
 
-    def revision(self, seq: int, moves: Moves, editions: Sequence[Edition]) -> Revision:
+    def revision(
+        self, seq: int, moves: Moves, editions: Sequence[Edition], *, complete: bool = False
+    ) -> Revision:
         # The newest edition lacks the retired subgroups, and an older one has their dots.
         groups = sorted({self.cut(old, "group") or "" for old in moves if "/" in old})
         parents = {
@@ -75,18 +77,34 @@ class Ipc(Scheme):
             for number in range(group + 1, edition.ends[group])
             if edition.placed[number]
         }
-        return super().revision(seq, moves, editions).model_copy(update={"parents": parents})
+        revision = super().revision(seq, moves, editions, complete=complete)
+        revision.parents = parents
+        revision.staying = dict(self._staying(groups, revision))
+        return revision
+
+    def _staying(self, groups: Sequence[str], revision: Revision) -> Iterator[tuple[str, str]]:
+        """Yield each subgroup that the edition lists, with the retired one that would take it."""
+        edition = self.edition
+        dropped = {old for old in revision.moves if self.lacks(old)}
+        for group in map(edition.number, groups if dropped else ()):
+            for number in range(group + 1, edition.ends[group]) if group is not None else ():
+                source = self.source_of(label := edition.labels[number], revision)
+                if not source or source in self.spelled_lineage(label) or edition.borrowed[number]:
+                    continue
+                # A main group is implied by its subgroups, so it never seems to be dropped.
+                if source in dropped or source.endswith("/00"):
+                    yield label, source
 
     def is_in_doubt(self, label: str, source: str, revision: Revision) -> bool:
-        targets, is_by_dots = revision.moves[source], source not in self._spelled_lineage(label)
+        targets, is_by_dots = revision.moves[source], source not in self.spelled_lineage(label)
         if len(targets) != 1:
             return bool(targets) and not (is_by_dots and source in targets)
         guessed = is_by_dots and label not in revision.parents and not source.endswith("/00")
         return source not in targets and (guessed or _depth(targets[0]) < _depth(source))
 
     def _covering(self, label: str, revision: Revision) -> Iterator[str]:
-        for each in self._spelled_lineage(label):
-            if revision.version > 1 and each == self.cut(label, "group"):
+        for each in self.spelled_lineage(label):
+            if revision.version > 1 and not revision.complete and each == self.cut(label, "group"):
                 yield from self._above_by_dots(self.cut(label, "subgroup") or label, revision)
             yield each
 
@@ -94,6 +112,8 @@ class Ipc(Scheme):
         """Where no edition had the dots, guess from the digits: /10805 lies below /108."""
         # A subgroup that receives patents lives on, whatever becomes of its parent.
         while subgroup not in revision.targets and "/" in subgroup:
+            if subgroup in revision.staying:
+                return
             group, _, digits = subgroup.partition("/")
             by_digits = subgroup[:-1] if len(digits) > 2 else group
             subgroup = revision.parents.get(subgroup, by_digits)
@@ -103,7 +123,7 @@ class Ipc(Scheme):
             yield f"{subgroup}/00"
 
     def _carried(self, label: str, source: str, target: str, revision: Revision) -> str:
-        if _depth(source) == _depth(target) and source in self._spelled_lineage(label):
+        if _depth(source) == _depth(target) and source in self.spelled_lineage(label):
             return super()._carried(label, source, target, revision)
         if revision.version == 1:
             return target

@@ -1,8 +1,10 @@
 """The `Scheme` type: all that is known of labels apart from their examples."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 from daemon.schemes.edition import NO_EDITION, Edition
@@ -22,6 +24,8 @@ class Scheme(ABC):
     name: str
     edition: Edition = NO_EDITION
     revisions: tuple[Revision, ...] = ()
+    made: tuple[str, ...] = ()
+    """The labels that a user has added or described. A model offers them without examples."""
 
     levels: ClassVar[tuple[str, ...]]
     """What a task's `level` may be, from the top down."""
@@ -79,6 +83,11 @@ class Scheme(ABC):
     def spelled_parent(self, label: str) -> str | None:
         """Return the nearest ancestor that the label's spelling shows."""
 
+    def spelled_lineage(self, label: str) -> list[str]:
+        """The label, and then the ancestors that its spelling shows, nearest first."""
+        parent = self.spelled_parent(label)
+        return [label, *self.spelled_lineage(parent)] if parent else [label]
+
     def parent(self, label: str) -> str | None:
         number = self.edition.number(label)
         if number is None:
@@ -126,6 +135,10 @@ class Scheme(ABC):
             return None
         return title + BORROWED if self.edition.borrowed[number] else title
 
+    def description(self, label: str) -> str:
+        number = self.number(label)
+        return "" if number is None else self.edition.descriptions[number]
+
     def text(self, label: str) -> str:
         """Return the words that a learner may match: the bare title and the description."""
         if (number := self.number(label)) is None:
@@ -134,9 +147,17 @@ class Scheme(ABC):
 
     # Revisions
 
-    def revision(self, seq: int, moves: Moves, editions: Sequence[Edition]) -> Revision:
+    @cached_property
+    def retired(self) -> tuple[str, ...]:
+        """The labels that edits have taken away. A model may know them until its next repair."""
+        edited = {old: None for each in self.revisions if each.edit for old in each.moves}
+        return tuple(old for old in edited if old not in self.current([old], sys.maxsize))
+
+    def revision(
+        self, seq: int, moves: Moves, editions: Sequence[Edition], *, complete: bool = False
+    ) -> Revision:
         """Make a revision, given the editions that the state has had, oldest first."""
-        return Revision(scheme=self.name, seq=seq, moves=moves, version=2)
+        return Revision(scheme=self.name, seq=seq, moves=moves, version=2, complete=complete)
 
     def current(
         self, labels: Sequence[str], written_at: int, until: int | None = None
@@ -145,7 +166,8 @@ class Scheme(ABC):
         if not self.revisions:
             return labels
         revisions = [each for each in self.revisions if until is None or each.seq < until]
-        return [new for label in labels if (new := self._revised(label, written_at, revisions))]
+        revised = (self._revised(label, written_at, revisions) for label in labels)
+        return [*dict.fromkeys(filter(None, revised))]
 
     def source_of(self, label: str, revision: Revision) -> str | None:
         """Return the nearest of a revision's old labels that covers this one."""
@@ -180,15 +202,11 @@ class Scheme(ABC):
 
     def _covering(self, label: str, revision: Revision) -> Iterable[str]:
         """The label, and then those whose move takes it along, nearest first."""
-        return self._spelled_lineage(label)
+        return self.spelled_lineage(label)
 
     def _carried(self, label: str, source: str, target: str, revision: Revision) -> str:
         return target + label[len(source) :]
 
     def _shared_ancestor(self, targets: Sequence[str]) -> str | None:
-        first, *others = map(self._spelled_lineage, targets)
+        first, *others = map(self.spelled_lineage, targets)
         return next((each for each in first if all(each in other for other in others)), None)
-
-    def _spelled_lineage(self, label: str) -> list[str]:
-        parent = self.spelled_parent(label)
-        return [label, *self._spelled_lineage(parent)] if parent else [label]

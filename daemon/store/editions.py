@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from daemon.runtime.errors import StateError
 from daemon.schemes.edition import Edition
+from daemon.schemes.edits import MadeLabel
+from daemon.schemes.revisions import Revision
 from daemon.schemes.units import Units
 from daemon.store.database import Database
 
@@ -14,10 +16,13 @@ _PREFIX = "edition-"
 
 
 class InForce(BaseModel):
-    """The digest of each scheme's edition, and of each task's units."""
+    """The digest of each scheme's edition and of each task's units, and the edits of labels."""
 
     schemes: dict[str, str] = {}
     units: dict[str, str] = {}
+    labels: dict[str, list[MadeLabel]] = {}
+    revisions: list[Revision] = []
+    """Those that edits have made since the last rebuild."""
 
 
 class Editions:

@@ -12,7 +12,7 @@ from daemon.config import Settings
 from daemon.config.stored import stored_form
 from daemon.encoder.identity import ModelIdentity
 from daemon.schemes.definitions import Definition, load_definitions
-from daemon.schemes.revisions import Revision
+from daemon.schemes.revisions import Revision, in_order
 from daemon.store.editions import InForce
 from daemon.store.journal import Event
 
@@ -74,7 +74,10 @@ class Epoch(BaseModel):
     def successor(self, since: int, **changes: Any) -> Self:
         """Return an epoch that is learned from the journal's start."""
         fresh = {**_new_identity(), "since": since, "repairs": []}
-        return type(self)(**{**dict(self), **fresh, **changes})
+        epoch = type(self)(**{**dict(self), **fresh, **changes})
+        epoch.revisions = in_order(epoch.revisions, epoch.editions.revisions)
+        epoch.editions = epoch.editions.model_copy(update={"revisions": []})
+        return epoch
 
     def repaired(self, repair: Repair) -> Self:
         """Add a repair, and drop those that a wider one covers."""

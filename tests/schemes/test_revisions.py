@@ -110,6 +110,21 @@ def test_a_child_that_the_new_edition_keeps_stays(tmp_path):
     assert after(cpc, "H01M10/052", "H01M10/058") == ["H01M10/052", "H10M1/00"]
 
 
+@pytest.mark.parametrize("retired", ["H01L27/11", "H01L27/00"])
+def test_a_subgroup_that_the_edition_still_lists_is_no_child_of_a_retired_one(tmp_path, retired):
+    titles = "H01L0027000000\tParts\nH01L0027118000\tGate arrays\nH10B0010000000\tStatic ones\n"
+    ipc = with_files(OFFICIAL["ipc"], tmp_path, titles)
+    ipc = revised(ipc, {retired: ("H10B10/00",), "H01L27/28": ()}, ipc.edition)
+    assert after(ipc, "H01L27/118", "H01L27/1185") == ["H01L27/118", "H01L27/1185"]
+    assert after(ipc, "H01L27/112") == after(ipc, retired) == ["H10B10/00"]
+
+
+def test_under_a_list_of_every_retired_symbol_no_other_subgroup_moves():
+    revision = CPC.revision(10, {"H01L27/11": ("H10B10/00",)}, (), complete=True)
+    cpc = replace(CPC, revisions=(revision,))
+    assert after(cpc, "H01L27/118", "H01L27/11") == ["H01L27/118", "H10B10/00"]
+
+
 def test_without_the_dots_children_are_guessed_and_listed_for_review():
     cpc = revised(CPC, {"H01L27/108": ("H10B12/00",)})
     assert after(cpc, "H01L27/10805", "H01L27/11") == ["H10B12/00", "H01L27/11"]

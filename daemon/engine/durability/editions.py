@@ -16,6 +16,7 @@ from daemon.engine.state.schemes import Schemes
 from daemon.runtime.processes import SPAWN, follow_parent
 from daemon.schemes import Scheme
 from daemon.schemes.edition import NO_EDITION, Edition
+from daemon.schemes.edits import edited
 from daemon.schemes.files import digest_of, packed_edition
 from daemon.schemes.units import read_units
 from daemon.store.editions import InForce
@@ -44,7 +45,7 @@ def read_editions(store: Store, settings: Settings, *, reread: bool) -> Read:
     is_new = store.metadata.epoch is None
     before = Settings() if is_new else Settings.model_validate(store.metadata.current_settings())
     stored = InForce() if is_new else store.metadata.current_editions()
-    read = Read(InForce(), {})
+    read = Read(InForce(labels=stored.labels, revisions=stored.revisions), {})
 
     def digest(paths: Sequence[Path], known: str | None, from_files: Callable[[], str]) -> str:
         gone = next((path for path in paths if not path.exists()), None)
@@ -86,7 +87,8 @@ def _loaded(store: Store, read: Read, digest: str | None) -> Edition:
 
 
 def _moves_a_confirmed_label(store: Store, old: Scheme, edition: Edition) -> bool:
-    new = replace(old, edition=edition)
+    made = store.metadata.current_editions().labels.get(old.name, ())
+    new = edited(replace(old, edition=edition), made)
     return any(
         old.path(label) != new.path(label)
         for event in store.journal.events(0, store.journal.head())

@@ -7,7 +7,8 @@ from typing import Self
 from daemon.config import Settings
 from daemon.schemes import Scheme
 from daemon.schemes.edition import NO_EDITION
-from daemon.schemes.revisions import Revision
+from daemon.schemes.edits import edited
+from daemon.schemes.revisions import Revision, in_order
 from daemon.schemes.units import Units
 from daemon.store.editions import Editions, InForce
 from daemon.store.folder import Store
@@ -20,6 +21,7 @@ class Schemes(dict[str, Scheme]):
         super().__init__()
         self._stored = stored
         self._revisions = revisions
+        self._in_files = {"": NO_EDITION}
         self.in_force = InForce()
         self.units: dict[str, Units] = {}
         """Of the tasks that have them."""
@@ -34,12 +36,15 @@ class Schemes(dict[str, Scheme]):
         return schemes
 
     def take(self, settings: Settings, in_force: InForce) -> None:
-        loaded = {each.edition.digest: each.edition for each in self.values()} | {"": NO_EDITION}
+        loaded, self._in_files = self._in_files, {"": NO_EDITION}
+        revisions = in_order(self._revisions, in_force.revisions)
         self.clear()
         for name, scheme in settings.all_schemes.items():
             digest = in_force.schemes.get(name, "")
             edition = loaded[digest] if digest in loaded else self._stored.edition(digest)
-            revisions = tuple(each for each in self._revisions if each.scheme == name)
-            self[name] = replace(scheme, edition=edition, revisions=revisions)
+            self._in_files[digest] = edition
+            own = tuple(each for each in revisions if each.scheme == name)
+            listed = replace(scheme, edition=edition, revisions=own)
+            self[name] = edited(listed, in_force.labels.get(name, ()))
         self.units = {task: self._stored.units(digest) for task, digest in in_force.units.items()}
         self.in_force = in_force
