@@ -61,7 +61,9 @@ def erase(
     """Remove a withdrawn application's text from the state. This cannot be undone."""
     with asking(config, overrides, state, writes=True) as ask:
         erased = ask("erase", patent_id=patent_id)
-    print(
-        f"Erased {printable(patent_id)}: versions {erased['versions']}, dead letters "
-        f"{erased['dead_letters']}. What was learned from it goes at the next `patentd rebuild`."
-    )
+        print(
+            f"Erased {printable(erased['id'])}: versions {erased['versions']}, dead letters "
+            f"{erased['dead_letters']}."
+        )
+        if unlearning := ask("finish_repair"):
+            print(unlearning)

@@ -1,26 +1,39 @@
 """`rebuild` and `reclassify`: retrain from the journal while the old model serves."""
 
 import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from daemon.cli.opening import settings_from, state_folder
+from daemon.cli.opening import state_folder, state_settings
 from daemon.cli.options import ConfigOption, DryRunOption, SetOption, StateOption
 from daemon.cli.terminal import print_table, progress, say
 from daemon.config import Settings
 from daemon.config.stored import model_changes, stored_form
 from daemon.runtime.errors import PatentdError, SettingsError
+from daemon.runtime.printable import printable
 from daemon.schemes import OFFICIAL
+from daemon.schemes.revisions import in_order
 from daemon.service.control import operator
-from daemon.store.epoch import Epoch, Exclusion, all_definitions
+from daemon.store.epoch import Epoch, Exclusion, Repair
+from daemon.store.erasures import count_expired
 from daemon.store.folder import Store
 from daemon.store.integrity import require_sound
-from daemon.store.journal import Kind
+from daemon.store.journal import Event, Kind
+from daemon.store.rebuild_lock import rebuilding
+from daemon.store.snapshots import BaseLost
 
 _PERIOD = "FROM..UNTIL"
+_FORGET = "--forget-expired"
+_IDS_SHOWN = 20
+
+ForgetOption = Annotated[
+    bool, typer.Option(_FORGET, help="Give up what was learned from text that retention dropped.")
+]
 
 
 def rebuild(
@@ -36,50 +49,62 @@ def rebuild(
     with_all_labels: Annotated[
         bool, typer.Option("--with-all-labels", help="Take back what earlier rebuilds left out.")
     ] = False,
+    forget_expired: ForgetOption = False,
     dry_run: DryRunOption = False,
+    ids: Annotated[
+        bool, typer.Option("--ids", help="With --dry-run, list every patent that it unlearns.")
+    ] = False,
     state: StateOption = None,
     config: ConfigOption = None,
     overrides: SetOption = None,
 ) -> None:
     """Retrain from the journal: with new settings, or without some labels."""
-    from daemon.engine.engine import read_editions
+    from daemon.engine.durability.editions import definitions_for
+    from daemon.engine.engine import next_identity, read_editions
 
     conditions: dict[str, Any] = {
         "source": without_source,
         "received": _period(without_received),
         "confirmed": _period(without_confirmed),
     }
-    with Store(state_folder(config, overrides, state), writable=False) as store:
-        require_sound(store.database)
+    if ids and not dry_run:
+        raise SettingsError("--ids goes with --dry-run")
+    with _retraining(state_folder(config, overrides, state), dry_run) as store:
         old, head = store.metadata.current_epoch(), store.journal.head()
-        # A settings file is the whole truth, as it is for `run`; --set alone edits the state's own.
-        settings = settings_from(
-            config, overrides, state, None if config else store.metadata.current_settings()
-        )
+        settings = state_settings(config, overrides, state)
         if changed := model_changes(Settings.model_validate(old.settings), settings):
             print(f"Settings that change: {', '.join(changed)}")
         if with_all_labels:
             print(f"Earlier exclusions to take back: {len(old.exclusions):,}")
-        exclusions = [] if with_all_labels else list(old.exclusions)
+        exclusions, left_out = [] if with_all_labels else list(old.exclusions), list[Event]()
         if any(value is not None for value in conditions.values()):
             exclusions.append(Exclusion(seq=head, **conditions))
             labels = (each for each in store.journal.events(0, head) if each.kind == Kind.LABEL)
-            if not (count := sum(map(exclusions[-1].covers, labels))):
+            if not (left_out := list(filter(exclusions[-1].covers, labels))):
                 raise PatentdError("no label in the journal matches, so nothing was rebuilt")
-            print(f"Label messages to leave out: {count:,}")
+            print(f"Label messages to leave out: {len(left_out):,}")
         epoch = old.successor(
             head,
             settings=stored_form(settings),
-            definitions=all_definitions(settings),
+            definitions=definitions_for(store, settings),
             editions=read_editions(store, settings, reread=True).keep_in(store),
             exclusions=exclusions,
         )
-        if dry_run:
-            print(f"A rebuild would retrain on {head:,} journal records. Nothing has changed.")
-        else:
-            from daemon.engine.engine import next_identity
-
+        if not dry_run:
             epoch.encoder = next_identity(store, settings)
+        start = 0 if forget_expired else store.metadata.earliest_start
+        if start and _can_start_at(start, store, epoch, left_out):
+            print(f"Text has expired, so the model keeps what it had learned by seq {start:,}.")
+            epoch = old.repaired(Repair(start, head)).model_copy(update={"exclusions": exclusions})
+        else:
+            start = 0
+            _weigh_expired_text(store, forget_expired, dry_run)
+        if dry_run:
+            _print_unlearned(store, start, left_out, every=ids)
+            print(
+                f"A rebuild would retrain on {head - start:,} journal records. Nothing has changed."
+            )
+        else:
             _switch(store, old, epoch, settings.workers)
 
 
@@ -94,6 +119,7 @@ def reclassify(
     undo: Annotated[
         bool, typer.Option("--undo", help="Take back the scheme's last revision.")
     ] = False,
+    forget_expired: ForgetOption = False,
     dry_run: DryRunOption = False,
     state: StateOption = None,
     config: ConfigOption = None,
@@ -105,38 +131,86 @@ def reclassify(
 
     if undo == (table is not None):
         raise SettingsError("give a scheme, then either a TABLE or --undo")
-    with Store(settings_from(config, overrides, state).state, writable=False) as store:
-        require_sound(store.database)
+    with _retraining(state_folder(config, overrides, state), dry_run) as store:
         old, head = store.metadata.current_epoch(), store.journal.head()
         schemes = Schemes.latest(store)
         if scheme not in schemes:
             raise SettingsError(f"there is no scheme {scheme!r}; give one of {', '.join(schemes)}")
-        own = [each for each in old.revisions if each.scheme == scheme]
+        own, earlier = (
+            schemes[scheme].revisions,
+            in_order(old.revisions, schemes.in_force.revisions),
+        )
         if table:
             moves = read_concordance(table, schemes[scheme])
             editions = [*store.editions.of_scheme(scheme), schemes[scheme].edition]
             revision = schemes[scheme].revision(head, moves, editions)
             if own and own[-1].moves == revision.moves:
                 raise PatentdError(f"{table} is the revision that was applied last")
-            revisions = [*old.revisions, revision]
+            revisions = [*earlier, revision]
             found = preview_revision(store, schemes, revision)
             print_table(["change", "old", "new", "patents"], found.changes)
             if found.to_review:
                 print("\nTo review, as the table names no single successor:")
                 print_table(["id", "symbol", "candidates"], found.to_review)
         elif own:
-            revisions = [each for each in old.revisions if each is not own[-1]]
+            revisions = [each for each in earlier if each != own[-1]]
             print(f"Taking back a revision of {len(own[-1].moves):,} symbols.")
         else:
             raise PatentdError(f"no revision of {scheme} has been applied")
+        _weigh_expired_text(store, forget_expired, dry_run)
         if not dry_run:
             epoch = old.successor(
                 head,
                 settings=store.metadata.current_settings(),
-                editions=schemes.in_force,
+                editions=schemes.in_force.model_copy(update={"revisions": []}),
                 revisions=revisions,
             )
             _switch(store, old, epoch)
+
+
+@contextmanager
+def _retraining(folder: Path, dry_run: bool) -> Iterator[Store]:
+    with Store(folder, writable=False) as store, nullcontext() if dry_run else rebuilding(folder):
+        require_sound(store.database)
+        yield store
+
+
+def _can_start_at(start: int, store: Store, new: Epoch, left_out: Sequence[Event]) -> bool:
+    """Whether the new epoch would have learned the same as the old up to a checkpoint."""
+    old = store.metadata.current_epoch()
+    settings = Settings.model_validate(store.metadata.current_settings())
+    return (
+        settings == Settings.model_validate(new.settings)
+        and new.editions.schemes == store.metadata.current_editions().schemes
+        and (new.definitions, new.encoder) == (old.definitions, old.encoder)
+        and new.exclusions[: len(old.exclusions)] == old.exclusions
+        and all(each.seq > start for each in left_out)
+    )
+
+
+def _weigh_expired_text(store: Store, forget_expired: bool, dry_run: bool) -> None:
+    """Refuse to start from nothing where the model holds what cannot be learned again."""
+    if not store.metadata.earliest_start:
+        return
+    loss = (
+        "This starts from an empty model, which cannot learn again from the patents whose text "
+        f"retention has dropped: {count_expired(store.database):,}."
+    )
+    if not (forget_expired or dry_run):
+        raise PatentdError(f"nothing has changed. {loss} To go on all the same, add {_FORGET}.")
+    print(loss if forget_expired else f"{loss} It would be refused without {_FORGET}.")
+
+
+def _print_unlearned(store: Store, start: int, left_out: Sequence[Event], *, every: bool) -> None:
+    owed: list[str] = []
+    with suppress(BaseLost), operator(store.folder, writes=False) as ask:
+        owed = ask("owed_ids", after=start)
+    if ids := [*dict.fromkeys([*owed, *(each.id for each in left_out)])]:
+        print(f"Patents whose labels or text it would unlearn: {len(ids):,}")
+        for each in ids if every else ids[:_IDS_SHOWN]:
+            print(f"  {printable(each)}")
+        if not every and ids[_IDS_SHOWN:]:
+            print("  and more, which --ids lists")
 
 
 def _switch(store: Store, old: Epoch, new: Epoch, workers: int = 0) -> None:
@@ -147,8 +221,6 @@ def _switch(store: Store, old: Epoch, new: Epoch, workers: int = 0) -> None:
             ask("add_vectors", model=model, made=made)
 
     settings_before = store.metadata.current_settings()
-    if store.metadata.retention_removed:
-        say("Retention has removed the text of older patents; the new model cannot learn those.")
     encoder = JournalEncoder(store, new, keep)
     with progress("Encoding") as show:
         encoder.catch_up(store.journal.head(), show, workers)
@@ -157,9 +229,11 @@ def _switch(store: Store, old: Epoch, new: Epoch, workers: int = 0) -> None:
     with progress("Retraining") as show:
         snapshot = str(retrain(store, new, show, encoder).resolve())
     with operator(store.folder, writes=True) as ask:
-        ask("adopt_rebuild", snapshot=snapshot, epoch=new.model_dump(mode="json"), replaces=old.id)
+        epoch = new.model_dump(mode="json")
+        ask("adopt_rebuild", snapshot=snapshot, epoch=epoch, replaces=old.basis)
     print("The retrained model now serves.")
-    if Settings.model_validate(new.settings) != Settings.model_validate(settings_before):
+    settings_now = store.metadata.current_settings()
+    if Settings.model_validate(settings_now) != Settings.model_validate(settings_before):
         say("From now on, start the daemon with these settings; it refuses unfit ones.")
 
 

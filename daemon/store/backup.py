@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -14,39 +14,66 @@ from daemon.store.integrity import require_sound
 from daemon.store.metadata import Metadata
 from daemon.store.snapshots import BaseLost, Snapshot, link_or_copy, sync_folder
 
+_NEWEST_COPIED = 2
+
 
 def back_up(source: Path, destination: Path) -> int:
     """Write a state folder of its own at `destination`, and return its journal position."""
     with _new_folder(destination) as draft:
-        return _copy(source, draft)
+        head = _copy(source, draft)
+        with closing(Database(draft, writable=True)) as database:
+            Metadata(database).copied_from = str(source.resolve())
+    return head
 
 
-def restore(backup: Path, destination: Path) -> int:
+@contextmanager
+def restoring(backup: Path, destination: Path) -> Iterator[Store]:
+    """Yield the new state. It appears in `destination` only when the caller has finished."""
     if not (backup / FILE_NAME).is_file():
         raise StateError(f"{backup} is no backup: it has no {FILE_NAME}")
     with _new_folder(destination) as draft:
         head = _copy(backup, draft)
-        with closing(Database(draft, writable=True)) as database, database.transaction():
-            metadata = Metadata(database)
-            metadata.inherited, metadata.lineage = {metadata.lineage: head}, uuid.uuid4().hex
-    return head
+        with Store(draft, writable=True) as store:
+            with store.database.transaction():
+                metadata = store.metadata
+                metadata.inherited, metadata.lineage = {metadata.lineage: head}, uuid.uuid4().hex
+            yield store
 
 
 def _copy(source: Path, target: Path) -> int:
     with Store(source, writable=False) as store, store.database.transaction():
-        head = store.journal.head()
-        snapshots = [each for each in store.snapshots.newest_first() if each.seq <= head]
+        head, base = store.journal.head(), store.base_snapshot()
         # Linked first, as the writer may prune them during a long copy.
-        held = [kept for each in snapshots if (kept := _hold(each, store.scratch))]
+        held = [kept for each in _worth_copying(store) if (kept := _hold(each, store.scratch))]
         require_sound(store.database)
-        base = store.base_snapshot()
         if base and (damage := Snapshot(store.scratch / base.path.name).damage()):
             raise BaseLost(damage.replace(str(store.scratch), str(store.snapshots.folder)))
         with closing(sqlite3.connect(target / FILE_NAME)) as copy:
             store.database.sql.backup(copy)
-        for path in held:
-            shutil.copytree(path, target / "snapshots" / path.name)
+        _copy_snapshots(held, target / "snapshots")
     return head
+
+
+def _worth_copying(store: Store) -> list[Snapshot]:
+    """Return the newest, and those that hold what dropped text taught."""
+    metadata, head, base = store.metadata, store.journal.head(), store.base_snapshot()
+    epoch, found = metadata.epoch, store.snapshots.newest_first()
+    own = [each for each in found if each.seq <= head and epoch and each.is_of(epoch)]
+    needed = (each for each in own if each == base or each.seq == metadata.earliest_start)
+    return [*dict.fromkeys([*own[:_NEWEST_COPIED], *needed])]
+
+
+def _copy_snapshots(folders: Sequence[Path], target: Path) -> None:
+    """A file that snapshots share, as those of the neighbour index, is copied once."""
+    copies: dict[int, Path] = {}
+    for folder in folders:
+        (target / folder.name).mkdir(mode=0o700, parents=True)
+        for path in folder.iterdir():
+            copy, inode = target / folder.name / path.name, path.stat().st_ino
+            if inode in copies:
+                link_or_copy(copies[inode], copy)
+            else:
+                copies[inode] = shutil.copyfile(path, copy)
 
 
 def _hold(snapshot: Snapshot, scratch: Path) -> Path | None:

@@ -88,6 +88,11 @@ class Epoch(BaseModel):
         return self.model_copy(update={"repairs": kept})
 
     @property
+    def basis(self) -> str:
+        """Changes with each rebuild, but not with a repair."""
+        return f"{self.id}/{len(self.exclusions)}"
+
+    @property
     def last_horizon(self) -> int:
         return self.repairs[-1].horizon if self.repairs else self.since
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from daemon.runtime.errors import StateError
 from daemon.store.database import Database
 from daemon.store.editions import InForce
-from daemon.store.epoch import Epoch
+from daemon.store.epoch import Epoch, Repair
 
 Positions = dict[str, dict[str, Any]]
 """By topic: its `id` at the broker, and `offsets`, the next offset by partition number as text."""
@@ -44,6 +44,8 @@ class Metadata:
     """Changes at a restore, from which `seq` numbers part from those of the lost state."""
     inherited = _Stored[dict[str, int]]({})
     """The lineage that this state was restored from, and the last `seq` that they share."""
+    copied_from = _Stored[str | None](None)
+    """In a backup, the folder of its state."""
 
     epoch = _Stored[Epoch | None](None)
     later_settings = _Stored[dict[str, Any] | None](None, "settings")
@@ -54,7 +56,11 @@ class Metadata:
     base = _Stored[str | None](None)
     """The snapshot that stands in for the journal's start, once text has been dropped."""
     erased_at = _Stored[int](0)
-    retention_removed = _Stored[bool](False)
+    """The last event that dropped any text."""
+    repairs_begun = _Stored[list[Repair]]([])
+    """Their snapshots are kept, so that they go on after a restart."""
+    _earliest_start = _Stored[int | None](None, "earliest_start")
+    _retention_removed = _Stored[bool](False, "retention_removed")
     retained_through = _Stored[int](0)
     """Up to this `seq`, retention has dropped all text that was due."""
     completed_through = _Stored[int](0)
@@ -68,6 +74,22 @@ class Metadata:
 
     def __init__(self, database: Database) -> None:
         self.database = database
+
+    @property
+    def earliest_start(self) -> int:
+        """Learning cannot start again before this `seq`: retention dropped text that it needs."""
+        if (seq := self._earliest_start) is not None:
+            return seq
+        # Formats 1 and 2 kept no snapshot from before the base.
+        return int(self.base.partition("-")[0]) if self._retention_removed and self.base else 0
+
+    @earliest_start.setter
+    def earliest_start(self, seq: int) -> None:
+        self._earliest_start = seq
+
+    def move_base(self, name: str | None) -> None:
+        """In an older format `earliest_start` follows from the base, so it is stored first."""
+        self._earliest_start, self.base = self.earliest_start, name
 
     def current_epoch(self) -> Epoch:
         if (epoch := self.epoch) is None:

@@ -3,7 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,15 +13,15 @@ import xxhash
 
 from daemon.runtime.errors import StateError
 from daemon.store import parts
+from daemon.store.epoch import Epoch
 from daemon.store.parts import CorruptSnapshot, State
 
-FORMAT = 2
-KEPT = 2
+FORMAT = 3
 _MANIFEST = "manifest.json"
 
 
 class Snapshot(NamedTuple):
-    """A finished snapshot, named for its journal position and the epoch that it belongs to."""
+    """A finished snapshot, named SEQ-MODEL or SEQ-MODEL+ERASED."""
 
     path: Path
 
@@ -29,13 +30,41 @@ class Snapshot(NamedTuple):
         return int(self.path.name.partition("-")[0])
 
     @property
-    def epoch(self) -> str:
-        return self.path.name.partition("-")[2]
+    def model(self) -> str:
+        """As `Epoch.name_at` gives it."""
+        return self.path.name.partition("-")[2].partition("+")[0]
+
+    @property
+    def erased_through(self) -> int:
+        """No patent that was erased up to this position is in its index."""
+        return int(self.path.name.partition("+")[2] or self.seq)
+
+    def is_of(self, epoch: Epoch) -> bool:
+        return self.model == epoch.name_at(self.seq) and (self.path / _MANIFEST).exists()
 
     def delete(self) -> None:
+        # The manifest goes first, so that what a kill leaves is never taken for a snapshot.
+        with suppress(OSError):
+            (self.path / _MANIFEST).unlink()
         shutil.rmtree(self.path, ignore_errors=True)
 
     def checksums(self) -> dict[str, str]:
+        return dict(self._manifest()["parts"])
+
+    def is_of_earlier_format(self) -> bool:
+        with suppress(CorruptSnapshot):
+            return bool(self._manifest()["format"] < FORMAT)
+        return False
+
+    def damage(self) -> str | None:
+        try:
+            for name, checksum in self.checksums().items():
+                parts.check(self.path / name, checksum)
+        except CorruptSnapshot as error:
+            return str(error)
+        return None
+
+    def _manifest(self) -> dict[str, Any]:
         try:
             manifest = orjson.loads((self.path / _MANIFEST).read_bytes())
             intact = manifest.pop("checksum") == _checksum(manifest)
@@ -47,15 +76,7 @@ class Snapshot(NamedTuple):
             raise CorruptSnapshot(f"{self.path / _MANIFEST} is damaged")
         if manifest["format"] > FORMAT:
             raise StateError(f"{self.path} has a newer snapshot format; upgrade patentd")
-        return dict(manifest["parts"])
-
-    def damage(self) -> str | None:
-        try:
-            for name, checksum in self.checksums().items():
-                parts.check(self.path / name, checksum)
-        except CorruptSnapshot as error:
-            return str(error)
-        return None
+        return dict(manifest)
 
 
 class BaseLost(StateError):
@@ -63,7 +84,7 @@ class BaseLost(StateError):
         super().__init__(
             f"{damage}, and only that snapshot holds what was learned from text that has since "
             "been erased or has expired.\nBring a backup back with `patentd restore`. Without one, "
-            "`patentd rebuild` learns again from the text that is left."
+            "`patentd rebuild --forget-expired` learns again from the text that is left."
         )
 
 
@@ -96,17 +117,14 @@ class Snapshots:
     def __init__(self, folder: Path) -> None:
         self.folder = folder / "snapshots"
 
-    def path_for(self, seq: int, epoch: str) -> Path:
-        return self.folder / f"{seq:012d}-{epoch}"
+    def path_for(self, seq: int, epoch: Epoch, erased_through: int = 0) -> Path:
+        """With `erased_through` at `seq` or later, it differs from the plain snapshot's path."""
+        erased = f"+{erased_through}" if erased_through >= max(seq, 1) else ""
+        return self.folder / f"{seq:012d}-{epoch.name_at(seq)}{erased}"
 
     def newest_first(self) -> list[Snapshot]:
-        found = self.folder.glob("[0-9]" * 12 + "-*")
-        return [Snapshot(path) for path in sorted(found, reverse=True)]
-
-    def surplus(self, usable: Collection[Snapshot], base: str | None) -> list[Snapshot]:
-        """Return all but the newest usable ones, and the base that a replay starts from."""
-        kept = sorted(usable, reverse=True)[:KEPT]
-        return [each for each in self.newest_first() if each not in kept and each.path.name != base]
+        found = map(Snapshot, self.folder.glob("[0-9]" * 12 + "-*"))
+        return sorted(found, key=lambda each: (each.seq, each.erased_through, each), reverse=True)
 
 
 def link_or_copy(source: Path, target: Path) -> None:

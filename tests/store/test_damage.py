@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from scripts.synthetic import corpus
+from tests.engine.durability.live import opened, take_without_repair
 from tests.office import PUMP, label, patent
 from tests.store.test_state import flip_a_bit
 
@@ -59,7 +60,8 @@ def test_erasure_does_not_hide_damage_to_the_rest_of_a_row(office):
 @pytest.fixture
 def base(office):
     office.take([*corpus(20), patent("x")])
-    office("erase", "x")
+    with opened(office) as engine:
+        engine.erase("x")
     (folder,) = (office.state / "snapshots").iterdir()
     return folder
 
@@ -86,11 +88,11 @@ def test_a_backup_with_a_damaged_base_is_not_restored(office, new_office, base, 
 
 
 def test_a_newer_sound_snapshot_takes_the_place_of_a_damaged_base(office, base):
-    office.take(corpus(5, 1, "Q"))
+    take_without_repair(office, corpus(5, 1, "Q"))
     digest = office.digest
     flip_a_bit(base / "model.cpc")
     assert str(base / "model.cpc") in office("verify", status=1).err
-    assert str(base / "model.cpc") in office("replay", office.file([])).err
+    assert str(base / "model.cpc") in office("pause").err
     assert office.digest == digest
     office("verify")
 

@@ -9,6 +9,7 @@ from daemon.engine.durability.recovery import Progress, catch_up, start_of_repla
 from daemon.runtime.errors import PatentdError
 from daemon.store.epoch import MODEL_VERSION
 from daemon.store.folder import Store
+from daemon.store.journal import Kind
 
 
 class Comparison(NamedTuple):
@@ -27,13 +28,14 @@ def compare_with_replay(
     store: Store, status: Mapping[str, Any], progress: Progress | None = None
 ) -> Comparison:
     """A model that an earlier release began, and its routers, may differ from today's replay."""
-    epoch, base = store.metadata.current_epoch(), store.metadata.base
+    epoch = store.metadata.current_epoch()
     expected = replayed_outcome(store, status["seq"], progress)
     model_compared = epoch.model_version == MODEL_VERSION
     if not model_compared:
         del expected["model_digest"], expected["routing"]
     found = {**status, "routing": {name: each["routing"] for name, each in status["tasks"].items()}}
     differing = [name for name, value in expected.items() if found.get(name) != value]
-    if differing and (epoch.id, base) != (store.metadata.current_epoch().id, store.metadata.base):
-        raise PatentdError("a rebuild or an erasure overtook the check; run it again")
+    later = store.journal.events(status["seq"], store.journal.head())
+    if differing and any(each.kind in (Kind.REPAIR, Kind.REBUILD, Kind.ERASE) for each in later):
+        raise PatentdError("a repair, a rebuild or an erasure overtook the check; run it again")
     return Comparison(differing, model_compared)

@@ -15,11 +15,13 @@ from daemon.config import Settings
 from daemon.engine.state.schemes import Schemes
 from daemon.runtime.processes import SPAWN, follow_parent
 from daemon.schemes import Scheme
+from daemon.schemes.definitions import Definition
 from daemon.schemes.edition import NO_EDITION, Edition
 from daemon.schemes.edits import edited
 from daemon.schemes.files import digest_of, packed_edition
 from daemon.schemes.units import read_units
 from daemon.store.editions import InForce
+from daemon.store.epoch import all_definitions
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
 
@@ -66,6 +68,19 @@ def read_editions(store: Store, settings: Settings, *, reread: bool) -> Read:
             known = stored.units.get(name) if is_same else None
             read.in_force.units[name] = digest([task.units], known, reader)
     return read
+
+
+def definitions_for(store: Store, settings: Settings) -> dict[str, list[Definition]]:
+    """Read each task's definitions. Where its files are gone, the state's own copy stays."""
+    stored, kept = store.metadata.current_epoch().definitions, {}
+    before = Settings.model_validate(store.metadata.current_settings()).tasks
+    for name, task in settings.tasks.items():
+        gone = next((path for path in task.definitions if not path.exists()), None)
+        if gone and name in stored and task.definitions == before[name].definitions:
+            log.warning("%s is gone; the state's own copy stays in force", gone)
+            kept[name] = stored[name]
+    others = {name: task for name, task in settings.tasks.items() if name not in kept}
+    return kept | all_definitions(settings.model_copy(update={"tasks": others}))
 
 
 def reshaped_schemes(store: Store, settings: Settings, read: Read) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 from daemon.engine.classifier import Classifier
 from daemon.engine.durability.recovery import Progress, catch_up, newest_sound
 from daemon.engine.durability.snapshotter import Snapshotter
+from daemon.engine.durability.upgrading import upgrade_snapshots
 from daemon.runtime.fair_lock import FairLock
 from daemon.store.folder import Store
 from daemon.store.journal import Event, Kind
@@ -25,11 +26,22 @@ class OpenState:
         """Load the newest sound snapshot and replay the journal's tail."""
         with self.lock:
             self.close()
+            if self.store.writable:
+                upgrade_snapshots(self.store)
             classifier = newest_sound(self.store)
-            self.snapshotter = Snapshotter(self.store, classifier)
+            self.snapshotter = Snapshotter(self.store, classifier, classifier.seq)
             self.classifier: Classifier = classifier
             catch_up(classifier, self.store.journal.head(), progress)
             self.sound = True
+
+    def replace(self, classifier: Classifier, saved_seq: int) -> None:
+        """Serve another classifier, which stands at the journal's head."""
+        with self.lock:
+            old = getattr(self, "classifier", None)
+            self.snapshotter = Snapshotter(self.store, classifier, saved_seq)
+            self.classifier, self.sound = classifier, True
+            if old:
+                old.close()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -53,6 +65,7 @@ class OpenState:
         """Journal and apply an operator's action, inside `writing`."""
         event = self.store.journal.append(kind, head, patent_id=patent_id)
         self.classifier.apply(event)
+        self.classifier.settle()
         return event
 
     def close(self) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from daemon.config import Settings
 from daemon.config.stored import as_flags, model_changes, stored_form
 from daemon.encoder.encoder import Encoder
-from daemon.engine.durability.editions import read_editions, reshaped_schemes
+from daemon.engine.durability.editions import definitions_for, read_editions, reshaped_schemes
 from daemon.engine.durability.encoding import load_encoder
 from daemon.engine.durability.open_state import OpenState
 from daemon.runtime.errors import SettingsError
 from daemon.store.editions import InForce
-from daemon.store.epoch import Epoch, all_definitions
+from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
 
@@ -37,7 +37,7 @@ def claim(store: Store, settings: Settings, encoder: Encoder | None = None) -> I
             restoring["encoder.model"] = stored.encoder.model
     # A reader may run where the files are not.
     if store.writable:
-        definitions = all_definitions(settings)
+        definitions = definitions_for(store, settings)
         for name, task in settings.tasks.items():
             if definitions.get(name) != epoch.definitions.get(name):
                 changes[f"tasks.{name}.definitions"] = list(map(str, task.definitions))

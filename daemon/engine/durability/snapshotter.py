@@ -3,13 +3,14 @@
 import gc
 import logging
 import os
+import signal
 import time
 import warnings
 from pathlib import Path
 
 from daemon.config.model import Snapshots as Schedule
 from daemon.engine.classifier import Classifier
-from daemon.engine.durability.recovery import usable_snapshots
+from daemon.engine.durability.checkpoints import surplus
 from daemon.store.folder import Store
 from daemon.store.snapshots import Draft, Snapshot
 
@@ -25,10 +26,10 @@ def write_snapshot(classifier: Classifier, store: Store, destination: Path) -> N
 
 
 class Snapshotter:
-    def __init__(self, store: Store, classifier: Classifier) -> None:
+    def __init__(self, store: Store, classifier: Classifier, saved_seq: int) -> None:
         self._store = store
         self._classifier = classifier
-        self._saved_seq = self._started_seq = classifier.seq
+        self._saved_seq = self._started_seq = saved_seq
         self._started_at = time.monotonic()
         self._child: tuple[int, Draft] | None = None
 
@@ -50,7 +51,7 @@ class Snapshotter:
     def save(self) -> Snapshot:
         """Return a finished snapshot of this very position."""
         self._collect(wait=True)
-        path = self._store.snapshots.path_for(self._classifier.seq, self._classifier.epoch.id)
+        path = self._store.snapshots.path_for(self._classifier.seq, self._classifier.epoch)
         # It may become the base, so one that is already there is checked.
         if self._saved_seq != self._classifier.seq or Snapshot(path).damage():
             write_snapshot(self._classifier, self._store, path)
@@ -59,20 +60,24 @@ class Snapshotter:
         return Snapshot(path)
 
     def prune(self) -> None:
-        for snapshot in self._surplus():
+        for snapshot in surplus(self._store, self._classifier.epoch):
             snapshot.delete()
 
     def wait(self) -> None:
         self._collect(wait=True)
 
-    def _surplus(self, *coming: Snapshot) -> list[Snapshot]:
-        usable = {*usable_snapshots(self._store, self._classifier.epoch), *coming}
-        return self._store.snapshots.surplus(usable, self._store.metadata.base)
+    def abandon(self) -> None:
+        """End a child whose model is being replaced."""
+        if self._child:
+            (pid, draft), self._child = self._child, None
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+            draft.discard()
 
     def _fork(self) -> None:
-        path = self._store.snapshots.path_for(self._classifier.seq, self._classifier.epoch.id)
+        path = self._store.snapshots.path_for(self._classifier.seq, self._classifier.epoch)
         # Deleting a large file takes long enough to delay predictions, so the child does that too.
-        surplus = self._surplus(Snapshot(path))
+        unwanted = surplus(self._store, self._classifier.epoch, Snapshot(path))
         draft = _draft(self._classifier, self._store, path)
         # The child only hashes and writes files, so it needs no lock of another thread.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -87,7 +92,7 @@ class Snapshotter:
             os.closerange(0, min(os.sysconf("SC_OPEN_MAX"), 2**16))
             os.nice(19)
             draft.finish(self._classifier.unsaved_parts())
-            for snapshot in surplus:
+            for snapshot in unwanted:
                 snapshot.delete()
             status = 0
         except OSError as error:
@@ -113,6 +118,6 @@ class Snapshotter:
 
 def _draft(classifier: Classifier, store: Store, destination: Path) -> Draft:
     draft = Draft(store.scratch, destination)
-    for path, checksum in classifier.models.saved().items():
+    for path, checksum in classifier.saved_files().items():
         draft.link(path, checksum)
     return draft

@@ -8,6 +8,7 @@ import pytest
 from daemon.config.model import Retention
 from daemon.engine.engine import Engine
 from daemon.store.folder import Store
+from scripts.synthetic import corpus
 from tests.office import BATTERY, label, patent
 
 SECRET = "xylophonic"
@@ -32,13 +33,13 @@ def after(office, monkeypatch):
 def test_old_labelled_text_goes_and_what_still_waits_is_kept(office, after):
     waiting = patent("waiting", title="patience")
     office.take([patent("old", title=SECRET), label("old", BATTERY), waiting, {"id": 1}], status=1)
-    digest = office.digest
+    answer = office("classify", office.file([patent("new")])).json["tasks"]
     after(0, Retention(text_days=10, dead_letter_days=10))
     assert len(office("dead-letters", "--json").lines) == 1 and office.holds(SECRET)
     after(11, Retention(text_days=10, dead_letter_days=10))
     assert not office.holds(SECRET) and office.holds("patience")
     assert office("dead-letters", "--json").lines == []
-    assert office.digest == digest
+    assert office("classify", office.file([patent("new")])).json["tasks"] == answer
     office("verify")
 
 
@@ -53,6 +54,44 @@ def test_a_label_after_the_deadline_is_scored_counted_and_logged(office, after):
     office("verify")
     office("rebuild")
     assert office.status["labels_too_late"] == 1
+
+
+def learned(office):
+    return office.status["tasks"]["cpc"]["labels_learned"]
+
+
+def test_a_rebuild_keeps_what_expired_text_taught(office, after):
+    office.take(corpus(20))
+    after(11, Retention(text_days=10))
+    office.take([patent("x"), label("x", "A01L1/00", source="import")])
+    office("rebuild")
+    assert learned(office) == 21
+    office("rebuild", "--without-source", "import")
+    assert learned(office) == 20 and "A01L" not in office.ranking(patent("new"))
+    office("verify")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["rebuild", "--set=features.en.bigrams=0"],
+        ["rebuild", "--without-source=early"],
+        ["reclassify", "cpc", "table.csv"],
+    ],
+)
+def test_what_must_start_from_nothing_needs_a_flag(office, after, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "table.csv").write_text("H01M,H10M\n")
+    office.take([*corpus(20), label("P1", BATTERY, scheme="ipc", source="early")])
+    after(11, Retention(text_days=10))
+    office.take(corpus(3, 1, "Q"))
+    said = office(*command, "--dry-run").out
+    assert "dropped: 20." in said and "--forget-expired" in said
+    assert "--forget-expired" in office(*command, status=1).err
+    assert learned(office) == 23
+    office(*command, "--forget-expired")
+    assert learned(office) == 3
+    office("verify")
 
 
 def test_text_waits_for_the_named_schemes(office, after):

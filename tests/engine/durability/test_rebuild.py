@@ -13,7 +13,8 @@ def test_excluding_a_bad_import_gives_the_weights_of_never_having_had_it(new_off
     spoilt.take([*records[:50], *bad, *records[50:]])
     clean.take(records)
     before = spoilt.digest
-    assert "50" in spoilt("rebuild", "--without-source", "import", "--dry-run").out
+    said = spoilt("rebuild", "--without-source", "import", "--dry-run", "--ids").out
+    assert "leave out: 50" in said and {each["id"] for each in bad} <= {*said.split()}
     assert spoilt.digest == before != clean.digest
     spoilt("rebuild", "--without-source", "import")
     assert spoilt.digest == clean.digest
