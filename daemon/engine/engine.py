@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from daemon.arrivals import Arrival, Origin, batched, from_bytes
 from daemon.config import Settings
 from daemon.config.model import Retention, Snapshots
-from daemon.engine.admin import erasure, explain, learning, retention, status
+from daemon.engine.admin import erasure, explain, label_edits, learning, retention, status
 from daemon.engine.admin.examples import count_examples
 from daemon.engine.admin.revision_preview import preview_revision
 from daemon.engine.admin.status import Measures
@@ -26,6 +26,7 @@ from daemon.engine.durability.encoding import (
 from daemon.engine.durability.open_state import OpenState
 from daemon.engine.durability.rebuild import retrain
 from daemon.engine.durability.recovery import Progress
+from daemon.engine.durability.repairer import Repairer
 from daemon.engine.durability.settings_fit import claim, take_editions, take_settings
 from daemon.engine.durability.warm_up import warm_up
 from daemon.engine.evaluation.evaluator import Scored
@@ -94,6 +95,7 @@ class Engine(OpenState):
         compiling.log_progress()
         self.on_scored: Callable[[Scored], None] | None = None
         self.desk = Desk(self)
+        self.repairer = Repairer(self)
         self._modes = Modes(live, queue, messages)
         self._featurizing = Featurizing(self, workers)
 
@@ -111,11 +113,13 @@ class Engine(OpenState):
     def close(self) -> None:
         self._featurizing.close()
         self.desk.close()
+        self.repairer.close()
         super().close()
 
     def keep_up(self) -> bool:
         """Do a slice of the background work, and return whether more waits."""
         with self.lock:
+            self.repairer.step()
             return bool(self.desk.keep_up())
 
     # Input
@@ -218,7 +222,13 @@ class Engine(OpenState):
         return explain.of_text(self.classifier, text)
 
     def status(self) -> dict[str, Any]:
-        return status.status(self.classifier)
+        return status.status(self.classifier) | {"repair": self.repair_status()}
+
+    def repair_status(self) -> dict[str, Any]:
+        return self.repairer.status()
+
+    def owed_ids(self, after: int) -> list[str]:
+        return self.repairer.owed_ids(after)
 
     def suggestions(self, ids: list[str], task: str | None = None) -> list[Any]:
         return suggestions(self.classifier, ids, task)
@@ -259,7 +269,20 @@ class Engine(OpenState):
         return erasure.erase(self, patent_id)
 
     def apply_retention(self, settings: Retention) -> bool:
-        return retention.apply_retention(self, settings)
+        return retention.apply_retention(self, self.repairer, settings)
+
+    def finish_repair(self) -> str:
+        return self.repairer.finish()
+
+    def edit_label(
+        self,
+        scheme: str,
+        action: str,
+        label: str,
+        to: str | None = None,
+        description: str | None = None,
+    ) -> dict[str, Any]:
+        return label_edits.edit_label(self, self.repairer, scheme, action, label, to, description)
 
     def add_vectors(self, model: str, made: Made) -> None:
         add_vectors(self, model, made)
