@@ -13,6 +13,7 @@ from daemon.records.messages import TEXT_FIELDS, Patent
 from daemon.schemes.definitions import Definition
 from daemon.text.languages import LANGUAGES, known_language
 from learners.features.featurizer import Featurizer
+from learners.features.stop_words import STOP_WORDS
 from learners.features.terms import Terms
 
 
@@ -43,7 +44,11 @@ class Featurizers:
         self._built: dict[str, Featurizer] = {}
         parser = recipe.parser_model if recipe.features.en.triples else None
         other = recipe.features.other.model_dump()
-        self.fingerprints = {lang: _fingerprint(lang, other) for lang in LANGUAGES} | {
+        self.fingerprints = {lang: _fingerprint(lang, other) for lang in LANGUAGES}
+        self.fingerprints |= {
+            lang: _fingerprint(lang, other, sorted(words)) for lang, words in STOP_WORDS.items()
+        }
+        self.fingerprints |= {
             "en": _fingerprint("en", recipe.features.en.model_dump(), parser),
             "ja": _fingerprint("ja", recipe.features.ja.model_dump(), recipe.japanese_definitions),
         }

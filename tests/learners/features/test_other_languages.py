@@ -3,6 +3,7 @@ import pytest
 from daemon.text.languages import LANGUAGES
 from learners.features.featurizer import Featurizer
 from learners.features.snowball import ALGORITHMS
+from learners.features.stop_words import STOP_WORDS
 from learners.settings import FeatureSettings
 
 
@@ -29,8 +30,31 @@ def test_inflections_accents_and_stop_words_make_no_difference(lang, one, other)
     assert len(terms(lang, one)) == 3
 
 
+@pytest.mark.parametrize(
+    ("lang", "nouns"),
+    [
+        ("cs", "byt den hodina místo"),
+        ("da", "lille stor vand"),
+        ("de", "uhr weg waren zeit mittel"),
+        ("es", "sal estado sentido sistema trabajo"),
+        ("fi", "suuri vuosi kuusi"),
+        ("fr", "pièce or son état valeur"),
+        ("it", "stato lavoro tempo peso"),
+        ("nl", "was haar weg"),
+        ("pt", "corrente sistema estado ponto"),
+        ("ro", "apă pană pește"),
+        ("ru", "машина вода дверь земля окно"),
+        ("sv", "liten stor dag"),
+        ("tr", "su yer yüz"),
+    ],
+)
+def test_only_function_words_are_dropped(lang, nouns):
+    assert words(lang, nouns) == sorted(nouns.split())
+
+
 def test_every_language_with_a_code_is_stemmed_or_paired():
     assert set(LANGUAGES) - set(ALGORITHMS) == {"ja", "zh", "ko", "und"}
+    assert set(STOP_WORDS) == set(ALGORITHMS)
     assert all(words(lang, "xylophon") == ["xylophon"] for lang in ALGORITHMS)
 
 
