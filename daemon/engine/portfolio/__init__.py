@@ -1,0 +1,1 @@
+"""A set of patents as a whole: how each one stands, its counts, its search and its progress."""
