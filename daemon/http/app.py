@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from daemon.config import Settings
 from daemon.http import page
 from daemon.http.admission import MOST_BUFFERED_BYTES, Allowance, busy
-from daemon.http.routes import classifying, page_data, patents, probes, reports, writing
+from daemon.http.routes import classifying, page_data, patents, portfolio, probes, reports, writing
 from daemon.http.schemas import refusals
 from daemon.http.turns import Turns
 from daemon.metrics.exporter import Exporter
@@ -31,11 +31,12 @@ def build_app(
     app.include_router(probes.routes(vitals, exporter))
     app.include_router(page.routes())
     app.include_router(page_data.routes(vitals, turns))
+    app.include_router(portfolio.routes(engine, turns, buffer))
     app.include_router(reports.routes(engine.store))
     # `Access` enforces the token; this only describes it.
     bearer = [Depends(HTTPBearer(auto_error=False))]
     for router in (
-        classifying.routes(engine, turns, buffer),
+        classifying.routes(engine, turns, settings.all_schemes, buffer),
         patents.routes(engine, turns),
         writing.routes(vitals, destination, settings.all_schemes, buffer),
     ):

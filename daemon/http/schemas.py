@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 _INDEXED = "The share of the journal that this covers; below 1 while the index is being made."
+_RANKED = "The share of the queue that today's model has ranked; below 1 while it catches up."
 
 
 class Word(BaseModel):
@@ -39,7 +40,13 @@ class Unit(BaseModel):
     sure: bool
 
 
+class Relative(BaseModel):
+    id: str
+    labels: list[str]
+
+
 class ModelAnswer(Ranking):
+    relatives: list[Relative] | None = Field(None, description="Those with labels in the scheme.")
     levels: dict[str, Ranking] | None = Field(None, description="A hierarchical task's upper ones.")
     path: list[Step] | None = None
     unit: Unit | None = None
@@ -68,7 +75,7 @@ class Precedent(BaseModel):
 
 
 class Reach(BaseModel):
-    patents: int = Field(description="How many of the latest labelled patents were searched.")
+    patents: int = Field(description="How many labelled patents were searched.")
     limit: int
     by: Literal["words", "vectors"]
     indexed: float = Field(description=_INDEXED)
@@ -115,6 +122,8 @@ class Waiting(Found):
     selected: list[str]
     probability: float | None = Field(description="Of the first suggestion.")
     unit: str | None
+    known: list[str] = Field(description="The symbols that the suggestion lies under.")
+    label_probability: float | None = Field(None, description="Of the label that `likely` seeks.")
 
 
 class ReviewPage(BaseModel):
@@ -122,6 +131,37 @@ class ReviewPage(BaseModel):
     total: int
     next: str | None = Field(description="The `cursor` of the next page; null after the last.")
     indexed: float = Field(description=_INDEXED)
+    ranked: float = Field(description=_RANKED)
+
+
+class Share(BaseModel):
+    estimate: float
+    low: float
+    high: float
+
+
+class Count(BaseModel):
+    estimate: int
+    low: int
+    high: int
+
+
+class LabelProgress(BaseModel):
+    label: str
+    confirmed: int = Field(description="Patents that have it, by themselves or by their family.")
+    total: Count = Field(description="Of the confirmed and the waiting patents.")
+
+
+class Progress(BaseModel):
+    task: str
+    labelled: int
+    by_family: int = Field(description="Patents that a relative's label settles.")
+    waiting: int
+    sampled: int = Field(description="The random draws that the ranges rest on.")
+    accuracy: Share | None = Field(description="Of the first suggestion on the waiting patents.")
+    labels: list[LabelProgress]
+    indexed: float = Field(description=_INDEXED)
+    ranked: float = Field(description=_RANKED)
 
 
 class Accepted(BaseModel):

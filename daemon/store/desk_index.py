@@ -5,25 +5,37 @@ other settings is started afresh, so its tables may change with any release.
 """
 
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 FILE_NAME = "desk.sqlite"
 
 _TABLES = """
-CREATE TABLE progress (made_under TEXT NOT NULL, seq INTEGER NOT NULL, at REAL);
+CREATE TABLE progress (made_for TEXT NOT NULL, made_under TEXT, seq INTEGER NOT NULL, at REAL);
 CREATE TABLE queue (
-    task TEXT, seq INTEGER, shown TEXT, certainty INTEGER NOT NULL, place TEXT, unit TEXT,
+    task TEXT, seq INTEGER, id TEXT NOT NULL, draw INTEGER NOT NULL, invention INTEGER NOT NULL,
+    ranked INTEGER NOT NULL, shown TEXT, certainty INTEGER NOT NULL, margin INTEGER NOT NULL,
+    place TEXT, unit TEXT, known TEXT NOT NULL, selected TEXT NOT NULL, chances TEXT NOT NULL,
     PRIMARY KEY (task, seq)) WITHOUT ROWID;
+CREATE INDEX queue_by_draw ON queue (task, draw, invention);
+CREATE INDEX queue_by_ranked ON queue (ranked);
 CREATE INDEX queue_by_certainty ON queue (task, certainty);
 CREATE INDEX queue_by_place ON queue (task, place, unit, certainty) WHERE place IS NOT NULL;
 CREATE INDEX queue_by_unit ON queue (task, unit, certainty) WHERE unit IS NOT NULL;
-CREATE TABLE precedents (number INTEGER PRIMARY KEY, seq INTEGER UNIQUE, signature BLOB NOT NULL);
+CREATE TABLE draws (
+    task TEXT, seq INTEGER, draw INTEGER NOT NULL, ranked INTEGER NOT NULL,
+    learned INTEGER NOT NULL, chances TEXT NOT NULL, PRIMARY KEY (task, seq)) WITHOUT ROWID;
+CREATE TABLE unlisted (
+    scheme TEXT, label TEXT, parent TEXT, PRIMARY KEY (scheme, label)) WITHOUT ROWID;
+CREATE INDEX unlisted_by_parent ON unlisted (scheme, parent);
 CREATE TABLE samples (task TEXT PRIMARY KEY, one_in INTEGER NOT NULL);
 CREATE TABLE cases (
     seq INTEGER, task TEXT, theme TEXT, met INTEGER NOT NULL, draw INTEGER NOT NULL,
     sums BLOB NOT NULL, PRIMARY KEY (seq, task, theme)) WITHOUT ROWID;
 CREATE TABLE latest (seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL);
 """
+FROM_THE_JOURNAL = "queue", "unlisted", "samples", "cases", "latest"
+"""The tables that can be filled again. `draws` has what the queue offered, and cannot."""
 
 
 def open_index(folder: Path) -> sqlite3.Connection:
@@ -41,6 +53,18 @@ def open_index(folder: Path) -> sqlite3.Connection:
         sql.close()
         raise
     return sql
+
+
+def copy_index(folder: Path, to: Path) -> None:
+    """Let a reader go on from where the daemon left it."""
+    if (path := folder / FILE_NAME).exists():
+        address = f"{path.resolve().as_uri()}?mode=ro"
+        with (
+            suppress(sqlite3.DatabaseError),
+            closing(sqlite3.connect(address, uri=True)) as source,
+            closing(sqlite3.connect(to / FILE_NAME)) as copy,
+        ):
+            source.backup(copy)
 
 
 def delete_index(folder: Path) -> None:

@@ -2,12 +2,10 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from playwright.sync_api import sync_playwright
 
 from daemon.demo import EXAMPLES
 from scripts import synthetic
 from scripts.harness import Daemon, Topics, patentd
-from tests.conftest import tool
 from tests.schemes.samples import CPC_TITLES
 
 TOKEN, READ_ONLY_TOKEN = "correct-horse", "only-looking"
@@ -82,19 +80,3 @@ def guarded(broker, tmp_path_factory):
     )
     with Daemon("run", "--state", folder / "state", WRITE, *tokens, *topics.settings) as daemon:
         yield daemon.wait_ready(), topics
-
-
-@pytest.fixture(scope="package")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=tool("chromium"))
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page(viewport={"width": 1400, "height": 900}) as page:
-        errors = []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert not errors

@@ -1,18 +1,17 @@
 """Find a label to add: by its symbol, by words of its title, or down the scheme's tree."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 from daemon.engine.classifier import Classifier
+from daemon.engine.desk.unlisted import Unlisted
 from daemon.runtime.errors import Rejected
-from daemon.schemes.own import NONE_OF_THESE
+from daemon.schemes.own import NONE_OF_THESE, OwnScheme, folded
 from daemon.schemes.search import search
 from daemon.schemes.spelling import SymbolError
 from daemon.store.rankings import Scope
-from learners.hierarchy.model import HierarchicalModel
 
 _MOST_FOUND = 40
 _MOST_CHILDREN = 1000
@@ -33,73 +32,80 @@ def described(classifier: Classifier, scheme: str, labels: Iterable[str]) -> dic
 class Browser:
     """Labels that only examples or definitions have brought stand beside the edition's."""
 
-    def __init__(self, classifier: Classifier, scheme: str, themes: Sequence[str]) -> None:
+    def __init__(
+        self, classifier: Classifier, unlisted: Unlisted, scheme: str, themes: Sequence[str]
+    ) -> None:
         if scheme not in classifier.schemes:
             raise Rejected("invalid_query", "scheme: there is no such scheme")
-        self._classifier = classifier
+        self._classifier, self._unlisted = classifier, unlisted
         self._scheme = classifier.schemes[scheme]
         self._themes = tuple(themes) if self._scheme.by_theme else ("",)
-        scopes = [
-            Scope(name, theme)
+        self._defined = {
+            each.label: each.title
             for name, task in classifier.tasks.items()
-            for theme in self._themes
-            if task.scheme == scheme
-        ]
-        met = {label for scope in scopes for label in _learned(classifier, scope)}
-        met |= {d.label for scope in scopes for d in classifier.labels.definitions.get(scope, ())}
-        met |= {NONE_OF_THESE} if self._scheme.is_own else set()
-        self._unlisted = [label for label in met if self._scheme.edition.number(label) is None]
+            for theme in (self._themes if task.scheme == scheme else ())
+            for each in classifier.labels.definitions.get(Scope(name, theme), ())
+        }
+        unlisted.add(scheme, [*self._defined, *([NONE_OF_THESE] if self._scheme.is_own else [])])
 
     def children(self, parent: str | None) -> dict[str, Any]:
-        scheme = self._scheme
-        listed = [each for each in scheme.children(parent) if self._is_offered(each)]
-        others = {label for label, above in self._unlisted_parents().items() if above == parent}
-        # H01M10/00 is the main group itself.
-        others -= {*listed, f"{parent}/00"}
-        return self._listing([*listed, *sorted(others, key=_in_reading_order)], parent)
+        return self._listing(self._children(parent), parent)
 
     def search(self, query: str) -> dict[str, Any]:
-        scheme, words = self._scheme, query.casefold().split()
-        titles = self._classifier.labels.titles(scheme.name, self._unlisted)
-        unlisted = (
-            label
-            for label in sorted(self._unlisted, key=_in_reading_order)
-            if all(word in f"{label} {titles.get(label, '')}".casefold() for word in words)
-        )
-        typed = []
+        scheme, typed = self._scheme, []
         with suppress(SymbolError):
             typed.append(scheme.node(query))
         if typed and not scheme.is_own:
-            found = [*typed, *scheme.children(typed[0]), *unlisted]
+            found = [*typed, *self._children(typed[0]), *self._unlisted_with(query)]
         else:
             listed = filter(self._is_offered, search(scheme, query, _MOST_FOUND))
-            found = [*listed, *unlisted][:_MOST_FOUND]
+            found = [*listed, *self._unlisted_with(query)][:_MOST_FOUND]
+            same = [each for each in found if typed and folded(each) == folded(typed[0])]
             # Any text is a label of an own scheme, so a new one comes last.
-            found = [*typed, *found] if {*typed} <= {*found} else [*found, *typed]
+            found = [*same, *found] if same else [*found, *typed]
         return self._listing([*dict.fromkeys(found)])
+
+    def own_labels(self, confirmed: Mapping[str, int]) -> dict[str, Any]:
+        scheme = self._scheme
+        if not isinstance(scheme, OwnScheme):
+            raise Rejected("invalid_query", "task: only an own scheme's labels can be edited")
+        names = {*scheme.labels("full"), *self._unlisted.all(scheme.name)} - {NONE_OF_THESE}
+        labels = [
+            {
+                "label": label,
+                "description": scheme.description(label) or scheme.title(label),
+                "confirmed": confirmed.get(label, 0),
+            }
+            for label in sorted(names, key=_in_reading_order)
+        ]
+        return {"scheme": scheme.name, "separator": scheme.separator, "labels": labels}
+
+    def _children(self, parent: str | None) -> list[str]:
+        scheme, others = self._scheme, self._unlisted.children(self._scheme.name, parent)
+        others = [each for each in others if scheme.edition.number(each) is None]
+        found = *scheme.children(parent), *sorted(others, key=_in_reading_order)
+        return [*filter(self._is_offered, found)]
+
+    def _unlisted_with(self, query: str) -> list[str]:
+        labels = self._unlisted.all(self._scheme.name)
+        for word in query.casefold().split():
+            labels = [e for e in labels if word in f"{e} {self._defined.get(e, '')}".casefold()]
+        return sorted(filter(self._is_offered, labels[:_MOST_CHILDREN]), key=_in_reading_order)
 
     def _is_offered(self, label: str) -> bool:
         return not self._themes or label.startswith(self._themes)
 
-    def _unlisted_parents(self) -> dict[str, str | None]:
-        parents: dict[str, str | None] = {}
-        for label in self._unlisted:
-            place: str | None = label
-            while place and place not in parents:
-                parents[place] = self._scheme.parent(place)
-                place = parents[place]
-        return parents
-
     def _listing(self, labels: Sequence[str], parent: str | None = None) -> dict[str, Any]:
-        scheme, parents, labels = self._scheme, self._unlisted_parents(), labels[:_MOST_CHILDREN]
+        scheme, unlisted, labels = self._scheme, self._unlisted, labels[:_MOST_CHILDREN]
         trail = [*scheme.ancestors(parent), parent] if parent else []
-        inner = {above for label, above in parents.items() if label != f"{above}/00"}
         entries = [
             {
                 "label": label,
                 "symbol": self._symbol(label),
-                "has_children": label in inner or bool(scheme.children(label)),
-                "new": label not in parents and scheme.number(label) is None,
+                "has_children": bool(
+                    scheme.children(label) or unlisted.children(scheme.name, label)
+                ),
+                "new": scheme.number(label) is None and not unlisted.has(scheme.name, label),
             }
             for label in labels
         ]
@@ -115,11 +121,6 @@ class Browser:
             is_group = "group" in scheme.levels and scheme.cut(symbol, "group") == symbol
             return f"{symbol}/00" if is_group else symbol
         return None
-
-
-def _learned(classifier: Classifier, scope: Scope) -> Iterable[str]:
-    model = classifier.models.get(scope)
-    return chain(*model.labels) if isinstance(model, HierarchicalModel) else model.labels
 
 
 def _in_reading_order(label: str) -> str:

@@ -1,4 +1,4 @@
-"""Word the desk's lists: a page of the queue, the latest predictions, and the tasks."""
+"""Word the desk's lists: the latest predictions, the tasks, and a portfolio's inventions."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,40 +7,13 @@ from daemon.engine.admin import explain, status
 from daemon.engine.classifier import Classifier
 from daemon.engine.desk.index import Index
 from daemon.engine.desk.precedents import confirmed_labels
-from daemon.engine.desk.queue import ANY_TASK, Position, Queue, Selection
+from daemon.engine.portfolio.counts import Invention
 from daemon.schemes import OwnScheme
 from daemon.store.journal import Kind
-from daemon.store.rankings import PROBABILITY_STEPS, Scope
+from daemon.store.rankings import Scope
 
 _TITLE_LENGTH = 300
 _NEWEST, _LABELLED = 5, 15
-
-
-def review(
-    classifier: Classifier, queue: Queue, selection: Selection, after: Position | None, limit: int
-) -> dict[str, Any]:
-    page, items = queue.page(selection, after, limit), []
-    for position in page.positions:
-        first = classifier.journal.event(position.seq)
-        history = classifier.history(first.id)
-        # The journal decides, since the index may be behind it.
-        if not (shown := queue.waiting(history).get(selection.task or ANY_TASK)):
-            continue
-        answers = rankings(explain.suggestion(classifier, history.patents[-1])["tasks"])
-        selected = [each["selected"] for scope, each in answers if scope.task == shown.task]
-        items.append(
-            {
-                "id": first.id,
-                "title": title_of(classifier, first.id),
-                "received_at": explain.iso(first.at),
-                "task": shown.task,
-                "selected": [label for labels in selected for label in labels],
-                "probability": shown.certainty / PROBABILITY_STEPS if shown.place else None,
-                "unit": shown.unit,
-            }
-        )
-    cursor = "{}-{}".format(*page.positions[-1]) if page.more else None
-    return {"items": items, "total": page.total, "next": cursor}
 
 
 def recent(classifier: Classifier, index: Index) -> list[dict[str, Any]]:
@@ -63,7 +36,7 @@ def outcomes(classifier: Classifier, patent_id: str) -> list[dict[str, Any]]:
             selected = tasks.current(task, answer["selected"], first.seq)
             rows.append(
                 {
-                    "id": patent_id,
+                    "id": history.id,
                     "title": title,
                     "task": task,
                     "theme": theme,
@@ -93,6 +66,11 @@ def summary(classifier: Classifier) -> dict[str, Any]:
     is_portfolio = all(each["own"] for each in tasks.values())
     found = {"paused": classifier.paused, "portfolio": is_portfolio, "tasks": tasks}
     return status.counts(classifier) | found
+
+
+def invention(classifier: Classifier, found: Invention) -> dict[str, Any]:
+    fields = {key: value for key, value in found._asdict().items() if key != "applicants"}
+    return fields | {"title": title_of(classifier, found.id)}
 
 
 def rankings(tasks: Mapping[str, Any]) -> Iterator[tuple[Scope, dict[str, Any]]]:

@@ -2,7 +2,7 @@
 
 from daemon.arrivals import Arrival
 from daemon.engine.classifier import Classifier
-from daemon.engine.ingest.intake import label_head
+from daemon.engine.ingest.heads import spelled_head
 from daemon.engine.state.history import History
 from daemon.runtime.errors import Rejected
 
@@ -19,6 +19,7 @@ def check(classifier: Classifier, arrival: Arrival, seen: int | None) -> None:
         raise Rejected("erased", "id: this patent was erased, so its text is not kept")
     if label and seen is not None:
         history = classifier.history(label.id)
+        head = spelled_head(classifier.spellings, label)
         # The retry of a label that was taken must not conflict with itself.
-        if seen != revision(history) and not history.repeats(label_head(label)):
+        if seen != revision(history) and not history.repeats(head):
             raise Rejected("conflict", "if_revision: another label has come for this patent since")

@@ -1,172 +1,102 @@
 """The review queue: patents that have no confirmed label and were not routed `auto`.
 
 A patent has a row for each task that waits for its label, and one more, under `ANY_TASK`, for as
-long as none of its tasks has one.
+long as none of its tasks has one. A row starts with the stored ranking, and is ranked again by
+today's model whenever the journal has moved on.
 """
 
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+
+import xxhash
 
 from daemon.engine.classifier import Classifier
+from daemon.engine.desk.rows import ANY_TASK, Rows, Suggested, foremost
+from daemon.engine.ingest import predictor
+from daemon.engine.portfolio.standing import invention_of
 from daemon.engine.state.history import History
-from daemon.engine.state.tasks import THEME_LENGTH
-from daemon.runtime.errors import Rejected
-from daemon.schemes.spelling import SymbolError, normalise_theme
-from daemon.store.rankings import Scope, StoredRanking
 
-ANY_TASK = ""
-_STEP, _AFTER_STEP = "\x1e", "\x1f"
-"""Ends each step of a place. No label holds either character."""
-_CACHED_PLACES = 2**14
-
-Order = Literal["oldest", "newest", "uncertainty"]
-_ORDERS = {
-    "oldest": ("seq", "seq > :seq"),
-    "newest": ("seq DESC", "seq < :seq"),
-    "uncertainty": ("certainty, seq", "(certainty, seq) > (:certainty, :seq)"),
-}
-
-
-class Position(NamedTuple):
-    """Where a patent stands in any order. `seq` is that of its first version."""
-
-    certainty: int
-    seq: int
-
-
-class Selection(NamedTuple):
-    task: str | None = None
-    unit: str | None = None
-    within: str | None = None
-    """A place in the scheme, at or below which the first suggestion lies."""
-    order: Order = "oldest"
-
-
-class Page(NamedTuple):
-    positions: list[Position]
-    total: int
-    more: bool
-
-
-class Suggested(NamedTuple):
-    """What a row shows of one task's ranking. Only `task` is known if it ranked nothing."""
-
-    task: str | None
-    certainty: int = 0
-    place: str | None = None
-    unit: str | None = None
+_COLUMNS = ", ".join(Suggested._fields)
+_VALUES = ", ".join("?" * len(Suggested._fields))
+_CHANGES = f"(ranked, {_COLUMNS}) = (?, {_VALUES})"
 
 
 class Queue:
-    def __init__(self, sql: sqlite3.Connection, classifier: Classifier) -> None:
+    def __init__(self, sql: sqlite3.Connection, classifier: Classifier, state_id: str) -> None:
         self._sql = sql
         self._classifier = classifier
-        self._located = lru_cache(_CACHED_PLACES)(self._locate)
+        self._seed = xxhash.xxh3_64_intdigest(state_id.encode())
+        self.rows = Rows(classifier)
 
     def remove(self, histories: Sequence[History]) -> None:
         tasks = ANY_TASK, *self._classifier.tasks
         keys = [(task, history.patents[0].seq) for history in histories for task in tasks]
         self._sql.executemany("DELETE FROM queue WHERE task = ? AND seq = ?", keys)
 
-    def add(self, histories: Sequence[History]) -> None:
-        rows = [
-            (task, history.patents[0].seq, *suggested)
-            for history in histories
-            for task, suggested in self.waiting(history).items()
-        ]
-        self._sql.executemany("INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?)", rows)
+    def add(self, histories: Sequence[History], relatives: Mapping[str, Sequence[History]]) -> None:
+        rows = []
+        for history in histories:
+            seq, family = history.patents[0].seq, relatives.get(history.id, ())
+            # A patent's place in the random order is fixed, whatever the model thinks of it.
+            draw = xxhash.xxh3_64_intdigest(history.id.encode(), self._seed) >> 16
+            own = seq, history.id, draw, invention_of(history, family), history.patents[-1].seq - 1
+            rows += [(t, *own, *row) for t, row in self.rows.as_stored(history, family).items()]
+        self._sql.executemany(f"INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?, {_VALUES})", rows)
 
-    def waiting(self, history: History) -> dict[str, Suggested]:
-        """Return a patent's rows, by task."""
-        if history.erased:
-            return {}
-        tasks, rankings = self._classifier.tasks, self._rankings(history)
-        labelled = {s for s in rankings if (tasks[s.task].scheme, s.theme) in history.sets}
-        auto = {s for s, ranking in rankings.items() if ranking and ranking.summary.route == "auto"}
-        found = [self._suggested(s, rankings[s]) for s in rankings if s not in labelled | auto]
-        # Of an F-term task's themes, the least certain one is kept.
-        rows = {each.task or "": each for each in sorted(found, key=lambda each: -each.certainty)}
-        if labelled or (history.sets and not rankings):
-            return rows
-        # A task that has yet to learn its first label does not hold back what another routed.
-        if ranked := [each for each in found if each.place]:
-            rows[ANY_TASK] = min(ranked, key=lambda each: (not each.unit, each.certainty))
-        elif not auto:
-            rows[ANY_TASK] = found[0] if found else Suggested(None)
-        return rows
+    def row(self, task: str, seq: int) -> Suggested:
+        query = f"SELECT {_COLUMNS} FROM queue WHERE task = ? AND seq = ?"
+        return Suggested(*self._sql.execute(query, (task, seq)).fetchone())
 
-    def page(self, selection: Selection, after: Position | None, limit: int) -> Page:
-        if selection.task and selection.task not in self._classifier.tasks:
-            tasks = ", ".join(self._classifier.tasks)
-            raise Rejected("invalid_query", f"task: there is no such task; the tasks are {tasks}")
-        order, beyond = _ORDERS[selection.order]
-        rows, found, total = _rows_of(selection), list[Position](), 0
-        query = f"SELECT certainty, seq {rows} AND {beyond if after else 'TRUE'} ORDER BY {order}"
-        values = {"task": selection.task or ANY_TASK, "unit": selection.unit}
-        for place in self._places(selection) if selection.within else [""]:
-            given = values | {"first": place, "end": place[:-1] + _AFTER_STEP}
-            total += self._sql.execute(f"SELECT count(*) {rows}", given).fetchone()[0]
-            more = self._sql.execute(
-                f"{query} LIMIT {limit + 1}", given | (after._asdict() if after else {})
+    def size(self, task: str, most: int = -1) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM queue WHERE task = ? LIMIT ?)"
+        return int(self._sql.execute(query, (task, most)).fetchone()[0])
+
+    def ranked_today(self, task: str) -> int:
+        query = (
+            "SELECT count(*) FROM queue INDEXED BY queue_by_ranked WHERE ranked = ? AND task = ?"
+        )
+        return int(self._sql.execute(query, (self._classifier.seq, task)).fetchone()[0])
+
+    def note_draws(self, task: str, seqs: Sequence[int]) -> None:
+        """Keep what the model makes of these now, to be judged once they have labels."""
+        for name in self._classifier.tasks if seqs else ():
+            self._sql.execute(
+                f"""REPLACE INTO draws SELECT shown, seq, draw, ranked, ?, chances FROM queue
+                WHERE task = ? AND shown = ? AND {among(seqs)}""",
+                (self._classifier.evaluator.learned[name], task, name),
             )
-            found += map(Position._make, more)
-        by_age = None if selection.order == "uncertainty" else lambda each: each.seq
-        found.sort(key=by_age, reverse=selection.order == "newest")
-        return Page(found[:limit], total, len(found) > limit)
 
-    def _rankings(self, history: History) -> dict[Scope, StoredRanking | None]:
-        """Return the newest version's. A task that a rebuild added since has none."""
-        tasks, patent = self._classifier.tasks, history.patents[-1]
-        found: dict[Scope, StoredRanking | None]
-        found = dict.fromkeys(tasks.scopes_to_rank(patent.head["lang"], ()))
-        for ranking in self._classifier.payloads.get(patent.seq).rankings:
-            summary = ranking.summary
-            if summary.task in tasks and tasks[summary.task].scheme == summary.scheme:
-                found[summary.scope] = ranking
-        return found
+    def stalest(self, count: int) -> list[int]:
+        query = "SELECT DISTINCT seq FROM queue WHERE ranked < ? ORDER BY ranked LIMIT ?"
+        return [seq for (seq,) in self._sql.execute(query, (self._classifier.seq, count))]
 
-    def _suggested(self, scope: Scope, ranking: StoredRanking | None) -> Suggested:
-        if not ranking or not ranking.summary.probabilities:
-            return Suggested(scope.task)
-        summary, table = ranking.summary, self._classifier.labels.symbols(scope)
-        first = table.names[ranking.order[summary.served, 0]]
-        place, unit = self._located(scope.task, first)
-        # The unit that was published holds until its table is replaced.
-        table_now = self._classifier.schemes.in_force.units.get(scope.task)
-        if summary.unit and summary.unit.table == table_now:
-            unit = summary.unit.name
-        return Suggested(scope.task, summary.probabilities[0], place, unit)
-
-    def _locate(self, task: str, label: str) -> tuple[str, str | None]:
-        """Return a label's place, which starts with that of each ancestor, and its unit."""
-        scheme = self._classifier.tasks.scheme(task)
-        theme = [label[:THEME_LENGTH]] if scheme.by_theme else []
-        steps = dict.fromkeys([*theme, *scheme.ancestors(label), label])
-        units = self._classifier.schemes.units.get(task)
-        return "".join(step + _STEP for step in steps), units.of(scheme, label) if units else None
-
-    def _places(self, selection: Selection) -> set[str]:
-        tasks = [selection.task] if selection.task else self._classifier.tasks
-        if found := {p for task in tasks for p in self._place_of(task, selection.within or "")}:
-            return found
-        raise Rejected("invalid_query", "class: this is no symbol of the tasks' schemes")
-
-    def _place_of(self, task: str, text: str) -> Iterator[str]:
-        scheme, text = self._classifier.tasks.scheme(task), text.strip()
-        with suppress(SymbolError):
-            is_theme = scheme.by_theme and len(text) == THEME_LENGTH
-            yield self._locate(task, normalise_theme(text) if is_theme else scheme.node(text))[0]
+    def rerank(self, seqs: Sequence[int]) -> None:
+        """Rank patents with today's model. Which tasks they wait for stays as it is."""
+        classifier, waiting = self._classifier, dict[tuple[int, str], dict[str, Suggested]]()
+        tasks = ANY_TASK, *classifier.tasks
+        query = f"""
+            SELECT seq, id, task, {_COLUMNS} FROM queue
+            WHERE task IN ({", ".join("?" * len(tasks))}) AND {among(seqs)}"""
+        for seq, patent_id, task, *columns in self._sql.execute(query, tasks):
+            waiting.setdefault((seq, patent_id), {})[task] = Suggested(*columns)
+        histories = [classifier.history(patent_id) for _, patent_id in waiting]
+        answers = predictor.today(classifier, [predictor.Asked(each) for each in histories])
+        changes = []
+        for ((seq, _), before), history, own in zip(
+            waiting.items(), histories, answers, strict=True
+        ):
+            today = self.rows.of_today(history, own)
+            rows = {task: today.get(task, row) for task, row in before.items() if task}
+            if ANY_TASK in before:
+                rows[ANY_TASK] = foremost(rows.values())
+            changes += [(classifier.seq, *row, task, seq) for task, row in rows.items()]
+        with self._sql:
+            self._sql.execute("BEGIN")
+            self._sql.executemany(
+                f"UPDATE queue SET {_CHANGES} WHERE task = ? AND seq = ?",
+                changes,
+            )
 
 
-def _rows_of(selection: Selection) -> str:
-    """Name the index, as SQLite would rather scan in order than sort the few that match."""
-    rows = "FROM queue WHERE task = :task"
-    if selection.within:
-        rows = rows.replace("queue", "queue INDEXED BY queue_by_place")
-        rows += " AND place >= :first AND place < :end"
-    elif selection.unit:
-        rows = rows.replace("queue", "queue INDEXED BY queue_by_unit")
-    return rows + (" AND unit = :unit" if selection.unit else "")
+def among(seqs: Sequence[int]) -> str:
+    return f"seq IN ({', '.join(map(str, seqs))})"

@@ -1,5 +1,6 @@
 """What the page reads besides the API. These change with the page, so they are not public."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
@@ -13,6 +14,7 @@ from daemon.service.vitals import Vitals
 
 Text = Annotated[str | None, Query(max_length=MAX_ID_LENGTH)]
 Themes = Annotated[tuple[str, ...], Query(alias="theme", max_length=MAX_THEMES)]
+Accepted = Annotated[tuple[str, ...], Query(max_length=MAX_THEMES)]
 
 
 def routes(vitals: Vitals, turns: Turns) -> APIRouter:
@@ -32,12 +34,8 @@ def routes(vitals: Vitals, turns: Turns) -> APIRouter:
         return answer(await turns.read(lambda: engine.desk.overview(task), indexed=True))
 
     @router.get("/patent")
-    async def patent(id: str) -> Response:
-        return answer(await turns.read(lambda: engine.desk.view(id), indexed=True))
-
-    @router.get("/last-event")
-    async def last_event(id: str) -> Response:
-        return answer(await turns.read(lambda: engine.desk.last_seq(id)))
+    async def patent(id: str, task: Text = None, known: Accepted = ()) -> Response:
+        return answer(await turns.read(lambda: engine.desk.view(id, task, known)))
 
     @router.get("/label-events")
     async def label_events(id: str) -> Response:
@@ -47,6 +45,7 @@ def routes(vitals: Vitals, turns: Turns) -> APIRouter:
     async def scheme(
         name: str, themes: Themes = (), parent: Text = None, query: Text = None
     ) -> Response:
-        return answer(await turns.read(lambda: engine.desk.browse(name, themes, parent, query)))
+        browse = partial(engine.desk.browse, name, themes, parent, query)
+        return answer(await turns.read(browse, indexed=True))
 
     return router

@@ -49,3 +49,27 @@ def test_labels_from_examples_stand_beside_the_editions(new_office, tmp_path):
         assert offered("cpc", query="h01m 10/05") == ["H01M10/05", "H01M10/052", "H01M10/058"]
         assert offered("tech") == ["(none)", "Fluids"]
         assert offered("tech", query="pump") == ["Fluids/Pumps", "pump"]
+
+
+def test_every_spelling_opens_the_one_patent(office):
+    early = label("US 8,930,553", PUMP)
+    office.take([early, patent("US8930553B2"), patent("JP3100101U"), patent("JP3100101B2")])
+    with desk_of(office) as desk:
+        (stored,) = ids(desk.find("US 8,930,553"))
+        assert ids(desk.find("8930553")) == [stored]
+        view = desk.view("us 8930553 b1")
+        assert (view["id"], view["arrived"], view["confirmed"]) == (stored, True, {"cpc": [PUMP]})
+        assert ids(desk.find("JP 3100101 U")) == ["JP3100101U"]
+        assert len(desk.find("3100101")) == 2
+
+
+def test_a_symbol_that_a_patent_carries_is_known_at_any_depth(office):
+    office.take([{"id": "a", "title": "車両の衝突防止装置", "labels": {"fi": ["G08G1/16@C"]}}])
+    with desk_of(office) as desk:
+
+        def offered(parent=None, query=None):
+            entries = desk.browse("fi", (), parent, query)["entries"]
+            return [(each["label"], each["new"]) for each in entries]
+
+        assert offered(query="G08G1/16@C") == offered("G08G1/16") == [("G08G1/16@C", False)]
+        assert offered(query="G08G1/16@D") == [("G08G1/16@D", True)]

@@ -19,7 +19,7 @@ def shown(office):
 
 
 def test_kept_up_it_is_the_same_as_made_afresh_after_damage(office):
-    office.take([*corpus(150), patent("waits")])
+    office.take([*corpus(150), {"id": "waits", "title": "A device"}])
     shown(office)
     office.take([label("P3", PUMP), label("P4"), label("P90", IMAGE), *corpus(30, 1, "N")])
     kept_up = shown(office)

@@ -1,4 +1,3 @@
-from daemon.engine.desk import precedents
 from daemon.records.messages import Patent
 from scripts.synthetic import corpus
 from tests.encoder.models import ENGLISH, downloaded
@@ -32,16 +31,23 @@ def test_they_are_the_labelled_patents_as_they_stand(office):
     assert (answer["similar"], answer["similar_reach"]["patents"]) == ([], 61)
 
 
-def test_only_the_latest_are_searched(office, monkeypatch):
-    monkeypatch.setattr(precedents, "REACH", 4)
-    records = [
-        {"id": f"m{n}", "title": f"{TEXT} {n}", "labels": {"cpc": [PUMP]}} for n in range(11)
-    ]
-    for part in (records[:6], records[6:9], records[9:]):
-        office.take(part)
-        answer = found(office)
-    assert sorted(ids(answer["similar"])) == ["m10", "m7", "m8", "m9"]
-    assert answer["similar_reach"] == {"patents": 4, "limit": 4, "by": "words", "indexed": 1}
+def test_they_have_a_label_in_the_scheme_at_hand_and_lie_under_what_is_accepted(new_office):
+    office = new_office("schemes.tech={}", "tasks.tech={scheme: tech, level: full, lang: en}")
+    sets = {"pump": {"cpc": [PUMP]}, "image": {"cpc": [IMAGE]}, "own": {"tech": ["Masts"]}}
+    records = [{"id": key, "title": f"{TEXT} {key}", "labels": own} for key, own in sets.items()]
+    office.take([*records, {"id": "asked", "title": TEXT}])
+    with desk_of(office) as desk:
+        assert {*ids(desk.view("asked")["similar"])} == {*sets}
+        assert ids(desk.precedents_of("asked", "tech")["similar"]) == ["own"]
+        assert {*ids(desk.view("asked", "cpc")["similar"])} == {"pump", "image"}
+        assert ids(desk.view("asked", None, ["cpc:G06T"])["similar"]) == ["image"]
+
+
+def test_a_family_is_listed_once(office):
+    family = [{"id": f"m{n}", "title": TEXT, "family": "7"} for n in range(4)]
+    records = [*family, {"id": "other", "title": "a mooring mast"}]
+    office.take([each | {"labels": {"cpc": [PUMP]}} for each in records])
+    assert [each[0] for each in ids(found(office)["similar"])] == ["m", "o"]
 
 
 def test_with_an_encoder_they_need_no_word_in_common(new_office):
