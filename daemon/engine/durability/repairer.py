@@ -8,8 +8,8 @@ from typing import Any
 from daemon.engine.durability import owed
 from daemon.engine.durability.checkpoints import checkpoints
 from daemon.engine.durability.open_state import OpenState
-from daemon.engine.durability.repair_process import RepairProcess
 from daemon.engine.durability.rebuild import retrain, switch
+from daemon.engine.durability.repair_process import RepairProcess
 from daemon.engine.durability.scrubbing import scrub_snapshots
 from daemon.runtime.errors import PatentdError
 from daemon.store.epoch import Epoch, Repair
