@@ -51,7 +51,6 @@ class Classifier(Corpus):
         self.spellings = Spellings(store.database, self.schemes)
         self.unit_tables = UnitTables(self.tasks, store.editions)
         self.evaluator = Evaluator(self.tasks, self.labels, self.payloads, self.unit_tables)
-        self.evaluator.finish = self.finish
         self._folder = Path(tempfile.mkdtemp(prefix="model-", dir=store.scratch))
         self.models = ModelCache(self.tasks, self.labels.parents, self._folder, self._define)
         self.neighbours = Neighbours(self._folder, partial(places, self.schemes))

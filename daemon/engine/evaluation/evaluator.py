@@ -76,7 +76,6 @@ class Evaluator:
         self, tasks: Tasks, labels: Labels, payloads: PayloadCache, unit_tables: UnitTables
     ) -> None:
         self._tasks = tasks
-        self.finish: Callable[[], None] = lambda: None
         self._labels = labels
         self._payloads = payloads
         self._cases = Cases(tasks, labels)
@@ -149,7 +148,6 @@ class Evaluator:
             self.counts["awaiting_patents"] += gained
 
     def measure(self, on_scored: Callable[[Scored], None] | None = None) -> None:
-        self.finish()
         self.levels.measure()
         unmeasured, self._unmeasured = self._unmeasured, defaultdict(list)
         for task, changes in unmeasured.items():
