@@ -120,7 +120,7 @@ class Engine(OpenState):
         """Do a slice of the background work, and return whether more waits."""
         with self.lock:
             self.repairer.step()
-            return bool(self.desk.keep_up())
+            return bool(self.desk.keep_up()) | self.desk.rerank()
 
     # Input
 
