@@ -23,6 +23,7 @@ PART = "neighbours"
 """A snapshot that has no part of this name is from before the index."""
 _STANDS, _HAS_TEXT, _HAS_VECTOR = 1, 2, 4
 _VOTERS, _COMPARED = 64, 128
+_QUICK_VOTERS, _QUICK_COMPARED = 30, 40
 _NOTHING: Ids = np.zeros(0, np.uint32)
 
 
@@ -127,11 +128,17 @@ class Neighbours:
         without: int,
         asked: Sequence[tuple[str, Sequence[str]]],
         by_vector: int = 40,
+        *,
+        quick: bool = False,
     ) -> list[tuple[Voters, Voters | None]]:
-        """Return the voters by terms and by vector, for each scheme and the symbols within it."""
+        """Return the voters by terms and by vector, for each scheme and the symbols within it.
+
+        A `quick` search by terms compares fewer patents, and is enough to find a subclass.
+        """
         terms, vector = _strongest(example.terms, example.lang), example.vector
-        search = partial(self._by_terms, terms, example.lang, _STANDS)
-        first = self._voters(search, without, asked, _VOTERS)
+        count, compared = (_QUICK_VOTERS, _QUICK_COMPARED) if quick else (_VOTERS, _COMPARED)
+        search = partial(self._by_terms, terms, example.lang, _STANDS, compared)
+        first = self._voters(search, without, asked, count)
         if vector is None or not self.has_vectors:
             return [(each, None) for each in first]
         search = partial(self._by_vector, vector)
@@ -146,7 +153,7 @@ class Neighbours:
             found = self._by_vector(example.vector, tags)
         else:
             terms = _strongest(example.terms, example.lang)
-            found = self._by_terms(terms, example.lang, _HAS_TEXT, tags)
+            found = self._by_terms(terms, example.lang, _HAS_TEXT, _COMPARED, tags)
         heads = found.words[found.starts[:-1, None] + np.arange(postings.LANGUAGE)]
         entries = zip(found.cosines.tolist(), heads.view(np.int64).tolist(), strict=True)
         others = ((cosine, seq) for cosine, (key, seq) in entries if cosine > 0 and key != without)
@@ -233,14 +240,14 @@ class Neighbours:
             if not within:
                 shared = shared or search(_NOTHING)
                 found = postings.voters(*shared, *choice)
-            if within or (shared and len(found[0]) < count and len(shared.cosines) >= _COMPARED):
+            if within or (shared and len(found[0]) < count < len(shared.cosines)):
                 found = postings.voters(*search(_tags(scheme, within)), *choice)
             answers[scheme, *within] = Voters(*found, self._names[scheme])
         return [answers.get((scheme, *within), NO_VOTERS) for scheme, within in asked]
 
-    def _by_terms(self, terms: Ids, lang: str, flag: int, tags: Ids) -> _Found:
+    def _by_terms(self, terms: Ids, lang: str, flag: int, count: int, tags: Ids) -> _Found:
         index, flags = (self._terms.files, self._terms.tail), self._flags[: self._rows]
-        rows = postings.candidates(*index, flags, flag, terms, tags, _COMPARED)
+        rows = postings.candidates(*index, flags, flag, terms, tags, count)
         words, starts = postings.records(*index, rows)
         return _Found(words, starts, postings.cosines(words, starts, terms, hashed(lang)))
 

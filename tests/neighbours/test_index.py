@@ -103,6 +103,9 @@ def test_voters_are_the_nearest_of_an_exact_search(new):
     exact = sorted((len(patents[0] & words) / 20 for words in patents[1:]), reverse=True)
     assert voters.cosines == pytest.approx(exact[:64], abs=0.005)
     assert [len(patents[0] & patents[int(own[0][1:])]) / 20 for own in named(voters)] == exact[:64]
+    asked = Example(text(*patents[0]), None, "en"), NOBODY, [("cpc", ())]
+    [(fewer, _)] = index.voters(*asked, quick=True)
+    assert fewer.cosines == pytest.approx(exact[:30], abs=0.005)
 
 
 def test_the_nearest_vectors_are_those_of_an_exact_search(new):
