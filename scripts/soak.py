@@ -1,7 +1,8 @@
 """Kill the daemon at seeded moments while input flows; nothing may be lost or doubled.
 
-Learning is paused across half of the kills. The later half of the run adds erasures and retention.
-They move the start of `verify` to a base snapshot, so it also runs once before them.
+Corrections keep repairs going. Learning is paused across half of the kills. The later half of the
+run adds erasures and retention. They move the start of `verify` to a base snapshot, so it also
+runs once before them.
 """
 
 import argparse
@@ -78,7 +79,9 @@ def _rounds(records: Sequence[Record]) -> Iterator[list[Record]]:
     renamed = (each | {"id": f"R{n}"} for n, each in enumerate(itertools.cycle(records)))
     patents = itertools.chain([_EXPIRING], renamed)
     for number in itertools.count():
-        yield [*itertools.islice(patents, _ROUND), _withdrawn(number)]
+        *earlier, last = itertools.islice(patents, _ROUND)
+        correction = {"id": last["id"], "labels": earlier[-1]["labels"]}
+        yield [*earlier, last, correction, _withdrawn(number)]
 
 
 def _feed(
@@ -92,7 +95,9 @@ def _feed(
                 break
             for record in records:
                 key = record["id"].encode()
-                producer.send(topics.names["patents"], orjson.dumps(record | {"labels": None}), key)
+                if record.keys() - {"id", "labels"}:
+                    patent = orjson.dumps(record | {"labels": None})
+                    producer.send(topics.names["patents"], patent, key)
                 if "labels" in record:
                     label = {"id": record["id"], "labels": record["labels"]}
                     producer.send(topics.names["labels"], orjson.dumps(label), key)

@@ -26,7 +26,7 @@ def change_a_byte(folder, old, new):
 DAMAGE = {
     "text": (lambda at: change_a_byte(at, b"xylophonic", b"xylophonik"), "event 1"),
     "not UTF-8": (lambda at: change_a_byte(at, b"xylophonic", b"xylophoni\xff"), "event 1"),
-    "source": (lambda at: change_a_byte(at, b"unit-12", b"unit-13"), "event 2"),
+    "source": (lambda at: change_a_byte(at, b':"unit-12"', b':"unit-13"'), "event 2"),
     "not JSON": (lambda at: change_a_byte(at, b'unit-12"', b"unit-12'"), "event 2"),
     "time": (lambda at: change(at, "UPDATE journal SET at = at + 1 WHERE seq = 3"), "event 3"),
     "terms": (lambda at: change(at, "UPDATE journal SET terms = NULL WHERE seq = 5"), "event 5"),

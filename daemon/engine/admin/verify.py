@@ -10,6 +10,7 @@ from daemon.runtime.errors import PatentdError
 from daemon.store.epoch import MODEL_VERSION
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
+from daemon.store.snapshots import BaseLost
 
 
 class Comparison(NamedTuple):
@@ -28,14 +29,21 @@ def compare_with_replay(
     store: Store, status: Mapping[str, Any], progress: Progress | None = None
 ) -> Comparison:
     """A model that an earlier release began, and its routers, may differ from today's replay."""
-    epoch = store.metadata.current_epoch()
-    expected = replayed_outcome(store, status["seq"], progress)
-    model_compared = epoch.model_version == MODEL_VERSION
+    model_compared = store.metadata.current_epoch().model_version == MODEL_VERSION
+    try:
+        expected = replayed_outcome(store, status["seq"], progress)
+    except BaseLost:
+        _require_not_overtaken(store, status["seq"])
+        raise
     if not model_compared:
         del expected["model_digest"], expected["routing"]
     found = {**status, "routing": {name: each["routing"] for name, each in status["tasks"].items()}}
-    differing = [name for name, value in expected.items() if found.get(name) != value]
-    later = store.journal.events(status["seq"], store.journal.head())
-    if differing and any(each.kind in (Kind.REPAIR, Kind.REBUILD, Kind.ERASE) for each in later):
-        raise PatentdError("a repair, a rebuild or an erasure overtook the check; run it again")
+    if differing := [name for name, value in expected.items() if found.get(name) != value]:
+        _require_not_overtaken(store, status["seq"])
     return Comparison(differing, model_compared)
+
+
+def _require_not_overtaken(store: Store, seq: int) -> None:
+    later = store.journal.events(seq, store.journal.head())
+    if any(each.kind in (Kind.REPAIR, Kind.REBUILD, Kind.ERASE) for each in later):
+        raise PatentdError("a repair, a rebuild or an erasure overtook the check; run it again")

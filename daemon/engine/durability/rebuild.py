@@ -21,7 +21,7 @@ from daemon.engine.durability.scrubbing import scrub_snapshots
 from daemon.engine.durability.settings_fit import lasting_promotions
 from daemon.engine.durability.snapshotter import write_snapshot
 from daemon.runtime.errors import PatentdError, StateError
-from daemon.store.epoch import Epoch
+from daemon.store.epoch import MODEL_VERSION, Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Kind
 from daemon.store.parts import CorruptSnapshot
@@ -156,6 +156,9 @@ def _note_switch(store: Store, classifier: Classifier, snapshot: Snapshot, kind:
     metadata, epoch = store.metadata, classifier.epoch
     if not _goes_on(store, epoch):
         metadata.earliest_start = 0
+    if metadata.earliest_start:
+        # Every replay starts at the base from now on, and this release made that.
+        epoch.model_version = MODEL_VERSION
     if epoch.encoder != metadata.current_epoch().encoder:
         store.vectors.keep_only(epoch.encoder.digest if epoch.encoder else None)
     old = Settings.model_validate(metadata.current_settings())

@@ -3,6 +3,8 @@
 import base64
 from contextlib import closing
 
+import numpy as np
+
 from daemon.engine.durability.recovery import loaded
 from daemon.records.messages import parse_patent
 from daemon.store.folder import Store
@@ -33,14 +35,13 @@ def snapshots_that_know(office, word):
         for snapshot in reversed(store.snapshots.newest_first()):
             with closing(loaded(store, store.metadata.current_epoch(), snapshot)) as classifier:
                 asked = parse_patent({"id": "new", "lang": "en", "title": word}).patent
-                unknown = parse_patent({"id": "new", "lang": "en", "title": f"{word} zzyzx"}).patent
-                example, pair = (
-                    classifier.preview(each, classifier.terms_of(each), None)
-                    for each in (asked, unknown)
-                )
+                terms = classifier.terms_of(asked)
+                example = classifier.preview(asked, terms, None)
                 if classifier.neighbours.voters(example, 0, [("cpc", ())])[0][0].cosines.size:
                     indexed.append(snapshot.seq)
-                if len(set(pair.terms.values.tolist())) > 1:
+                if any(
+                    np.isin(terms.ids, each).any() for each in classifier.idf["en"].state().values()
+                ):
                     counted.append(snapshot.seq)
     return indexed, counted
 

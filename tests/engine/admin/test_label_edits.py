@@ -84,8 +84,12 @@ def test_a_deleted_name_can_be_added_again_without_its_old_examples(office):
     edit(office, "delete", "Vision")
     edit(office, "add", "Vision")
     office.take([patent("x", PUMP), label("x", "Vision", scheme="tech")])
-    exported = [row for row in office("export").lines if "Vision" in str(row.get("labels"))]
-    assert [row["id"] for row in exported] == ["x"]
+    with opened(office) as engine:
+        ids = [*(each["id"] for each in records()), "x"]
+        bearing = [
+            each for each in ids if "Vision" in engine.classifier.history(each).symbols("tech")
+        ]
+    assert bearing == ["x"]
 
 
 def test_in_a_large_state_the_old_name_goes_at_once_and_the_weights_follow(office, monkeypatch):
