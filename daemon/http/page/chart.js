@@ -37,7 +37,7 @@ class Figure extends Component {
     const { color, fontFamily } = getComputedStyle(this.base);
     Object.assign(Chart.defaults, { color, borderColor: "#8882", animation: false, maintainAspectRatio: false });
     Chart.defaults.font.family = fontFamily;
-    const heading = { display: true, text: title, align: "start", font: { size: 14 }, padding: { top: 2, bottom: 10 } };
+    const heading = { display: true, text: title, align: "start", font: { size: 14 }, padding: { top: 2, bottom: 6 } };
     this.#chart?.destroy();
     this.#chart = new Chart(this.base.querySelector("canvas"), {
       type, data, plugins: [paper],

@@ -3,6 +3,7 @@
 import { answer, answerOf } from "./answers.js";
 import { ask } from "./api.js";
 import { isUnseen, lastWrite } from "./confirming.js";
+import { patentUrl } from "./format.js";
 import { LabelSet, tasksToShow } from "./label-set.js";
 import { changeSince } from "./patent.js";
 import { chosenTask, NONE_OF_THESE, ownLabelNames } from "./tasks.js";
@@ -66,6 +67,11 @@ export function openDraft(id) {
   const latest = answerOf(JSON.stringify(["patent", query, lastWrite(id)]),
     (signal) => ask("page/patent", { query, signal }), (view) => events.value?.last_seq > view.last_seq);
   if (!latest.value) return { latest };
+  if (latest.value.id !== id) {
+    // The address has another spelling of its number.
+    location.replace(patentUrl(latest.value.id));
+    return { latest: {} };
+  }
   if (!drafts.has(id) || (!isEdited(id) && drafts.get(id).write !== lastWrite(id))) drafts.set(id, new Draft(latest.value));
   drafts.get(id).follow(latest.value);
   return { latest, draft: drafts.get(id) };

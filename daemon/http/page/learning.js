@@ -36,7 +36,7 @@ const curveChart = (title, measure, points, served) => chart({
   },
   options: {
     interaction: { mode: "index", intersect: false },
-    scales: { x: { type: "linear", bounds: "data", ticks: { precision: 0 }, title: { display: true, text: "labelled patents" } } },
+    scales: { x: { type: "linear", min: 0, max: points.at(-1).cases, ticks: { precision: 0, maxRotation: 0 }, title: { display: true, text: "labelled patents" } } },
     plugins: { legend: { position: "bottom", labels: { boxWidth: 12, boxHeight: 2 } } },
   },
 });

@@ -61,6 +61,6 @@ export function patentPane(draft) {
       html("details", { open: !patent.abstract && !at }, html("summary", {}, name), marked("p", patent[key], { class: "text" }))),
     relatives(view, label),
     outcomeTables(view, (pointed) => (draft.hovered = pointed)),
-    view.patent && precedents(ranked, label, draft.sets.map((set) => set.within).filter(Boolean)),
+    view.patent && precedents(ranked, label),
     history(view));
 }

@@ -3,7 +3,7 @@
 import { answer, whenAnswered } from "./answers.js";
 import { address } from "./api.js";
 import { chart, COLOURS } from "./chart.js";
-import { actions, aside, button, choice, html, link, note, symbol, table, warning } from "./dom.js";
+import { actions, aside, button, choice, html, link, note, symbol, table } from "./dom.js";
 import { download } from "./download.js";
 import { count, counted, patentUrl } from "./format.js";
 import { firstSteps, isEmpty } from "./help.js";
@@ -42,10 +42,10 @@ function bars({ title, by, keys, rows, labels, colourOf }) {
   const open = (_, [bar]) => bar &&
     location.assign(patentsUrl({ label: datasets[bar.datasetIndex].label, status: datasets[bar.datasetIndex].status, [column]: keys[bar.index] }));
   const names = { stacked: true, grid: { display: false }, ticks: { autoSkip: upright, callback: (at) => shortened(nameOf(keys[at])) } };
-  const amounts = { stacked: true, ticks: { precision: 0 }, title: { display: true, text: "inventions: confirmed in full colour, suggested pale" } };
+  const amounts = { stacked: true, ticks: { precision: 0 }, title: { display: true, text: "inventions" } };
   return shown.length > 0 && chart({
     title,
-    height: upright ? 380 : Math.max(190, 130 + 21 * keys.length),
+    height: upright ? 380 : Math.max(190, 140 + 20 * keys.length),
     type: "bar",
     data: { labels: keys.map(nameOf), datasets },
     options: {
@@ -54,6 +54,7 @@ function bars({ title, by, keys, rows, labels, colourOf }) {
       onClick: open,
       onHover: (event, [bar]) => (event.native.target.style.cursor = bar ? "pointer" : ""),
       plugins: {
+        subtitle: { display: true, text: "Confirmed in full colour, suggested pale", align: "start", padding: { bottom: 10 } },
         legend: { position: "bottom", onClick: null, labels: { boxWidth: 12, filter: (item) => item.datasetIndex % 2 === 0 } },
         tooltip: { callbacks: { label: ({ dataset, raw }) => `${dataset.label}: ${count(raw)} ${dataset.status}` } },
       },
@@ -84,9 +85,10 @@ function charts(portfolio) {
   const applicants = [...sizes.keys()].sort((a, b) => sizes.get(b) - sizes.get(a)).slice(0, MOST_BARS);
   const subject = chosen || "Labels";
   return [
-    indexing(portfolio.indexed), portfolio.ranked < 1 && warning("Today's model is still ranking the patents, so the suggestions may change."),
+    indexing(portfolio.indexed),
     actions(choice("Show", [["", all.length > largest.length ? `The ${largest.length} largest labels` : "All labels"], ...all], chosen, (label) => visit.set("chart", label)),
-      note(`${counted(portfolio.inventions, "invention")}. A family counts once, under each of its labels. Click a bar for its patents.`)),
+      note(`${counted(portfolio.inventions, "invention")}. A family counts once, under each of its labels. Click a bar for its patents. `,
+        portfolio.ranked < 1 && html("span", { class: "chip missed" }, "still ranking by today's model"))),
     html("div", { class: "charts" },
       bars({ title: `${subject} by year`, by: "Year", keys: yearsOf(years), rows: years, labels, colourOf }),
       bars({ title: `${subject} by applicant`, by: "Applicant", keys: applicants, rows: portfolio.applicants, labels, colourOf }) ||

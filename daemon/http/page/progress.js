@@ -5,6 +5,8 @@ import { aside, html, link, note, table } from "./dom.js";
 import { count } from "./format.js";
 import { NONE_OF_THESE } from "./tasks.js";
 
+const MOST_ROWS = 100;
+
 const progressOf = (task) => answer("v1/progress", { task, wait: "false" });
 
 const points = (share) => Math.round(100 * share);
@@ -26,8 +28,9 @@ function totals(progress) {
   const estimated = ({ total }, less) => (progress.sampled > 0 || !progress.waiting
     ? [count(Math.round(total.estimate - less)), " ", aside(`(${countRange(total, less)})`)] : "–");
   const labels = progress.labels.filter(({ label }) => label !== NONE_OF_THESE);
-  return labels.length > 0 && table({ id: "totals", class: "figures" }, ["Label", "Confirmed", "In all, estimated", "Still unfound"],
-    labels.map((each) => [each.label, count(each.confirmed), estimated(each, 0), estimated(each, each.confirmed)]));
+  return labels.length > 0 && [table({ id: "totals", class: "figures" }, ["Label", "Confirmed", "In all, estimated", "Still unfound"],
+    labels.slice(0, MOST_ROWS).map((each) => [each.label, count(each.confirmed), estimated(each, 0), estimated(each, each.confirmed)])),
+  labels.length > MOST_ROWS && note(`These are the largest ${MOST_ROWS} of ${count(labels.length)} labels.`)];
 }
 
 function advice(progress) {

@@ -1,7 +1,7 @@
 // Search the patents by words, and label several at once.
 
-import { answerOf, refresh, whenAnswered } from "./answers.js";
-import { address, ask } from "./api.js";
+import { answer, whenAnswered } from "./answers.js";
+import { address } from "./api.js";
 import { confirm, inTurn, isWriting, lastWrite } from "./confirming.js";
 import { actions, aside, button, field, form, html, link, note, symbol } from "./dom.js";
 import { examiner } from "./examiner.js";
@@ -13,11 +13,10 @@ import { afterDrawing, state } from "./state.js";
 import { NONE_OF_THESE, someTask, taskChoice, taskOf } from "./tasks.js";
 import { undoButton, undoLast } from "./undoing.js";
 
-const PAGE = 50;
-const MOST_LISTED = 500;
+const PAGE = 100;
 
-/** The question on show, how many hits it lists, and the ids that are ticked. */
-let [question, limit, ticked] = ["", PAGE, new Set()];
+/** The question on show, and the ids that are ticked. */
+let [question, ticked] = ["", new Set()];
 
 export const searchUrl = (words) => address("#/search", { words });
 
@@ -49,16 +48,12 @@ const hitRow = (hit) => html("li", { key: hit.id },
     hit.labels.length > 0 && html("span", { class: "chips" }, hit.labels.map((label) => html("span", { class: "chip hit" }, label)),
       hit.status === "family" && aside("from a relative"))));
 
-function hitList(found, task) {
-  const { items, total, searched } = found.value;
+function hitList(found, task, query) {
+  const { items, total, searched, next } = found.value;
   const chosen = items.filter(({ id }) => ticked.has(id));
   const isBehind = items.some(({ id }) => lastWrite(id) > found.writes);
-  const showMore = () => {
-    limit = Math.min(MOST_LISTED, 2 * limit);
-    return refresh(found);
-  };
   return [
-    searched < 1 && note(`Only the newest ${Math.floor(100 * searched)}% of the patents were searched.`),
+    searched < 1 && note(`The newest ${Math.floor(100 * searched)}% of the patents have been searched.`),
     !items.length ? note("No patent has all of these words.") : html("div", { class: "actions ticking" },
       html("label", {}, html("input", {
         type: "checkbox", checked: chosen.length === items.length, onchange: (event) => tick(items, event.target.checked),
@@ -67,24 +62,26 @@ function hitList(found, task) {
         { disabled: !chosen.length || isWriting() || isBehind || Boolean(state.summary.read_only) })),
     state.summary.read_only && note(`You cannot label: ${state.summary.read_only}.`),
     html("ol", { class: "hits" }, items.map(hitRow)),
-    items.length < total && (limit < MOST_LISTED ? actions(button("Show more", showMore)) : note("Add a word to see the others.")),
+    next && link(address("#/search", { ...query, cursor: next }), "Further hits →"),
   ];
 }
 
-export function searchView({ query: { words = "", waiting = "" } }) {
+export function searchView({ query }) {
+  const { words = "", waiting = "", cursor } = query;
   if (isEmpty()) return firstSteps("Search", "Here you will find them by words, and label several at once.");
   const task = someTask();
-  if (question !== (question = address("page/search", { words, waiting, task }))) [limit, ticked] = [PAGE, new Set()];
+  const asked = { words, waiting, cursor, task, limit: PAGE };
+  if (question !== (question = JSON.stringify(asked))) ticked = new Set();
   if (!words && !document.querySelector("#search")) afterDrawing(() => document.querySelector("#search input").focus());
-  const found = words && answerOf(question, (signal) => ask("page/search", { query: { words, waiting, task, limit }, signal }));
-  return html("div", { id: "search", class: "sheet narrow" }, html("h2", {}, "Search"),
+  const found = words && answer("page/search", asked);
+  return html("div", { id: "search", key: cursor, class: "sheet narrow" }, html("h2", {}, "Search"),
     form({ key: `${words} ${waiting}` }, (values) => location.assign(address("#/search", values)), actions(
       field("Words", html("input", { name: "words", type: "search", defaultValue: words, required: true, maxlength: 256, placeholder: 'cooling "battery pack"' })),
       taskChoice(), html("button", {}, "Search"),
       html("label", {}, html("input", {
         type: "checkbox", name: "waiting", value: "true", defaultChecked: Boolean(waiting), onchange: (event) => words && event.target.form.requestSubmit(),
       }), " Only those with no label"))),
-    found ? whenAnswered(found, () => hitList(found, task), "Searching…")
+    found ? whenAnswered(found, () => hitList(found, task, query), "Searching…")
       : note("Find a label's first examples by their words. Then tick those that fit, and label them all at once."));
 }
 
