@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from learners.arrays import Floats, Ints
 from learners.example import NO_CANDIDATES, Candidates, Example, Update, UpdateKind
 from learners.kernels.batch import NO_UPDATE, STEP, Batch, Lists, Scores, Texts
-from learners.kernels.candidates import missing_from
 from learners.labels import Labels
 from learners.state import Stateful
 
@@ -104,18 +103,6 @@ class Learner(Stateful, ABC):
 
     def reads(self, example: Example) -> bool:
         return getattr(example, self.view) is not None
-
-    def including(self, example: Example, candidates: Candidates, labels: Ints) -> Candidates:
-        """Return the candidates, with any of these distinct labels that they lack."""
-        if len(candidates.labels) == self.labels.count:
-            return candidates
-        missing = missing_from(candidates.labels, labels, self.labels.count)
-        if not len(missing):
-            return candidates
-        return Candidates(
-            np.concatenate([candidates.labels, missing]),
-            np.concatenate([candidates.scores, self.score_candidates(example, missing)]),
-        )
 
 
 class BatchLearner(Learner):

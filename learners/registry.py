@@ -3,7 +3,6 @@
 A learner's place in it is its slot in stored rankings and measures, so add only at the end.
 """
 
-from learners.ensemble.ensemble import EnsembleLearner
 from learners.learner import Learner
 from learners.linear.arow import AROWLearner
 from learners.linear.mtc import MTCLearner
@@ -12,17 +11,19 @@ from learners.linear.passive_aggressive import PassiveAggressiveLearner
 from learners.linear.winnow import WinnowLearner
 from learners.semantic import SemanticLearner
 
-_LEARNERS: list[type[Learner]] = [
+ENSEMBLE = "ensemble"
+"""The ranker, which combines the learners. It is served and measured as one of them."""
+
+_SLOTS: list[type[Learner] | None] = [
     WinnowLearner,
     MTCLearner,
     NaiveBayesLearner,
     PassiveAggressiveLearner,
     AROWLearner,
-    EnsembleLearner,
+    None,  # the ensemble
     SemanticLearner,
 ]
 
-ENSEMBLE = "ensemble"
-REGISTRY = {learner.name: learner for learner in _LEARNERS}
-LEARNERS = tuple(REGISTRY)
+REGISTRY = {learner.name: learner for learner in _SLOTS if learner}
+LEARNERS = tuple(learner.name if learner else ENSEMBLE for learner in _SLOTS)
 SLOTS = {name: slot for slot, name in enumerate(LEARNERS)}

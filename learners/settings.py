@@ -4,36 +4,16 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, create_model, model_validator
 
-from learners.ensemble.ensemble import EnsembleSettings
 from learners.learner import Settings
 from learners.linear.arow import AROWSettings
-from learners.linear.mtc import MTCSettings
-from learners.linear.naive_bayes import NaiveBayesSettings
-from learners.linear.passive_aggressive import PassiveAggressiveSettings
-from learners.linear.winnow import WinnowSettings
 from learners.registry import LEARNERS, REGISTRY
 from learners.semantic import SemanticSettings
-
-__all__ = [
-    "AROWSettings",
-    "EnsembleSettings",
-    "FeatureSettings",
-    "LearnerName",
-    "MTCSettings",
-    "ModelSettings",
-    "NaiveBayesSettings",
-    "PassiveAggressiveSettings",
-    "SelectionSettings",
-    "SemanticSettings",
-    "WinnowSettings",
-]
 
 if TYPE_CHECKING:
     LearnerName = str
 
     class _LearnerSections(Settings):
         arow: AROWSettings = AROWSettings()
-        ensemble: EnsembleSettings = EnsembleSettings()
         semantic: SemanticSettings = SemanticSettings()
 
 else:
@@ -73,6 +53,15 @@ class FeatureSettings(Settings):
         return self
 
 
+class EnsembleSettings(Settings):
+    neighbours: int = Field(
+        default=30, ge=0, le=200, description="How many similar patents vote; 0 turns them off."
+    )
+    learning_rate: float = Field(
+        default=0.005, gt=0, le=1, description="Step size of the network that combines the scores."
+    )
+
+
 class ModelSettings(_LearnerSections):
     """Everything that shapes what is learned. Each learner has its settings under its name."""
 
@@ -81,6 +70,7 @@ class ModelSettings(_LearnerSections):
         min_length=1,
         description="The learners that run side by side.",
     )
+    ensemble: EnsembleSettings = EnsembleSettings()
 
     @model_validator(mode="after")
     def _learners_make_sense(self) -> Self:

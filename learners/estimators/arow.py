@@ -1,7 +1,8 @@
 """AROW for River."""
 
 from learners.estimators.base import Estimator
-from learners.settings import AROWSettings, SelectionSettings
+from learners.linear.arow import AROWSettings
+from learners.settings import SelectionSettings
 
 _DEFAULTS = AROWSettings()
 

@@ -11,6 +11,7 @@ from learners.example import Example, TermVector
 from learners.learner import Settings
 from learners.model import Model
 from learners.settings import LearnerName, ModelSettings, SelectionSettings
+from learners.steps import Lesson, Question
 
 _DEFAULT_SELECTION = SelectionSettings()
 
@@ -31,21 +32,21 @@ class Estimator(base.MultiLabelClassifier):
     ) -> None:
         settings = ModelSettings.model_validate({"learners": (*members, served), served: own})
         self.selection = selection
-        self._model = Model(settings)
+        self._model = Model(settings, rehearses=False)
         self._row = settings.learners.index(served)
         # The model names each label by its place in this list, since River's need not be strings.
         self._labels: list[Hashable] = []
         self._names: dict[Hashable, str] = {}
 
     def learn_one(self, x: Mapping[Any, float], y: Mapping[Any, bool]) -> None:
-        terms = self._terms(x)
+        example, new = self._example(x), sorted(y.keys() - self._names.keys(), key=repr)
         # Ties go to the earlier label, which must not depend on the dict's order.
-        for label in sorted(y.keys() - self._names.keys(), key=repr):
+        for label in new:
             self._names[label] = str(len(self._labels))
             self._labels.append(label)
-            self._model.define(self._names[label], None)
+        self._model.offer([self._names[label] for label in new])
         true = sorted(self._names[label] for label, is_true in y.items() if is_true)
-        self._model.learn(Example(terms), true, key=_key(terms, true))
+        self._learn(Lesson(example, true, _key(example.terms, true)))
 
     def rank_one(self, x: Mapping[Any, float]) -> list[Any]:
         """Return the best labels, best first."""
@@ -61,13 +62,17 @@ class Estimator(base.MultiLabelClassifier):
         ranked, selected = self._rank(x)
         return dict.fromkeys(self._labels, False) | dict.fromkeys(list(ranked)[:selected], True)
 
-    def _terms(self, x: Mapping[Any, float]) -> TermVector:
-        return vector_of(x)
+    def _example(self, x: Mapping[Any, float]) -> Example:
+        return Example(vector_of(x))
+
+    def _learn(self, lesson: Lesson) -> None:
+        self._model.run([lesson])
 
     def _rank(self, x: Mapping[Any, float]) -> tuple[dict[Hashable, float], int]:
         """Return the probabilities, best label first, and how many are selected."""
         selection = self.selection or _DEFAULT_SELECTION
-        rankings, row = self._model.rank(Example(self._terms(x)), selection), self._row
+        (answer,) = self._model.run([Question(self._example(x), selection)])
+        rankings, row = answer.levels[0], self._row
         labels = (self._labels[at] for at in rankings.order[row].tolist())
         ranked = dict(zip(labels, rankings.probability[row].tolist(), strict=True))
         return ranked, rankings.selected[row]

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from learners.estimators.base import Estimator
-from learners.example import TermVector
+from learners.estimators.similar import SimilarExamples
+from learners.estimators.vectors import vector_of
+from learners.example import Example, TermVector
 from learners.settings import EnsembleSettings, LearnerName, ModelSettings, SelectionSettings
+from learners.steps import Lesson
 
 _DEFAULTS = EnsembleSettings()
 _MEMBERS = tuple(name for name in ModelSettings().learners if name != "ensemble")
@@ -52,8 +55,15 @@ class Ensemble(Estimator):
         self.learning_rate = learning_rate
         own = EnsembleSettings(neighbours=neighbours, learning_rate=learning_rate)
         super().__init__("ensemble", own, selection, members)
+        self._similar = SimilarExamples()
 
-    def _terms(self, x: Mapping[Any, float]) -> TermVector:
-        terms = super()._terms(x)
+    def _example(self, x: Mapping[Any, float]) -> Example:
+        terms = vector_of(x)
         length = math.hypot(*terms.values.tolist()) or 1.0
-        return TermVector.of(terms.ids, terms.values / length, length)
+        terms = TermVector.of(terms.ids, terms.values / length, length)
+        return Example(terms, voters=self._similar.voters(terms, self.neighbours))
+
+    def _learn(self, lesson: Lesson) -> None:
+        super()._learn(lesson)
+        if self.neighbours:
+            self._similar.add(lesson.example.terms, lesson.labels)

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from learners.estimators.base import Estimator
-from learners.settings import MTCSettings, SelectionSettings
+from learners.linear.mtc import MTCSettings
+from learners.settings import SelectionSettings
 
 _DEFAULTS = MTCSettings()
 

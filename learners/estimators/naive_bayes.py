@@ -1,7 +1,8 @@
 """Naive Bayes for River."""
 
 from learners.estimators.base import Estimator
-from learners.settings import NaiveBayesSettings, SelectionSettings
+from learners.linear.naive_bayes import NaiveBayesSettings
+from learners.settings import SelectionSettings
 
 _DEFAULTS = NaiveBayesSettings()
 

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from learners.estimators.base import Estimator
-from learners.settings import PassiveAggressiveSettings, SelectionSettings
+from learners.linear.passive_aggressive import PassiveAggressiveSettings
+from learners.settings import SelectionSettings
 
 _DEFAULTS = PassiveAggressiveSettings()
 

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from learners.estimators.base import Estimator
-from learners.settings import SelectionSettings, WinnowSettings
+from learners.linear.winnow import WinnowSettings
+from learners.settings import SelectionSettings
 
 _DEFAULTS = WinnowSettings()
 

@@ -4,9 +4,6 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from learners.arrays import Floats, Ints
-from learners.example import Candidates
-from learners.kernels import violators as kernels
 from learners.learner import Score, Settings
 
 
@@ -23,12 +20,3 @@ class Margins(Settings):
     @property
     def margins(self) -> tuple[float, float]:
         return self.positive_margin, self.negative_margin
-
-
-def violators(
-    candidates: Candidates, true: Ints, positive_margin: float, negative_margin: float
-) -> tuple[Ints, Floats]:
-    """Return the labels on the wrong side of their margin, and ℓ, the signed distance to it."""
-    return kernels.violators(
-        candidates.labels, candidates.scores, true, positive_margin, negative_margin
-    )

@@ -6,14 +6,12 @@ weights, and a row of direct weights from the inputs to the output.
 """
 
 import numpy as np
-from pydantic import Field
 
 from learners.arrays import Floats, Ints, Longs, with_room
 from learners.kernels.batch import Batch, list_at
 from learners.kernels.candidates import is_among, largest
 from learners.kernels.compiling import inlined, kernel
 from learners.kernels.numerics import clip, f32, inner_products, log, scramble, sigmoid
-from learners.learner import Settings
 from learners.ranker.evidence import OCCASIONAL
 from learners.ranker.pool import GUESS, PARENT_PROBABILITY, Pool
 from learners.rankings import LOG_ODDS_PER_SCORE, Ranked
@@ -29,15 +27,6 @@ _AVERAGE_RATE = 0.005
 _BIAS_RATE = 0.2
 _BIAS, _BIAS_SQUARES = range(2)
 _LARGEST_LOG_ODDS = 25
-
-
-class EnsembleSettings(Settings):
-    neighbours: int = Field(
-        default=30, ge=0, le=200, description="How many similar patents vote; 0 turns them off."
-    )
-    learning_rate: float = Field(
-        default=0.005, gt=0, le=1, description="Step size of the network that combines the scores."
-    )
 
 
 class Network(Stateful):

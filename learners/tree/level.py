@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.arrays import Flags, Floats, Ints
-from learners.centroids import SemanticLearner
 from learners.example import Example
 from learners.kernels.batch import Batch, Scores
 from learners.kernels.candidates import zeros
@@ -21,6 +20,7 @@ from learners.ranker.pool import PARENT, PARENT_PROBABILITY, Pool, Votes
 from learners.rankings import DEPTH, Ranked
 from learners.registry import ENSEMBLE, REGISTRY
 from learners.selection import Calibration, given_one_of_each
+from learners.semantic import SemanticLearner
 from learners.settings import ModelSettings, SelectionSettings
 from learners.state import State, Stateful
 from learners.tree.labels import LevelLabels, Tree
@@ -107,8 +107,7 @@ class TopLevel(Level):
             names = [name for name in names if name not in _REDUNDANT]
         self._ranker_row = shown.index(ENSEMBLE) if ENSEMBLE in shown else None
         super().__init__(LevelLabels(tree), len(shown), self._ranker_row)
-        registry = REGISTRY | {"semantic": SemanticLearner}
-        self.members = [registry[name](getattr(settings, name), self.labels) for name in names]
+        self.members = [REGISTRY[name](getattr(settings, name), self.labels) for name in names]
         self._row_count = len(shown)
         self._rows = np.array([shown.index(n) if n in shown else -1 for n in names], np.int32)
         self._unscored = np.array([member.unscored for member in self.members], np.float32)

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from learners.calibration import Calibration
+
 from learners.example import NO_CANDIDATES, Candidates
 from learners.rankings import ranked
 from learners.settings import SelectionSettings

@@ -12,9 +12,9 @@ import pytest
 from river import base, checks, feature_extraction, metrics
 
 import learners
-from learners import settings
-from learners.settings import SelectionSettings
+from learners.settings import ModelSettings, SelectionSettings
 
+SETTINGS = {type(each).__name__: each for _, each in ModelSettings()}
 TOPICS = ("wind", "battery", "optics", "dyes")
 
 
@@ -58,7 +58,7 @@ def test_passes_rivers_own_checks(estimator, monkeypatch):
 
 
 def test_parameters_mirror_the_settings_and_are_described(estimator):
-    defaults = getattr(settings, f"{estimator.__name__}Settings")().model_dump()
+    defaults = SETTINGS[f"{estimator.__name__}Settings"].model_dump()
     parameters = inspect.signature(estimator).parameters
     assert {name: parameters[name].default for name in defaults} == defaults
     for name in parameters:

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from learners.vector_index import VectorIndex, quantized
 
 from learners import semantic
 from learners.example import NO_CANDIDATES, Update, UpdateKind
 from learners.labels import Labels
 from learners.semantic import SemanticLearner, SemanticSettings
-from learners.vector_index import VectorIndex, quantized
 from tests.learners.streams import document
 
 

@@ -2,10 +2,11 @@
 
 import random
 
+from learners.hierarchy.model import HierarchicalModel
+
 from learners.example import Example
 from learners.features.featurizer import Featurizer
 from learners.features.idf import RunningIdf
-from learners.hierarchy.model import HierarchicalModel
 from learners.settings import FeatureSettings, ModelSettings, SelectionSettings
 
 FEATURIZER = Featurizer("en", FeatureSettings())

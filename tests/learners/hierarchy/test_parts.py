@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-
-from learners.example import Candidates, Example, TermVector, Update
-from learners.features.terms import Terms
 from learners.hierarchy.linear import HashedAROW
 from learners.hierarchy.neighbours import Neighbours
 from learners.hierarchy.titles import Titles
 from learners.hierarchy.units import UnitCalibration
+
+from learners.example import Candidates, Example, TermVector, Update
+from learners.features.terms import Terms
 from learners.labels import Labels
 from learners.linear.arow import AROWLearner, AROWSettings
 

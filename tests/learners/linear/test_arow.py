@@ -2,8 +2,7 @@ import numpy as np
 from pytest import approx
 
 from learners.labels import Labels
-from learners.linear.arow import AROWLearner
-from learners.settings import AROWSettings
+from learners.linear.arow import AROWLearner, AROWSettings
 from tests.learners.linear.driving import FEATURES, LABELS, learn, scores, stream, weights
 
 

@@ -2,8 +2,7 @@ import numpy as np
 from pytest import approx
 
 from learners.labels import Labels
-from learners.linear.mtc import MTCLearner
-from learners.settings import MTCSettings
+from learners.linear.mtc import MTCLearner, MTCSettings
 from tests.learners.linear.driving import FEATURES, LABELS, learn, scores, stream, weights
 
 

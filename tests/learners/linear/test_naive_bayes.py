@@ -4,8 +4,7 @@ import numpy as np
 from pytest import approx
 
 from learners.labels import Labels
-from learners.linear.naive_bayes import NaiveBayesLearner
-from learners.settings import NaiveBayesSettings
+from learners.linear.naive_bayes import NaiveBayesLearner, NaiveBayesSettings
 from tests.learners.linear.driving import FEATURES, LABELS, learn, scores, stream
 
 

@@ -5,8 +5,7 @@ from river.linear_model import PAClassifier
 
 from learners.kernels.violators import MOST_NEGATIVES
 from learners.labels import Labels
-from learners.linear.passive_aggressive import PassiveAggressiveLearner
-from learners.settings import PassiveAggressiveSettings
+from learners.linear.passive_aggressive import PassiveAggressiveLearner, PassiveAggressiveSettings
 from tests.learners.linear.driving import FEATURES, LABELS, learn, scores, stream, weights
 
 PLAIN = {

@@ -2,8 +2,7 @@ import numpy as np
 from pytest import approx
 
 from learners.labels import Labels
-from learners.linear.winnow import WinnowLearner
-from learners.settings import WinnowSettings
+from learners.linear.winnow import WinnowLearner, WinnowSettings
 from tests.learners.linear.driving import FEATURES, LABELS, learn, scores, stream
 
 
