@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import orjson
 import typer
 
-from daemon.cli.input_check import InputCheck
-from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
+from daemon.cli.input_check import InputCheck, sample_lines
+from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument
 from daemon.cli.options import ConfigOption, SetOption
 from daemon.config import load_settings
-from daemon.readers import Problem, Record, read
+from daemon.readers import Problem, Record, options_for, read
 from daemon.records.messages import MAX_RECORD_BYTES, is_label, parse_label, parse_patent
 from daemon.schemes import Scheme
 
@@ -32,7 +32,7 @@ def convert(
 ) -> None:
     """Print any supported file as labelled records, one JSON object on each line."""
     settings = load_settings(config, overrides)
-    options = read_options(settings, encoding, column)
+    options = options_for(settings, encoding, column)
     summary = InputCheck()
     items = read(files, replace(options, on_header=summary.add_header) if check else options)
     results = _results(items, settings.all_schemes)
@@ -46,7 +46,7 @@ def _print(results: Iterator[bytes | Problem]) -> int:
     for result in results:
         if isinstance(result, Problem):
             problems += 1
-            print(result, file=sys.stderr)
+            print(result, *sample_lines(result), sep="\n", file=sys.stderr)
         else:
             records += 1
             sys.stdout.buffer.write(result)

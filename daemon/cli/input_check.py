@@ -58,3 +58,13 @@ class InputCheck:
         print(f"Rejected: {self.problems.total():,}")
         for reason, count in self.problems.most_common():
             print(f"  {reason}: {count:,}, such as {self._examples[reason]}")
+            for line in sample_lines(self._examples[reason]):
+                print(f"  {line}")
+
+
+def sample_lines(problem: Problem) -> list[str]:
+    """Show the first cells of each column that a problem asks about."""
+    return [
+        printable(f"  {header!r} holds {', '.join(map(repr, cells))}")
+        for header, cells in problem.samples
+    ]

@@ -1,18 +1,13 @@
 """The arguments of every command that reads patent files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from daemon.readers import ReadOptions
-from daemon.records.messages import TEXT_FIELDS
-from daemon.runtime.errors import SettingsError
-from daemon.schemes import OwnScheme
-from daemon.text.languages import UNDETERMINED
+from daemon.readers import options_for as read_options
 
-if TYPE_CHECKING:
-    from daemon.config import Settings
+__all__ = ["ColumnOption", "EncodingOption", "FilesArgument", "read_options"]
 
 FilesArgument = Annotated[
     list[Path],
@@ -33,30 +28,6 @@ ColumnOption = Annotated[
     typer.Option(
         "--column",
         metavar="FIELD=HEADER",
-        help="The table column of a field or scheme; repeatable.",
+        help="The table column of a field or scheme, or FIELD= for none; repeatable.",
     ),
 ]
-
-
-def read_options(
-    settings: "Settings", encoding: str | None, column: list[str] | None
-) -> ReadOptions:
-    """Gather what the readers need from the settings and the flags."""
-    own_schemes = {
-        name: scheme.separator or ""
-        for name, scheme in settings.all_schemes.items()
-        if isinstance(scheme, OwnScheme) and name not in ("id", *TEXT_FIELDS)
-    }
-    own_names = {name.lower(): name for name in own_schemes}
-    columns: dict[str, str] = {}
-    for pair in column or ():
-        field, _, header = (part.strip() for part in pair.partition("="))
-        if not field or not header:
-            raise SettingsError(f"--column {pair!r}: expected FIELD=HEADER, as in id=Number")
-        field = own_names.get(field.lower(), field.lower())
-        if field in columns:
-            raise SettingsError(f"--column names the field {field!r} twice")
-        columns[field] = header
-    # Where every language is taken, a document's own has the most text.
-    languages = () if UNDETERMINED in settings.languages else settings.languages
-    return ReadOptions(encoding, columns, languages, own_schemes)

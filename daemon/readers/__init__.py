@@ -1,16 +1,29 @@
 """Patents and labels from the files that offices and search sites hand out."""
 
-import io
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from daemon.readers.columns import FIELDS, Header
-from daemon.readers.files import STDIN, files_in, read_file
-from daemon.readers.records import Problem, ReadOptions, Record, Row
+from daemon.formats.files import STDIN
+from daemon.formats.problems import Problem
+from daemon.readers.files import files_in, read_file
+from daemon.readers.headers import Header
+from daemon.readers.options import check_options, options_for
+from daemon.readers.records import ReadOptions, Record, Row
+from daemon.readers.tables.columns import fields
 from daemon.readers.versions import merge_versions
 from daemon.runtime.errors import SettingsError
 
-__all__ = ["Header", "Problem", "ReadOptions", "Record", "Row", "read", "total_bytes"]
+__all__ = [
+    "Header",
+    "Problem",
+    "ReadOptions",
+    "Record",
+    "Row",
+    "fields",
+    "options_for",
+    "read",
+    "total_bytes",
+]
 
 _DEFAULTS = ReadOptions()
 
@@ -56,13 +69,4 @@ def _check(paths: Sequence[Path], options: ReadOptions) -> None:
                 path.stat()
         except OSError as error:
             raise SettingsError(f"{str(path)!r}: {error.strerror}") from None
-    try:
-        io.TextIOWrapper(io.BytesIO(), "utf-8" if options.encoding is None else options.encoding)
-    except (LookupError, ValueError):
-        raise SettingsError(
-            f"--encoding {options.encoding!r} is unknown; try cp932, euc-jp, cp1252 or utf-16"
-        ) from None
-    fields = (*FIELDS, *options.own_schemes)
-    for field in options.columns:
-        if field not in fields:
-            raise SettingsError(f"--column: no field {field!r}; the fields are {', '.join(fields)}")
+    check_options(options)

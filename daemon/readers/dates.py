@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 ORDERS = frozenset({"ymd", "dmy", "mdy"})
 
@@ -16,8 +16,12 @@ _TIME = re.compile(r"[T ,]+([0-9]{1,2})(:[0-9]{2}[0-9:.]*) ?([AP]M)? ?(Z|UTC|[+-
 _PARTIAL = re.compile(r"[12][0-9]{3}(?:-(?:0[1-9]|1[0-2]))?")
 _ERA = re.compile(r"(令和|平成|昭和|[RHS])(元|[0-9]{1,2})(?=[年./])")
 _ERA_STARTS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925, "S": 1925}
-_ISO = re.compile("([0-9]{4})-([0-9]{2})-([0-9]{2})")
+_ISO = re.compile("([0-9]{4})[-/.]([0-9]{2})[-/.]([0-9]{2})")
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
+# A spreadsheet's count of days, from 1927 to 2064.
+_DAYS = re.compile(r"([1-5][0-9]{4})(?:[.,][0-9]+)?")
+_DAY_ZERO = date(1899, 12, 30)
+_WITHIN = re.compile(r"\b(?:[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2} [A-Z][a-z]{2} [0-9]{4})\b")
 _WEEKDAY = re.compile(r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*")
 _PARTS = re.compile(r"([0-9]+)(?:ST|ND|RD|TH)?|([A-Z]+)")
 
@@ -43,6 +47,17 @@ def latest_date(text: str, year: str, orders: frozenset[str]) -> str | None:
     return max(filter(None, dates)) if dates and all(dates) else None
 
 
+def date_within(text: str) -> str:
+    """Return the first date in the details of a publication, as it is written."""
+    found = _WITHIN.search(text)
+    return found[0] if found else ""
+
+
+def is_date(text: str) -> bool:
+    """Whether `text` starts with a date under any order of its parts."""
+    return bool(_readings(_NEXT_DATE.split(text, 1)[0], ""))
+
+
 def common_orders(column: Iterable[tuple[str, str]]) -> frozenset[str]:
     """Return the orders that fit every date in a column, each given with its year if known."""
     readings = (_readings(text, year) for text, year in column if _SHORT_FIRST.match(text))
@@ -50,8 +65,6 @@ def common_orders(column: Iterable[tuple[str, str]]) -> frozenset[str]:
 
 
 def why_unread(text: str) -> str:
-    if len(text) == 5 and text.isdigit():
-        return "seems to be a spreadsheet's count of days, which has lost its date format"
     if len(set(_readings(text, "").values())) < 2:
         return "is no date"
     if not re.search("[0-9]{4}", _TIME.sub("", text)):
@@ -61,6 +74,11 @@ def why_unread(text: str) -> str:
 
 def iso_moment(text: str) -> str | None:
     """Return a date with its time of day and any offset, or None as `iso_date` does."""
+    if _DAYS.fullmatch(text):
+        seconds = round(float(text.replace(",", ".")) * 86_400)
+        return (
+            datetime.fromordinal(_DAY_ZERO.toordinal()) + timedelta(seconds=seconds)
+        ).isoformat()
     day = iso_date(text)
     clock = "00:00"
     if day and (time := _TIME.search(text.strip().upper())):
@@ -79,6 +97,8 @@ def _readings(text: str, year: str) -> dict[str, str]:
     text = _WEEKDAY.sub("", _TIME.sub("", unicodedata.normalize("NFKC", text).strip().upper()))
     if _PARTIAL.fullmatch(text):
         return {"ymd": text}
+    if days := _DAYS.fullmatch(text):
+        return {"ymd": (_DAY_ZERO + timedelta(int(days[1]))).isoformat()}
     if era := _ERA.match(text):
         text = str(_ERA_STARTS[era[1]] + int(era[2].replace("元", "1"))) + text[era.end() :]
     compact = _COMPACT.fullmatch(text)

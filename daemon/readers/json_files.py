@@ -1,24 +1,29 @@
-"""JSON Lines and JSON arrays. Their records pass as they are, ids included."""
+"""JSON Lines and JSON arrays. Our own messages pass as they are, and other objects are rows."""
 
 import codecs
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from typing import cast
 
-from daemon.readers.limits import check_parts, count_marks
-from daemon.readers.records import Problem, ReadOptions, Record, undecodable
-from daemon.readers.streams import CHUNK_BYTES, Meter, Stream
-from daemon.records.messages import MAX_RECORD_BYTES, TEXT_FIELDS, decode
+from daemon.formats.files import Content
+from daemon.formats.kinds import Format
+from daemon.formats.limits import MAX_RECORD_BYTES, check_parts, count_marks
+from daemon.formats.problems import Problem, undecodable
+from daemon.formats.streams import CHUNK_BYTES, Meter, Stream
+from daemon.readers.json_rows import is_exported_without_content, is_message, wrapped_records
+from daemon.readers.records import ReadOptions, Record
+from daemon.readers.tables.objects import read_objects
+from daemon.readers.versions import Item, Version
+from daemon.records.messages import decode
 from daemon.runtime.errors import Rejected
 
 _TOO_LARGE = (
     f"the object is over the limit of {MAX_RECORD_BYTES:,} bytes; "
     "if it wraps a list of records, pass the list alone"
 )
-_CONTENT_KEYS = (*TEXT_FIELDS, "labels")
-_DEEPEST_WRAPPER = 3
+_OPS_ROOT = "ops:world-patent-data"
 _PARTS_PER_BRACE = 4
-_PLAIN_KEY = re.compile("[A-Za-z_][A-Za-z0-9_]{0,39}")
 _LINE_LIMIT = MAX_RECORD_BYTES + len(b"\r\n")
 _END_OF_FILE_MARK = b"\x1a"
 # A string ends with its line at the latest, so that one lost quote spoils one record.
@@ -28,7 +33,51 @@ _TOKEN = re.compile(rb'(?:[^"{}]++|%s")*+(?:(?P<brace>[{}])|(?P<open>%s))?' % (_
 _BETWEEN_OBJECTS = b" \t\r\n,[]" + codecs.BOM_UTF8 + _END_OF_FILE_MARK
 
 
-def read_json_lines(
+def read_json(content: Content, options: ReadOptions) -> Iterator[Item]:
+    decoded = _json_lines if content.format is Format.JSON_LINES else _json_values
+    items = _unwrapped(decoded(content.stream, content.name, options, content.meter), content.meter)
+    are_rows, has_messages = False, False
+
+    def is_row(item: Item) -> bool:
+        """After a message of ours, any other object is a faulty one."""
+        nonlocal are_rows, has_messages
+        if isinstance(item, Record):
+            has_messages = has_messages or ("id" in item.fields and is_message(item.fields))
+            are_rows = not has_messages and (are_rows or not is_message(item.fields))
+        return are_rows and not isinstance(item, Version)
+
+    for rows, group in groupby(items, is_row):
+        if rows:
+            yield from read_objects(cast(Iterator[Record | Problem], group), options, content.meter)
+            continue
+        yield from group
+
+
+def _unwrapped(items: Iterator[Record | Problem], meter: Meter) -> Iterator[Item]:
+    for item in items:
+        if isinstance(item, Record) and is_exported_without_content(item.fields):
+            continue
+        if isinstance(item, Problem) or is_message(item.fields):
+            yield item
+        elif _OPS_ROOT in item.fields:
+            from daemon.readers.xml_files import read_ops_json
+
+            yield from read_ops_json(item.fields, item.where)
+        elif (records := wrapped_records(item.fields)) is None:
+            yield item
+        else:
+            meter.count(records=len(records))
+            for number, record in enumerate(records, 1):
+                where = f"{item.where} (record {number})"
+                is_object = isinstance(record, dict)
+                yield (
+                    Record(record, where)
+                    if is_object
+                    else Problem(where, "invalid_json", "expected an object")
+                )
+
+
+def _json_lines(
     stream: Stream, name: str, options: ReadOptions, meter: Meter
 ) -> Iterator[Record | Problem]:
     number = 0
@@ -43,7 +92,7 @@ def read_json_lines(
             yield _decoded(line.rstrip(b"\r\n\x1a"), f"{name}:{number}", options, meter)
 
 
-def read_json_values(
+def _json_values(
     stream: Stream, name: str, options: ReadOptions, meter: Meter
 ) -> Iterator[Record | Problem]:
     """Read the objects of an array, or objects laid out over several lines.
@@ -120,20 +169,4 @@ def _decoded(raw: bytes, where: str, options: ReadOptions, meter: Meter) -> Reco
             return undecodable(where, options.encoding)._replace(raw=raw)
         hint = "; end each line with LF, not with CR alone" if b"}\r{" in raw else ""
         return Problem(where, rejection.reason, rejection.detail + hint, raw)
-    if fields.keys().isdisjoint(_CONTENT_KEYS) and (path := _path_to_records(fields)):
-        detail = f"the records are wrapped in an object; pass the list alone: jq -c '{path}[]'"
-        return Problem(where, "wrapped_json", detail, raw)
     return Record(fields, where)
-
-
-def _path_to_records(wrapper: dict[str, Any], depth: int = 1) -> str | None:
-    """Return where an object such as an API's answer holds a list of objects."""
-    for key, value in wrapper.items():
-        # Only a plain name is quoted, since any other key might be patent text.
-        step = f".{key}" if _PLAIN_KEY.fullmatch(key) else ".KEY"
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return step
-        nested = isinstance(value, dict) and depth < _DEEPEST_WRAPPER
-        if nested and (rest := _path_to_records(value, depth + 1)):
-            return step + rest
-    return None

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from daemon.records.ids import is_publication, kind_code, spell_id
+from daemon.records.ids import is_publication, kind_code, names_publication, spell_id
 
 _LONGEST = 200
 _PLAIN = re.compile("[A-Z]{2}[0-9]+(?:[A-Z][0-9]?)?")
@@ -35,6 +35,21 @@ _CORRECTION_CODE = re.compile(r"([0-9][ (-]*[A-Z][0-9]?\)?)[ (-]*[WZ][0-9](?: ?[
 _EPO_MARK = re.compile(r"(?<=^EP[0-9]{7}) ?(?:NW|W[0-9]) ?(?=[AB][0-9]$)")
 # Espacenet repeats the letter of some kind codes: DE20001194U (U1).
 _REPEATED_KIND = re.compile(r"(?<=[0-9])([A-Z]) ?(?=\(\1[0-9]?\)$)")
+_NEXT_ITEM = re.compile(r"[;；|\n、]|, ?(?=[A-Z]{2})|(?<=[0-9A-Z)]) +(?=[A-Z]{2}[A-Z-]?[0-9]{5})")
+# Orbit and Derwent put a date and more after each member of a family.
+_LEADING = re.compile(
+    r"[A-Z]{2}[ -]?[A-Z]{0,2}[0-9][0-9/-]*[0-9](?:(?: +|-)?[A-Z][0-9]?\b)?"
+    r"(?=  | \[| (?:19|20)[0-9]{2}-)"
+)
+# KIPRIS writes no office, and four zeros after a grant's number. Others leave out its 10 or 20.
+_KOREAN = re.compile(r"[123]0-?(?:(?:19|20)[0-9]{2}-?[0-9]{7}|[0-9]{7}-?0000)")
+_KOREAN_BRANCH = re.compile(r"^((?:KR)?[123]0-?[0-9]{7})-?0000$")
+_KOREAN_GRANT = re.compile(r"KR([123]0[0-9]{7})$|KR([0-9]{5,7})(?=[BY])")
+# PatBase writes A1 as AA, and B2 as BB.
+_LETTERED_KIND = re.compile(r"(?<=[0-9] [AB])[A-D]$")
+_DERWENT_KOREAN = re.compile(r"(?<=^KR)((?:19|20)[0-9]{2})(?=[0-9]{6}[AU]$)")
+_AFTER_APPLICATION = re.compile(r"[;|\n、]|, |\s\s| [(\[]| [0-9]{4}-?[01][0-9]-?[0-3][0-9]\b")
+_NAMES_ITS_OFFICE = re.compile("[A-Z]{2}|願")
 _SHORTEST_NUMBER = 5
 
 
@@ -63,6 +78,71 @@ def number_in(text: str, country: str = "", kind: str = "") -> Number:
     if whole := next(filter(is_publication, choices), None):
         return Number(spell_id(whole), kind_code(whole))
     return Number(text, kind_code(text) or kind)
+
+
+def publication_in(text: str, country: str = "", kind: str = "") -> Number | None:
+    """Like `number_in`, but None for any other id, even one that starts like an office.
+
+    >>> publication_in("case-17"), publication_in("EP2900207    A1 2015-08-05 [EP2900207]")
+    (None, Number(id='EP2900207', kind='A1'))
+    """
+    number = number_in(text, country, kind)
+    if names_publication(text) or (not is_publication(text) and names_publication(number.id)):
+        return number
+    if lettered := _LETTERED_KIND.search(text):
+        whole = f"{text[:-1]}{'ABCD'.index(lettered[0]) + 1}"
+    elif leading := _LEADING.match(text):
+        whole = " ".join(leading[0].split())
+    else:
+        return None
+    return number_in(whole) if names_publication(whole) else None
+
+
+def publications_in(text: str) -> list[Number]:
+    """Return the numbers in a list of publications."""
+    numbers = (publication_in(item.strip()) for item in _NEXT_ITEM.split(text) if item)
+    return [number for number in numbers if number]
+
+
+def completed(id: str) -> str:
+    """Return a Korean number as its office writes it.
+
+    >>> completed("KR320214B1"), completed("KR2019012345A")
+    ('KR100320214B1', 'KR20190012345A')
+    """
+    if not id.startswith("KR"):
+        return id
+    if short := _KOREAN_GRANT.match(id):
+        kind = id[short.end() :]
+        number = short[1] or ("10" if kind[0] == "B" else "20") + short[2].zfill(7)
+        return f"KR{number}{kind or {'1': 'B1', '2': 'Y1', '3': 'S'}[number[0]]}"
+    return _DERWENT_KOREAN.sub(r"\g<1>0", id)
+
+
+def without_branch(grant: str) -> str:
+    """Left on, the zeros after a Korean grant's number make it a year and a serial."""
+    return _KOREAN_BRANCH.sub(r"\1", grant)
+
+
+def is_korean(text: str) -> bool:
+    return bool(_KOREAN.fullmatch(text))
+
+
+def application_in(text: str, id: str, kind: str = "") -> str:
+    """Return the first application number in `text`. A bare one is of the office of `id`.
+
+    >>> application_in("17/100219", "US11800219"), application_in("2017003204", "JP3214154U")
+    ('US17/100219', 'JP2017003204U')
+    """
+    text = _AFTER_APPLICATION.split(text[:_LONGEST].strip(), 1)[0]
+    if not _is_long(text):
+        return ""
+    if _NAMES_ITS_OFFICE.search(text) or not names_publication(id):
+        return text
+    office = id[:2]
+    # Japan and Korea number utility models apart, and each receiving office its PCT applications.
+    is_utility = office in ("JP", "KR") and (kind or kind_code(id)).startswith(("U", "Y"))
+    return "" if office == "WO" else office + text + "U" * is_utility
 
 
 def _first(text: str) -> str:

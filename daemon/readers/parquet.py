@@ -1,4 +1,4 @@
-"""Parquet files, a few rows and only the known columns at a time."""
+"""Parquet files, a few rows at a time."""
 
 import os
 from collections.abc import Iterator
@@ -8,14 +8,15 @@ import pyarrow
 import pyarrow.compute
 import pyarrow.parquet
 
-from daemon.readers import limits
-from daemon.readers.columns import understand
-from daemon.readers.records import ReadOptions
-from daemon.readers.rows import Row
-from daemon.readers.streams import CHUNK_BYTES, Meter
-from daemon.readers.tables import SAMPLE_ROWS, read_table
+from daemon.formats import limits
+from daemon.formats.files import Content
+from daemon.formats.limits import MAX_RECORD_BYTES
+from daemon.formats.streams import CHUNK_BYTES, Meter
+from daemon.readers.records import ReadOptions, Record
+from daemon.readers.tables.columns import named_columns
+from daemon.readers.tables.objects import read_objects
+from daemon.readers.tables.vocabulary import concepts_in
 from daemon.readers.versions import Item
-from daemon.records.messages import MAX_RECORD_BYTES
 from daemon.runtime.errors import Rejected
 
 MAX_INDEX_BYTES = 16 * 2**20
@@ -26,53 +27,58 @@ _SAMPLED_VALUE_BYTES = 2**12
 _MEASURED_BYTES = 4 * 2**20
 
 
-def read_parquet(file: IO[bytes], name: str, options: ReadOptions, meter: Meter) -> Iterator[Item]:
+def read_parquet(content: Content, options: ReadOptions) -> Iterator[Item]:
+    file, meter = content.stream, content.meter
     try:
         file.seek(-8, os.SEEK_END)
         index_size, mark = int.from_bytes(file.read(4), "little"), file.read(4)
         if mark == b"PAR1" and index_size > MAX_INDEX_BYTES:
             raise Rejected("too_large", f"the file's index is over {MAX_INDEX_BYTES:,} bytes")
-        yield from read_table(_rows(file, name, options, meter), options, meter)
+        yield from read_objects(_rows(file, content.name, options, meter), options, meter)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError):
         raise Rejected("damaged_file", "the Parquet file is damaged or cut short") from None
 
 
-def _rows(file: IO[bytes], name: str, options: ReadOptions, meter: Meter) -> Iterator[Row]:
+def _rows(file: IO[bytes], name: str, options: ReadOptions, meter: Meter) -> Iterator[Record]:
     table = pyarrow.parquet.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
-    # Flattening turns a struct such as `labels` into the columns labels.ipc, labels.cpc ...
-    headers = table.schema_arrow.empty_table().flatten().column_names
-    yield Row(headers, name)
-    columns = understand(headers, options).columns.values()
-    wanted = list(dict.fromkeys(headers[at] for column in columns for at in column.positions))
+    wanted = _worth_reading(table, options)
     number = 0
     # One group at a time: given several, Arrow reads ahead through all of them.
     for group in range(table.num_row_groups):
-        # The first rows of the other columns show whether they hold symbols.
-        others = [] if number else _short_texts(table.metadata.row_group(group), headers)
-        read = list(dict.fromkeys(wanted + others))
-        size = _safe_batch_size(file, table.metadata, group, read)
-        for batch in table.iter_batches(size, [group], read, use_threads=False):
-            meter.count(size=batch.nbytes)
+        size = _safe_batch_size(file, table.metadata, group, wanted)
+        for batch in table.iter_batches(size, [group], wanted, use_threads=False):
+            meter.count(
+                size=batch.nbytes, records=batch.num_rows, parts=batch.num_rows * len(wanted)
+            )
             flat = pyarrow.Table.from_batches([batch]).flatten()
-            cells = {}
-            for header in read if number < SAMPLE_ROWS else wanted:
+            for header in wanted:
                 values = sum(map(len, _leaves(flat[header])))
                 limits.check_parts(values, "column", "values in one place")
-                cells[header] = flat[header].to_pylist()
-            for at in range(batch.num_rows):
+            for row in flat.select(wanted).to_pylist():
                 number += 1
-                row = [cells[header][at] if header in cells else None for header in headers]
-                yield Row(row, f"{name}:{number}")
+                yield Record(row, f"{name}:{number}")
 
 
-def _short_texts(group: Any, headers: list[str]) -> list[str]:
-    paths = {
-        chunk.path_in_schema.partition(".list.")[0]
-        for chunk in map(group.column, range(group.num_columns))
-        if chunk.physical_type == "BYTE_ARRAY"
-        and chunk.total_uncompressed_size < _SAMPLED_VALUE_BYTES * group.num_rows
+def _worth_reading(table: Any, options: ReadOptions) -> list[str]:
+    """Leave out images, vectors and other bulk, unless a header says that it is a field."""
+    # Flattening turns a struct such as `labels` into the columns labels.ipc, labels.cpc ...
+    schema = table.schema_arrow.empty_table().flatten().schema
+    named = {
+        at for each in named_columns(schema.names, options)[1].values() for at in each.positions
     }
-    return [header for header in headers if header in paths]
+    group = table.metadata.row_group(0) if table.num_row_groups else None
+    bulky = {
+        chunk.path_in_schema.partition(".list.")[0]
+        for chunk in (map(group.column, range(group.num_columns)) if group else ())
+        if chunk.total_uncompressed_size > _SAMPLED_VALUE_BYTES * group.num_rows  # type: ignore[union-attr]
+    }
+    wanted = []
+    for at, field in enumerate(schema):
+        is_plain = field.name not in bulky and not pyarrow.types.is_nested(field.type)
+        is_bytes = "binary" in str(field.type)
+        if at in named or (not is_bytes and (is_plain or concepts_in(field.name) - {"other"})):
+            wanted.append(field.name)
+    return list(dict.fromkeys(wanted))
 
 
 def _safe_batch_size(file: IO[bytes], metadata: Any, number: int, wanted: list[str]) -> int:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import orjson
 
+from daemon.formats.problems import Problem
 from daemon.readers.documents import Document
-from daemon.readers.records import Problem, Record
+from daemon.readers.records import Record
 from daemon.runtime.errors import PatentdError
 
 _NOT_DIGITS = re.compile("[^0-9]")

@@ -3,31 +3,39 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from daemon.formats.files import Content
+from daemon.formats.limits import MAX_DOCUMENT_BYTES, MAX_PARTS
+from daemon.formats.problems import Problem, undecodable, unsupported
+from daemon.formats.streams import CHUNK_BYTES, Stream
+from daemon.formats.xml_parsing import (
+    Element,
+    count_nodes,
+    declared_encoding,
+    parse,
+    parse_fragment,
+)
 from daemon.readers.documents import Document
-from daemon.readers.limits import MAX_PARTS
-from daemon.readers.offices import epo, jpo, marec, uspto
-from daemon.readers.offices.elements import Element
-from daemon.readers.records import Problem, ReadOptions, Record, undecodable, unsupported
-from daemon.readers.streams import CHUNK_BYTES, Meter, Stream
+from daemon.readers.offices import epo, exchange, jpo, marec, uspto, wipo
+from daemon.readers.records import ReadOptions, Record
 from daemon.readers.versions import Item, Version
-from daemon.readers.xml_parsing import count_nodes, parse
 from daemon.runtime.errors import Rejected
-
-MAX_DOCUMENT_BYTES = 64 * 2**20
 
 _READERS: dict[str, Callable[[Element], Document]] = {
     "us-patent-grant": uspto.read,
     "us-patent-application": uspto.read,
     "ep-patent-document": epo.read,
     "patent-document": marec.read,
+    **dict.fromkeys(exchange.ROOTS, exchange.read),
+    **dict.fromkeys(wipo.ROOTS, wipo.read),
     "jp-official-gazette": jpo.read_st36,
     **dict.fromkeys(jpo.ST96_KINDS, jpo.read_st96),
 }
-_VERSIONED = ("ep-patent-document", "patent-document")
+_VERSIONED = ("ep-patent-document", "patent-document", *exchange.ROOTS, *wipo.ROOTS)
 # Offices ship a patent's sequence listing beside it, as a document of its own.
-_ATTACHMENTS = ("sequence-cwu", "us-sequence-listing", "ST26SequenceListing")
+_ATTACHMENTS = ("sequence-cwu", "us-sequence-listing", "ST26SequenceListing", "docdb-package-index")
+_AMENDMENT = re.compile(r"\w+Publication(?:Amendment|Correction)")
 _REFUSED = {
     "patdoc": "the USPTO's SGML and XML 2.x of 2001-2004 (ST.32 PATDOC)",
     "patent-application-publication": "the USPTO's application XML 1.x of 2001-2004",
@@ -41,7 +49,6 @@ _LONGEST_BOUNDARY = 128
 _KNOWN_START = re.compile(rb"<" + _ROOT + rb"[\s>]")
 _FIRST_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:\w+:)?(?P<name>[A-Za-z][\w.-]*)", re.DOTALL)
 _PROLOG_BYTES = 2**20
-_DECLARED = re.compile(rb"""<\?xml\s[^>]{0,100}?encoding\s*=\s*["']([\w.-]{1,40})""")
 _FILLER = re.compile(rb"(?:[\s\x1a]++|\xef\xbb\xbf|<!--.*?-->|<\?.*?\?>|</[\w:.-]+>)*+", re.DOTALL)
 _LEADING = b" \t\r\n" + codecs.BOM_UTF8
 
@@ -52,30 +59,37 @@ class _Piece(NamedTuple):
     whole: bool
 
 
-def read_xml(
-    stream: Stream, name: str, options: ReadOptions, meter: Meter, transcoded: bool
-) -> Iterator[Item]:
-    """Read one document or many in a row. If `transcoded`, they are UTF-8 whatever they declare."""
-    encoding = "utf-8" if transcoded else options.encoding or "utf-8"
+def read_xml(content: Content, options: ReadOptions) -> Iterator[Item]:
+    """Read one document or many in a row."""
+    name, meter = content.name, content.meter
+    encoding = "utf-8" if content.is_transcoded else options.encoding or "utf-8"
+    # The JPO's weekly packages hold gazettes of amendments beside those of patents.
+    is_packaged = "/DOCUMENT/" in f"/{name}"
     refused = None
-    for piece in _pieces(stream):
+    is_exchange = False
+    for piece in _pieces(content.stream):
         meter.count(records=1)
         data = piece.data.lstrip(_LEADING)
         line = piece.line + piece.data.count(b"\n", 0, len(piece.data) - len(data))
-        where = f"{name}:{line}"
-        if not transcoded and (declared := _DECLARED.match(data)):
-            encoding = declared[1].decode()
+        if not content.is_transcoded:
+            encoding = declared_encoding(data) or encoding
         root = _root_name(data)
         if root in _ATTACHMENTS or (not root and _FILLER.fullmatch(data)):
             continue
-        if root not in _READERS and (wrapped := _KNOWN_START.search(data)):
-            # People put one element around a weekly file to make it well-formed.
-            line += data.count(b"\n", 0, wrapped.start())
-            data, root, where = data[wrapped.start() :], wrapped["root"].decode(), f"{name}:{line}"
+        if (root not in _READERS or root in exchange.ROOTS) and (
+            start := _KNOWN_START.search(data)
+        ):
+            # The EPO wraps its documents, and people wrap a weekly file to make it well-formed.
+            line += data.count(b"\n", 0, start.start())
+            data, root = data[start.start() :], start["root"].decode()
+        where = f"{name}:{line}"
+        is_exchange = is_exchange or root in exchange.ROOTS
         if root not in _READERS:
             if not root or piece.data.rstrip().endswith(tuple(f"{r}>".encode() for r in _READERS)):
                 yield Problem(where, "invalid_xml", "no document starts here")
-            elif refused != root:
+            elif (
+                refused != root and not is_exchange and not (is_packaged and _AMENDMENT.match(root))
+            ):
                 refused = root
                 yield unsupported(where, _REFUSED.get(root.lower(), f"XML with the root <{root}>"))
         elif not piece.whole:
@@ -86,16 +100,34 @@ def read_xml(
             yield Problem(where, "too_large", detail)
         else:
             meter.count(parts=nodes)
-            yield _read_document(data, root, encoding, line, where, options)
+            item = _read_document(data, root, encoding, line, where, options)
+            is_amendment = isinstance(item, Problem) and item.reason == "unsupported_format"
+            if item and not (is_packaged and is_amendment):
+                yield item
+
+
+def read_ops_json(answer: dict[str, Any], where: str) -> Iterator[Item]:
+    """OPS also answers in JSON that mirrors its XML."""
+    try:
+        for root in exchange.elements_in_json(answer):
+            try:
+                yield Version(exchange.read(root), where)
+            except Rejected as rejection:
+                yield Problem(where, rejection.reason, rejection.detail)
+    except (ValueError, RecursionError):
+        yield Problem(where, "invalid_json", "the answer does not mirror the XML of OPS")
 
 
 def _read_document(
     data: bytes, root: str, encoding: str, line: int, where: str, options: ReadOptions
-) -> Item:
+) -> Item | None:
     try:
-        document = _READERS[root](parse(data, encoding, line))
+        element = (parse_fragment if root in exchange.ROOTS else parse)(data, encoding, line)
+        if root in exchange.ROOTS and exchange.is_withdrawn(element):
+            return None
+        document = _READERS[root](element)
     except UnicodeError:
-        if not _DECLARED.match(data):
+        if not declared_encoding(data):
             return undecodable(where, encoding)
         detail = f"the text is not {encoding}, as its XML declaration says; correct the declaration"
         return Problem(where, "invalid_encoding", detail)

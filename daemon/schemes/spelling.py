@@ -40,8 +40,8 @@ _THEME = re.compile("[0-9][A-Z][0-9]{3}")
 _TERM = re.compile(rf"{_THEME.pattern}[A-Z]{{2}}[0-9]{{2}}[A-Z0-9]?")
 # Most symbols come in the one spelling, and are too many for a cache.
 _SPELLED = {
-    scheme: re.compile(rf"[{sections}][0-9]{{2}}[A-Z][1-9][0-9]{{0,3}}/[0-9]{{2,6}}").fullmatch
-    for scheme, sections in {"ipc": "A-H", "cpc": "A-HY", "fi": "A-H"}.items()
+    scheme: re.compile(rf"[{sections}][0-9]{{2}}[A-Z][1-9][0-9]{{0,{more}}}/[0-9]{{2,6}}").fullmatch
+    for scheme, sections, more in (("ipc", "A-H", 2), ("cpc", "A-HY", 3), ("fi", "A-H", 3))
 }
 
 
@@ -87,6 +87,8 @@ def _respell(scheme: str, text: str) -> str:
     # Groups start at 1; the USPTO writes 000/00 where it assigned a subclass alone.
     if not (group := (parts["group"] or "").lstrip("0")):
         return symbol
+    if len(group) == 4 and scheme == "ipc":
+        raise SymbolError(f"{quote(text)} has a group of four digits, which only the CPC has")
     if not (subgroup := parts.get("subgroup")):
         return symbol + group
     if len(subgroup) == 1:

@@ -39,6 +39,7 @@ LANGUAGES = (*_OTHER_NAMES, UNDETERMINED)
 _FIRST_WORD = re.compile(r"\W*([^\W_]*)")
 
 _SAMPLE_CHARACTERS = 500
+_LEAST_BODY_CHARACTERS = 40
 _HAN = re.compile("[\u3400-\u9fff]")
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
@@ -55,6 +56,8 @@ _TITLE_CHARACTERS = 150
 _LEAST_PROBABILITY = 0.3
 # The model reads "Discharge lamp" as German, so such a title needs long odds against English.
 _ODDS, _ODDS_FOR_BARE_NOUNS = 3, 50
+_ROMANCE = ("es", "pt", "it", "ro")
+_LONGEST_FUNCTION_WORD = 5
 _ALSO_ENGLISH = frozenset(re.findall(r"\w+", "a an as at by die door el for hoe in of on soy to"))
 
 
@@ -77,7 +80,11 @@ def known_language(lang: str | None) -> str:
 
 def identify(texts: Iterable[str]) -> str:
     """Decide by script where that is enough, and with fastText among languages that share one."""
-    sample = " ".join(text[:_SAMPLE_CHARACTERS] for text in texts)
+    starts = [text[:_SAMPLE_CHARACTERS] for text in texts]
+    sample = " ".join(starts)
+    # Sites often give the original title with an English abstract.
+    if not sample.isascii() and len(body := " ".join(starts[1:])) >= _LEAST_BODY_CHARACTERS:
+        sample = body
     if sample.isascii():
         # Most English abstracts end here, which spares them the model's time.
         return "en" if sample.count(" the ") >= 3 else _in_latin_script(sample)
@@ -108,7 +115,11 @@ def _in_latin_script(text: str) -> str:
     short = len(text) <= _TITLE_CHARACTERS
     if lang in ("en", "ja", "zh", "ko") or (short and lang not in _OTHER_NAMES):
         return "en"
-    odds = _ODDS_FOR_BARE_NOUNS if short and not _has_function_word(text, lang) else _ODDS
+    are_bare_nouns = short and not _has_function_word(text, lang)
+    # English has its learned words from Latin, but has no accents and can do without prepositions.
+    if are_bare_nouns and lang in _ROMANCE and text.isascii():
+        return "en"
+    odds = _ODDS_FOR_BARE_NOUNS if are_bare_nouns else _ODDS
     sure = best >= max(_LEAST_PROBABILITY, odds * probabilities.get("en", 0))
     return _CODES.get(lang, lang) if sure else "en"
 
@@ -116,7 +127,9 @@ def _in_latin_script(text: str) -> str:
 def _has_function_word(text: str, lang: str) -> bool:
     from stopwordsiso import stopwords
 
-    return not (stopwords(lang) - _ALSO_ENGLISH).isdisjoint(text.lower().split())
+    # The lists also hold long words such as "anterior".
+    words = {word for word in text.lower().split() if len(word) <= _LONGEST_FUNCTION_WORD}
+    return not (words - _ALSO_ENGLISH).isdisjoint(stopwords(lang))
 
 
 def _probabilities(text: str) -> dict[str, float]:

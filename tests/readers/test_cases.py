@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import shutil
 import struct
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +15,11 @@ import pyarrow.parquet
 import pytest
 
 CASES = Path(__file__).parent / "cases"
-EXPECTED = json.loads((CASES / "expected.json").read_text())
+EXPECTED = {
+    str((path.parent / name).relative_to(CASES)): records
+    for path in sorted(CASES.rglob("expected.json"))
+    for name, records in json.loads(path.read_text()).items()
+}
 TABLES = [name for name in EXPECTED if name.endswith("sv")]
 
 
@@ -95,3 +100,21 @@ def test_an_xls_file_whose_sectors_form_a_loop_is_refused(read_data):
     data = (CASES / "patentscope-short-subgroups.xls").read_bytes()
     looped = data.replace(struct.pack("<3i", 1, 2, 3), struct.pack("<3i", 1, 2, 0))
     assert read_data(looped).reasons == ["unsupported_format"]
+
+
+def test_a_document_is_read_in_the_language_of_its_substance(cli):
+    path = CASES / "epo-german-application.xml"
+    record = cli("convert", path, "--set", "tasks.ipc.lang=[en, de]").json
+    assert record["lang"] == "de" and {"abstract", "claims", "description"} <= record.keys()
+
+
+def test_a_bare_less_than_sign_stays_in_the_text(read_data):
+    text = (CASES / "exports" / "epo-bare-less-than.xml").read_text()
+    (record,) = read_data(text.replace("Der Deckel", "<Beispiel> a<b"), languages=["de"]).clean
+    assert record["description"].startswith("<Erstes Beispiel\n<Beispiel> a<b besteht")
+
+
+def test_a_jpo_package_reads_the_same_unpacked(tmp_path, read_path):
+    package = CASES / "exports" / "jpo-weekly-package.zip"
+    shutil.unpack_archive(package, tmp_path)
+    assert read_path(tmp_path).clean == read_path(package).clean

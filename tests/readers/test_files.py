@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from daemon.readers import ReadOptions, limits, read, streams, total_bytes
+from daemon.formats import limits, streams
+from daemon.readers import ReadOptions, read, total_bytes
 from daemon.runtime.errors import SettingsError
 from tests.readers.documents import uspto
 

@@ -45,16 +45,23 @@ def test_a_cut_off_array_is_reported(lost, read_data):
 
 @pytest.mark.parametrize("indent", [None, 2])
 @pytest.mark.parametrize(
-    ("wrapper", "path"),
-    [
-        ({"total": 2, "results": RECORDS}, "'.results[]'"),
-        ({"id": "request-1", "hits": {"hits": RECORDS}}, "'.hits.hits[]'"),
-    ],
+    "wrapper", [{"total": 2, "results": RECORDS}, {"id": "request-1", "hits": {"hits": RECORDS}}]
 )
-def test_a_wrapper_is_named_as_the_cause(wrapper, path, indent, read_data):
-    found = read_data(json.dumps(wrapper, indent=indent))
-    assert (found.records, found.reasons) == ([], ["wrapped_json"])
-    assert path in found.problems[0].detail
+def test_messages_in_a_wrapper_are_read(wrapper, indent, read_data):
+    assert read_data(json.dumps(wrapper, indent=indent)).clean == RECORDS
+
+
+def test_a_key_that_only_a_late_record_has_is_read(read_data):
+    rows = [{"pn": f"US{7000000 + n}", "ti": "Pot"} for n in range(300)]
+    rows[250]["abstract"] = "A pot with two walls."
+    found = read_data("".join(json.dumps(row) + "\n" for row in rows)).clean
+    assert [record["id"] for record in found] == [row["pn"] for row in rows]
+    assert found[250]["abstract"] == "A pot with two walls."
+
+
+def test_an_unknown_object_spoils_no_message(read_data):
+    found = read_data('{"colour": "red"}\n' + LINES + '{"colour": "blue"}\n')
+    assert (found.records, found.reasons) == ([*RECORDS, {"colour": "blue"}], ["unknown_columns"])
 
 
 def test_a_patent_with_a_list_of_objects_is_no_wrapper(read_data):

@@ -1,7 +1,6 @@
 import pytest
 
 from daemon.readers.dates import iso_date
-from daemon.readers.layouts import LAYOUTS
 
 PATENTSVIEW = {
     "g_cpc_current.tsv": "patent_id,cpc_sequence,cpc_class,cpc_subclass,cpc_group,cpc_type\n"
@@ -22,7 +21,7 @@ def test_patentsviews_tables_join(tmp_path, read_path, caplog):
     assert read_path(tmp_path).clean == [
         {"id": "US10000101", "labels": {"cpc": ["E05C3/04", "E05B17/0045"]}},
         {"id": "US10000101", "labels": {"ipc": ["E05C3/04", "E05B17/00"]}},
-        {"id": "US10000101", "date": "2018-06-19", **text},
+        {"id": "US10000101", "date": "2018-06-19", "kind": "B2", **text},
     ]
     assert "is not read" not in caplog.text
 
@@ -70,11 +69,11 @@ def test_patentscopes_publication_numbers_are_preferred(read_data):
 
 
 def test_classic_espacenet_spreads_citations_over_columns(read_data):
-    cited = LAYOUTS[1].headers["citations"].replace("+", ",")
+    cited = "Patents cited in the search report,Patents cited during examination,No,"
+    cited += "Literature cited by the applicant,Patents used in opposition,Other patent citations,"
     text = f"Title,Publication number,International classification,{cited}\n"
-    text += (
-        "Pot,KR20140005675 (U); KR200475295 (Y1),A47J,US1377974 (A); USD209526S (S),,,,EP1 (A1),,\n"
-    )
+    text += "Pot,KR20140005675 (U); KR200475295 (Y1),A47J,"
+    text += "US1377974 (A); USD209526S (S),,,,EP0000001 (A1),,\n"
     (record,) = read_data(text).clean
     assert record["id"] == "KR20140005675U"
     assert record["citations"] == ["US1377974", "USD209526", "EP0000001"]

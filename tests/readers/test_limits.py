@@ -10,7 +10,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from daemon.readers import limits
+from daemon.formats import limits
 from tests.readers.documents import uspto
 from tests.readers.test_files import line, zipped
 from tests.readers.workbooks import workbook
@@ -111,7 +111,9 @@ MANY = {
     "documents": lambda: packed('<?xml version="1.0"?>' * 20_000),
     "tags": lambda: packed(uspto(title="<p/>" * 100_000) * 10),
     "lines": lambda: packed(line("a").decode() + "\n" * 20_000),
-    "values": lambda: packed(('{"id": "a", "x": [' + "0," * 10_000 + "0]}\n") * 100),
+    "values": lambda: packed(
+        ('{"id": "a", "title": "Pot", "x": [' + "0," * 10_000 + "0]}\n") * 100
+    ),
     "rows": lambda: packed("id,cpc\n" + "a,A47J\n" * 20_000),
     "cells": lambda: packed("id,cpc\n" + ("," * 10_000 + "\n") * 100),
     "symbols": lambda: packed("id,cpc\n" + ("a," + "A;" * 10_000 + "\n") * 100),

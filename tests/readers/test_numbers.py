@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from daemon.readers.numbers import number_in
 from daemon.records.ids import spell_id
-from tests.test_ids import SPELLINGS, near_numbers
+from tests.records.test_ids import SPELLINGS, near_numbers
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 publications = st.one_of(

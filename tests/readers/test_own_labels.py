@@ -33,3 +33,32 @@ def test_a_scheme_that_the_settings_lack_is_no_field(cli, tmp_path):
 def test_a_semicolon_between_levels_parts_no_labels(read_data):
     (record,) = read_data("id,tech\na,Pots;Lids\n", own_schemes={"tech": ";"}).clean
     assert record["labels"] == {"tech": ["Pots;Lids"]}
+
+
+def test_a_scheme_may_be_named_labels(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("id,title,Topic\na,Pot,Pots; Lids\n")
+    found = cli(
+        "convert", tmp_path / "t.csv", "--set=schemes={labels: {}}", "--column=labels=Topic"
+    )
+    assert found.json["labels"] == {"labels": ["Pots", "Lids"]}
+
+
+def test_the_guard_against_formulas_and_quotation_marks_come_off(read_data):
+    text = 'id,title,tech\na,\'=Pot,"\'-80C; ""Hot; """"wet""""""; ""Smart"" grid; \'tis"\n'
+    (record,) = read_data(text, own_schemes={"tech": ""}).clean
+    assert record["title"] == "=Pot"
+    assert record["labels"] == {"tech": ["-80C", 'Hot; "wet"', '"Smart" grid', "'tis"]}
+
+
+def test_only_confirmed_labels_come_back_from_a_sorted_sheet(read_data):
+    text = "id,title,Labels,labels,labels_status,labels_probability\n"
+    text += (
+        "a,Pot,Old,Pots,confirmed,\nb,Lid,,Pots,suggested,0.9\nc,Cup,,Pots,family,\nd,Pan,,Pans,,\n"
+    )
+    found = read_data(text, own_schemes={"labels": ""}).clean
+    assert [each.get("labels") for each in found] == [
+        {"labels": ["Pots"]},
+        None,
+        None,
+        {"labels": ["Pans"]},
+    ]

@@ -70,3 +70,30 @@ def test_exports_agree_with_their_rows(samples, read_path):
                 written = re.findall(r"[A-HY]\d\d[A-Z]\d+[/:]\d+", bare(cells.get(name, "")))
                 symbols = record.get("labels", {}).get(scheme, [])
                 assert {re.split("[,@]", symbol)[0] for symbol in symbols} == set(written)
+
+
+def test_the_gold_standard_reads_with_its_families(shared, read_path):
+    path = shared / "data" / "gold-qubits.tsv"
+    found = read_path(path, own_schemes={"labels": ""}, columns={"labels": "Class"}).clean
+    assert len({record["family"] for record in found}) == 1429
+    assert all(record["labels"]["labels"] in (["positive"], ["negative"]) for record in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "relatives"),
+    [
+        ("uspto/US08930553.xml", {"application": "US13/648029", "related": ["US20140101323"]}),
+        ("epo/v1-5-A1.xml", {"application": "EP18877305.5", "related": ["WO2019200885"]}),
+        ("marec/EP-1000000-A1.xml", {"application": "EP99203729A", "family": "19768124"}),
+        ("jpo/gazette_st36_JP3214154U.xml", {"application": "JP2017003204U"}),
+        (
+            "jpo/gazette_st96_JP7550342B.xml",
+            {"application": "JP2024502854", "related": ["WO2023162418"]},
+        ),
+    ],
+)
+def test_xml_names_its_relatives(name, relatives, samples, read_path):
+    (record,) = read_path(samples / name).clean
+    assert {
+        key: record[key] for key in ("family", "application", "related") if key in record
+    } == relatives

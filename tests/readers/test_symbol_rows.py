@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from daemon.readers import Record
-from daemon.readers.symbol_rows import LISTS_THAT_PROVE_WHOLE_ROWS, join_symbol_rows
+from daemon.readers.tables.symbol_rows import LISTS_THAT_PROVE_WHOLE_ROWS, join_symbol_rows
 
 
 def sets(found):
@@ -47,7 +47,6 @@ def test_an_application_and_its_grant_keep_their_own_sets(read_data):
 def test_rows_of_different_occasions_stay_apart(column, first, second, read_data):
     found = read_data(f"id,{column},cpc\na,{first},H05B\na,{second},A47J\n")
     assert sets(found) == [("a", ["H05B"]), ("a", ["A47J"])]
-    assert "kind" not in found.records[0]
 
 
 def test_a_cell_that_lists_symbols_is_a_whole_set(read_data):
@@ -61,7 +60,7 @@ def test_a_table_of_whole_sets_is_not_held_to_its_end():
     records = join_symbol_rows(rows)
     next(records)
     assert next(rows).fields["id"] == str(LISTS_THAT_PROVE_WHOLE_ROWS)
-    assert ["kind" in record.fields for record in records] == [False] * 998
+    assert len(list(records)) == 998
 
 
 def test_rows_before_the_damage_in_an_archive_go_through(read_data):

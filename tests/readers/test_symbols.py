@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daemon.readers.cells import symbols_in
-from daemon.readers.symbols import spell_symbols
+from daemon.readers.symbols import group_places, spell_symbols
+from daemon.readers.tables.cells import symbols_in
 from daemon.records.messages import parse_label
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -44,9 +44,38 @@ def test_a_list_with_notes_gives_the_symbols_alone(items, separator, scheme):
 @given(parts, st.sampled_from(["{}{:3}{}", "{}{:03}{}"]))
 def test_a_fixed_width_field_gives_the_full_symbol(symbol, shape):
     written = shape.format(*symbol)
-    assert read(written, fixed_width=True) == [official(*symbol)]
-    # Outside such a field, only padding proves the reading.
-    assert read(written) == [official(*symbol) if symbol[1] < 100 else written]
+    assert read(written, places=3) == [official(*symbol)]
+    # Outside such a field, the reading is never another.
+    assert read(written) in ([official(*symbol)], [written])
+
+
+@seeded
+@given(
+    st.lists(parts, min_size=1, max_size=5),
+    st.sampled_from([3, 4]),
+    st.sampled_from(["ipc", "cpc"]),
+)
+def test_a_padded_column_is_read_rightly_or_not_at_all(column, places, scheme):
+    written = [f"{subclass}{group:0{places}}{subgroup}" for subclass, group, subgroup in column]
+    shown = group_places(scheme, written)
+    for symbol, text in zip(column, written, strict=True):
+        assert read(text, scheme, places=shown) in ([official(*symbol)], [text])
+
+
+@pytest.mark.parametrize(
+    ("cells", "symbols"),
+    [
+        (["A47J002721", "F26B000900"], ["A47J27/21", "F26B9/00"]),
+        (["A47J002721", "F26B00900"], ["A47J2/721", "F26B9/00"]),
+        (["H04L02906000", "G06F01730000"], ["H04L29/06", "G06F17/30"]),
+        (["A47J002721"], []),
+        (["A61B500", "H04L2906"], []),
+    ],
+)
+def test_the_whole_column_settles_a_symbol_with_no_slash(cells, symbols, read_data):
+    found = read_data("id,ipc\n" + "".join(f"n{at},{cell}\n" for at, cell in enumerate(cells)))
+    assert [record["labels"]["ipc"][0] for record in found.records] == symbols
+    assert found.reasons == ["invalid_symbol"] * (len(cells) - len(symbols))
 
 
 @seeded

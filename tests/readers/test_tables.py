@@ -9,14 +9,19 @@ import pytest
 from daemon.readers.dates import iso_date
 from tests.readers.workbooks import workbook
 
-KETTLE = {"id": "US7654321", "title": "Kettle", "labels": {"cpc": ["A47J27/21", "H05B3/02"]}}
+KETTLE = {
+    "id": "US7654321",
+    "kind": "B2",
+    "title": "Kettle",
+    "labels": {"cpc": ["A47J27/21", "H05B3/02"]},
+}
 PLAIN = "id,title,cpc\nUS 7654321 B2,Kettle,A47J 27/21|H05B 3/02\n"
 
 
 def test_a_j_platpat_export(read_data):
     text = (
         "\ufeff文献番号,出願番号,公知日,発明の名称,出願人/権利者,FI,要約\r\n"
-        '特開2010-012345,特願2008-1,2010/01/21,LED,"甲社,乙社,他",'
+        '特開2010-012345,特願2008-10001,2010/01/21,LED,"甲社,乙社,他",'
         '"B01D53/92,240,B01D53/96,B60R21/00,624@D,F16H59:18,他","(57)【要約】\r\n光<BR>源。"\r\n'
         "特許6123456,特願2008-2,2017/05/10,器,甲社,A47J27/21,null\r\n"
     )
@@ -24,6 +29,8 @@ def test_a_j_platpat_export(read_data):
     assert first == {
         "id": "JP2010012345A",
         "lang": "ja",
+        "kind": "A",
+        "application": "特願2008-10001",
         "date": "2010-01-21",
         "title": "LED",
         "abstract": "光源。",
@@ -47,7 +54,7 @@ def test_a_google_patents_export(read_data):
         'US-7654321-B2,Kettle ,"Brew, Inc.","Ada Leaf, Bo Pot, Jr."\n'
     )
     names = {"applicants": ["Brew, Inc."], "inventors": ["Ada Leaf", "Bo Pot, Jr."]}
-    assert read_data(text).clean == [{"id": "US7654321", "title": "Kettle", **names}]
+    assert read_data(text).clean == [{"id": "US7654321", "kind": "B2", "title": "Kettle", **names}]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +77,7 @@ def test_the_ways_that_spreadsheets_save_give_one_result(text, read_data):
 
 def test_a_column_mapping(read_data):
     text = PLAIN.replace("id,title,cpc", "Ref,Name,Classes")
-    assert "--column id=" in read_data(text).problems[0].detail
+    assert "--column title=Name" in read_data(text).problems[0].detail
     columns = {"id": "ref", "title": "Name", "cpc": "Classes"}
     assert read_data(text, columns=columns).clean == [KETTLE]
     assert "'Klasse'" in read_data(text, columns=columns | {"cpc": "Klasse"}).problems[0].detail
@@ -78,7 +85,7 @@ def test_a_column_mapping(read_data):
 
 def test_a_missing_column_is_named(read_data):
     assert "no column of ids" in read_data("Ref,Title\na,Pot\n").problems[0].detail
-    assert "no column of text or symbols" in read_data("id,Name\na,Pot\n").problems[0].detail
+    assert "no column of text or symbols" in read_data("id,Year\na,2020\n").problems[0].detail
 
 
 def test_a_no_break_space_is_a_space(read_data):
@@ -170,15 +177,6 @@ def test_parquet_with_lists_and_structs(read_data):
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([KETTLE | {"other": 1}]), file)
     assert read_data(file.getvalue()).clean == [KETTLE]
     assert read_data(file.getvalue()[:-20]).reasons == ["damaged_file"]
-
-
-def test_an_unread_column_that_looks_like_a_field_is_pointed_out(cli, tmp_path):
-    path = tmp_path / "export.csv"
-    path.write_text("id,title,Abstract Text,CPC_codes,Filed,Title (de)\nx,Kettle,Boils,H05B,1,K\n")
-    warnings = cli("replay", path).err.splitlines()
-    assert len(warnings) == 2
-    assert "'Abstract Text'" in warnings[0] and "--column cpc=" in warnings[1]
-    assert not cli("replay", path, "--column=abstract=Abstract Text", "--column=cpc=CPC_codes").err
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 
 from daemon.runtime.errors import SettingsError
-from daemon.schemes import OFFICIAL, OwnScheme
-from daemon.schemes.files import read_edition, source
+from daemon.schemes import OFFICIAL, OwnScheme, files
+from daemon.schemes.files import read_edition
 from daemon.schemes.units import read_units
+from tests.readers.test_cases import as_workbook
+from tests.readers.test_files import zipped as archive_of
 from tests.schemes.samples import CPC_TITLES, CPC_XML, IPC_TITLES, IPC_XML, with_files, written
 
 CPC, IPC, TECH = OFFICIAL["cpc"], OFFICIAL["ipc"], OwnScheme("tech")
@@ -48,8 +50,8 @@ def test_ipc_titles_are_named_as_such_where_they_stand_in(tmp_path):
     alone = with_files(CPC, tmp_path, IPC_TITLES)
     assert alone.title("H01M") == "ACCUMULATORS [IPC title]"
     assert not alone.lacks("H01M10/052")
-    for files in (CPC_TITLES, IPC_TITLES), (IPC_TITLES, CPC_TITLES):
-        both = with_files(CPC, tmp_path, *files)
+    for paths in (CPC_TITLES, IPC_TITLES), (IPC_TITLES, CPC_TITLES):
+        both = with_files(CPC, tmp_path, *paths)
         assert both.title("H01M10/05") == "with dry electrolyte"
         assert both.title("H01M10/52") == "Removing gas [IPC title]"
 
@@ -72,7 +74,20 @@ def test_an_fterm_tree(tmp_path):
         TABLE.partition("\n")[2].replace("電池,Cells,", "電池,Cells"),
         "\ufeffParent;Label;Title\r\n電池;solid;Dry, solid\r\n;電池;Cells\r\n;;\r\n電池;wet;\r\n",
         'label\ttitle\tparent\rsolid\t"Dry, solid"\t電池\r電池\tCells\rwet\t\t電池',
+        "sep=;\nsolid;Dry, solid;電池\n電池;Cells\nwet;;電池\n",
+        'Our tree,,,\n,,,\nOwner,Title,Parent,Label\nAda,"Dry, solid",電池,solid\n'
+        ",Cells,,電池\n,,電池,wet",
+        as_workbook(
+            [
+                ["Our tree"],
+                ["Label", "Title", "Parent"],
+                ["solid", "Dry, solid", "電池"],
+                ["電池", "Cells"],
+                ["wet", None, "電池"],
+            ]
+        ),
     ],
+    ids=range(8),
 )
 def test_a_plain_table_reads_the_same_as_a_spreadsheet_saves_it(tmp_path, saved):
     tech = with_files(TECH, tmp_path, saved)
@@ -94,7 +109,7 @@ def test_a_separator_implies_the_parents_that_a_file_leaves_out(tmp_path):
         (OwnScheme("t", separator="/"), "a/b,,\na,,a/b\n", "line 2: .* cycle"),
         (TECH, TABLE + "wet,,solid\n", "line 5: 'wet' is listed twice"),
         (TECH, TABLE + "gel,Soft, wet,電池\n", "line 5: more cells"),
-        (TECH, TABLE + 'gel,"Soft\nink,,\n', "line 5: .* quotation marks"),
+        (TECH, TABLE + 'gel,"Soft\nink,,\n', "line 5: a quote is not closed"),
         (TECH, TABLE + ",Soft,\n", "line 5: a label is blank"),
         (TECH, TABLE.encode("cp932"), "line 2: not UTF-8"),
         (TECH, "id,title,parent\n", "line 1: the header has no column named label"),
@@ -103,8 +118,8 @@ def test_a_separator_implies_the_parents_that_a_file_leaves_out(tmp_path):
         (CPC, CPC_TITLES + "F04D29/14\t3\tLips\n", "line 16: F04D29/14 has 3 dots, but no parent"),
         (CPC, CPC_TITLES + "F04D29/14\tLips\n", "line 16: expected a symbol, a number of dots"),
         (CPC, zipped(F_txt=CPC_TITLES + "pumps\t1\tLips\n"), "F.txt, line 16: 'pumps' is not"),
-        (CPC, zipped(F_txt=CPC_TITLES)[:-30], "the zip is damaged"),
-        (CPC, CPC_XML[:-30], "line 17: not well-formed XML"),
+        (CPC, zipped(F_txt=CPC_TITLES)[:-30], "the archive is damaged"),
+        (CPC, CPC_XML[:-30], "at line 17"),
         (CPC, CPC_XML.replace("H01M10/06", "soon"), "line 14: 'soon' is not a symbol"),
         (CPC, "<html/>", "line 1: <html> is neither"),
         (IPC, IPC_TITLES + "H01M0012000000\n", "line 6: expected a symbol, a tab and a title"),
@@ -117,10 +132,59 @@ def test_a_malformed_file_is_refused_with_its_name_and_line(tmp_path, scheme, co
         with_files(scheme, tmp_path, content)
 
 
-def test_a_zip_past_the_limit_is_refused_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "MAX_FILE_BYTES", 2**20)
-    with pytest.raises(SettingsError, match="more than 1 MiB"):
-        with_files(CPC, tmp_path, zipped(H_txt="\n" * 2**21))
+@pytest.mark.parametrize(
+    ("member", "limit"),
+    [
+        (lambda: "\n" * 2**27, "unpacks to over 200 bytes"),
+        (
+            lambda: "".join(f"H01M{n // 90 + 1}/{n % 90 + 10},Cells\n" for n in range(2000)),
+            "1,000 entries",
+        ),
+        (lambda: "<class-scheme>" + "<a/>" * 3_000_000, "2,500,000 parts"),
+        (lambda: "H01M," + "a" * 2**25, "the row is over"),
+    ],
+    ids=["bytes", "entries", "tags", "row"],
+)
+def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, member, limit):
+    monkeypatch.setattr(files, "MAX_ENTRIES", 1000)
+    with pytest.raises(SettingsError, match=limit):
+        with_files(CPC, tmp_path, zipped(H_txt=member()))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_wipos_zip_gives_the_english_titles(tmp_path, order):
+    members = [
+        ("EN_ipc_scheme.xml", IPC_XML),
+        ("FR_ipc_scheme.xml", IPC_XML.replace("BATTERIES", "PILES")),
+    ]
+    assert (
+        with_files(IPC, tmp_path, archive_of(dict(members[::order]))).title("H01M") == "BATTERIES"
+    )
+    assert with_files(IPC, tmp_path, archive_of(dict(members[1:]))).title("H01M") == "PILES"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [CPC_TITLES, CPC_XML, "Y\t\tNEW\nY02A\t\tCLIMATE\n", "H01M2004/021,Porous"],
+    ids=range(4),
+)
+def test_the_cpcs_files_are_never_taken_for_the_ipcs(tmp_path, text):
+    with pytest.raises(SettingsError, match=r"is the CPC's.*schemes\.cpc\.files"):
+        with_files(IPC, tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "H01M,Cells\nF04D,Pumps",
+        "sep=;\nH01M;Cells\nF04D;Pumps\n",
+        "Units of 2025,,\n\nUnit,Head,CPC\nCells,Ada,H01M\nPumps,Bo,F04D\n",
+        "Abteilung;Klasse\nCells;H01M\nPumps;F04D\n",
+        "Units of 2025\nH01M\tCells\nF04D\tPumps\n",
+    ],
+)
+def test_a_unit_table_reads_the_same_however_it_is_laid_out(tmp_path, table):
+    assert read_units(CPC, written(tmp_path, table)).listed == {"H01M": "Cells", "F04D": "Pumps"}
 
 
 def test_the_nearest_listed_ancestor_names_the_unit(tmp_path):

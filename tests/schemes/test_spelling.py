@@ -31,6 +31,7 @@ def typed(spellings):
 @seeded
 @given(st.sampled_from(["ipc", "cpc"]), subclasses, groups, subgroups)
 def test_every_spelling_of_an_international_symbol_gives_one(scheme, subclass, group, subgroup):
+    group = group[:3] if scheme == "ipc" else group
     symbol = f"{subclass}{group}/{subgroup}"
     spellings = [
         symbol,

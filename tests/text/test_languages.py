@@ -18,6 +18,9 @@ def test_an_abstract_goes_to_its_own_language(lang):
     ("title", "lang"),
     [
         ("Discharge lamp", "en"),
+        ("Anterior cervical retractor", "en"),
+        ("Posterior lumbar cage", "en"),
+        ("Dispositivo y procedimiento para el secado", "es"),
         ("Vehicle door handle", "en"),
         ("ORGANIC EL DEVICE", "en"),
         ("α-Olefin with a 5 µm coating", "en"),

@@ -4,9 +4,8 @@ from html.entities import html5
 
 from lxml import etree
 
-from daemon.readers.limits import check_text
-
-Element = etree._Element
+from daemon.formats.limits import check_text
+from daemon.formats.xml_parsing import Element
 
 # Tags that may stand inside a word or a sentence. Every other one parts words.
 _INLINE = frozenset(

@@ -1,9 +1,10 @@
 """The EPO's publication XML, ep-patent-document 1.0 and later."""
 
+from daemon.formats.xml_parsing import Element
 from daemon.readers.documents import Document
 from daemon.readers.numbers import number_in
 from daemon.readers.offices import st36
-from daemon.readers.offices.elements import Element, attribute, line_of, value, values
+from daemon.readers.offices.elements import attribute, line_of, value, values
 
 
 def read(root: Element) -> Document:
@@ -31,6 +32,8 @@ def read(root: Element) -> Document:
     for path in ("search-report-data//patcit", "ep-reference-list//patcit"):
         cited += map(st36.citation, root.iterfind(path))
     document.add_list("citations", cited)
+    international = (number_in(text).id for text in values(front, "B800/B870/B871/dnum/pnum"))
+    document.add_relatives(value(front, "B200/B210"), international)
 
     document.add_labels("ipc", st36.symbols(front.iterfind("B500/B510EP/classification-ipcr")))
     # Before 2006: the main symbol, further ones, additional information and indexing codes.

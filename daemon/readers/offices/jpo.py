@@ -2,10 +2,11 @@
 
 import re
 
+from daemon.formats.xml_parsing import Element
 from daemon.readers.documents import Document
 from daemon.readers.numbers import number_in
 from daemon.readers.offices import st36
-from daemon.readers.offices.elements import Element, attribute, text_of, value, values
+from daemon.readers.offices.elements import attribute, text_of, value, values
 from daemon.runtime.errors import Rejected
 
 ST96_KINDS = {
@@ -41,6 +42,10 @@ def read_st36(root: Element) -> Document:
     document.add_list("inventors", map(st36.party_name, front.iterfind("parties//inventor")))
     cited = front.findall("references-cited//patcit") + root.findall(".//description//patcit")
     document.add_list("citations", map(st36.citation, cited))
+    earlier = values(front, "previously-published-document/document-id/doc-number")
+    earlier += values(front, "pct-or-regional-publishing-data/document-id/doc-number")
+    filed = value(front, "application-reference/document-id/doc-number")
+    document.add_relatives(filed, map(_earlier_publication, earlier))
     document.add_list("themes", values(front, "theme-code-info/theme-code"))
     document.add_labels("ipc", st36.listed_symbols(front, "classification-ipc"))
     document.add_labels("fi", st36.listed_symbols(front, "classification-national"))
@@ -64,11 +69,19 @@ def read_st96(root: Element) -> Document:
     cited = values(front, "ReferenceCitationBag//PatentCitationText")
     cited += values(root, ".//Description//PatentCitationText")
     document.add_list("citations", (number_in(text).id for text in cited))
+    earlier = values(front, "PreviouslyPublishedDocument//PublicationNumber")
+    earlier += values(front, "InternationalPublishingData//PublicationNumber")
+    filed = value(front, "ApplicationIdentification//ApplicationNumberText")
+    document.add_relatives(filed, map(_earlier_publication, earlier))
     document.add_list("themes", values(front, "ThemeCodeInformationBag/ThemeCodeInformation"))
     document.add_labels("ipc", st36.listed_symbols(front, "IPCClassification"))
     document.add_labels("fi", st36.listed_symbols(front, "NationalClassification"))
     document.add_labels("fterm", values(front, "FtermInformationBag/FtermInformation"))
     return document
+
+
+def _earlier_publication(number: str) -> str:
+    return number_in(number, "JP").id
 
 
 def _add_section(document: Document, root: Element, tag: str, amended: str) -> None:

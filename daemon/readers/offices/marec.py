@@ -1,11 +1,12 @@
 """The patent-document XML of the MAREC and CLEF-IP collections."""
 
+from daemon.formats.xml_parsing import Element
 from daemon.readers.documents import Document
 from daemon.readers.offices import st36
-from daemon.readers.offices.elements import Element, attribute, line_of
+from daemon.readers.offices.elements import attribute, line_of
 from daemon.readers.symbols import spell_symbols
 
-# Each party is listed once in each of these spellings; the first is the most faithful.
+# The first is the most faithful spelling.
 _NAME_FORMATS = ("original", "intermediate", "epo", "")
 
 
@@ -29,10 +30,12 @@ def read(root: Element) -> Document:
     _add_names(document, "inventors", front.findall("parties/inventors/inventor"))
     cited = front.iterfind("technical-data/citations//patcit")
     document.add_list("citations", map(st36.citation, cited))
+    application = st36.application(front.find("application-reference/document-id"))
+    document.add_relatives(application, family=attribute(root, "family-id"))
 
     # The reclassified symbols replace the printed ones, but only those say which is the main one.
     listed = st36.listed_symbols(front, "technical-data/classification-ipc")
-    printed = spell_symbols("ipc", listed, fixed_width=True)
+    printed = spell_symbols("ipc", listed, places=3)
     entries = front.iterfind("technical-data/classifications-ipcr/classification-ipcr")
     current = spell_symbols("ipc", st36.symbols(entries))
     main = [symbol for symbol in printed[:1] if symbol in current]
@@ -43,10 +46,4 @@ def read(root: Element) -> Document:
 
 
 def _add_names(document: Document, role: str, parties: list[Element]) -> None:
-    spellings = [
-        [st36.party_name(party) for party in parties if attribute(party, "format") == name_format]
-        for name_format in _NAME_FORMATS
-    ]
-    # A spelling may cover only some of the parties.
-    fullest = max(spellings, key=len)
-    document.add_list(role, fullest or map(st36.party_name, parties))
+    document.add_list(role, st36.fullest_names(parties, "format", _NAME_FORMATS))

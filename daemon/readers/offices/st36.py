@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from daemon.formats.xml_parsing import Element
 from daemon.readers.dates import iso_date
 from daemon.readers.documents import Document
 from daemon.readers.numbers import number_in
-from daemon.readers.offices.elements import Element, attribute, line_of, text_of, value
+from daemon.readers.offices.elements import attribute, line_of, text_of, value
 from daemon.readers.symbols import from_parts
 from daemon.runtime.errors import Rejected
 
@@ -36,6 +37,16 @@ def add_sections(document: Document, root: Element) -> None:
             document.add_text(section, text_of(element), attribute(element, "lang"))
 
 
+def add_parties(document: Document, front: Element, applicants: list[Element]) -> None:
+    # Until 2012 the inventors had to be the applicants for the US, and were listed only as such.
+    inventing = [party for party in applicants if party.get("app-type") == "applicant-inventor"]
+    others = [party for party in applicants if party.get("app-type") != "applicant-inventor"]
+    owners = others + front.findall("assignees/assignee")
+    document.add_list("applicants", map(party_name, owners or inventing))
+    inventors = front.findall("*/inventors/inventor") or inventing
+    document.add_list("inventors", map(party_name, inventors))
+
+
 def party_name(party: Element) -> str:
     if whole := value(party, ".//orgname") or value(party, ".//name"):
         return whole
@@ -54,17 +65,42 @@ def citation(patcit: Element) -> str:
     return number_in(attribute(patcit, "ucid") or attribute(patcit, "dnum") or line_of(patcit)).id
 
 
+def fullest_names(parties: list[Element], key: str, formats: Iterable[str]) -> list[str]:
+    """Each party is listed once in each spelling, but a spelling may cover only some parties."""
+    spellings = (
+        [party_name(party) for party in parties if attribute(party, key) == each]
+        for each in formats
+    )
+    return max(spellings, key=len) or list(map(party_name, parties))
+
+
+def numbers(ids: Iterable[Element]) -> Iterator[str]:
+    """Yield the publication of each document-id."""
+    for each in ids:
+        parts = (value(each, part) for part in ("country", "doc-number", "kind"))
+        yield number_in(" ".join(filter(None, parts))).id
+
+
+def application(id: Element | None) -> str:
+    """Return the application of a document-id, in which the EPO marks a PCT one with W."""
+    if id is None:
+        return ""
+    office, number, kind = (value(id, part) for part in ("country", "doc-number", "kind"))
+    return number and office + number + kind
+
+
 def symbols(entries: Iterable[Element]) -> list[str]:
     """Return the symbols of classification-ipcr or classification-cpc entries, main one first."""
     first: list[str] = []
     later: list[str] = []
     for entry in entries:
         if entry.find("section") is None:
-            symbol = as_written(entry)
-            is_first = bool(_FIRST_FLAG.search(line_of(entry)))
+            symbol = value(entry, "classification-symbol") or as_written(entry)
+            is_flagged = bool(_FIRST_FLAG.search(line_of(entry)))
         else:
             symbol = from_parts(*(value(entry, part) for part in _SYMBOL_PARTS))
-            is_first = value(entry, "symbol-position") == "F"
+            is_flagged = False
+        is_first = is_flagged or value(entry, "symbol-position") == "F"
         (first if is_first else later).append(symbol)
     return first + later
 

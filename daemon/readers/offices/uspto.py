@@ -1,8 +1,9 @@
 """USPTO grants and applications, XML 4.0 and later."""
 
+from daemon.formats.xml_parsing import Element
 from daemon.readers.documents import Document
 from daemon.readers.offices import st36
-from daemon.readers.offices.elements import Element, attribute, value
+from daemon.readers.offices.elements import attribute, value
 
 
 def read(root: Element) -> Document:
@@ -12,7 +13,15 @@ def read(root: Element) -> Document:
     document = st36.new_document("US", number, kind, date, attribute(root, "lang") or "en")
     document.add_text("title", value(front, "invention-title"))
     st36.add_sections(document, root)
-    _add_parties(document, front)
+    applicants = front.findall("*/applicants/applicant") + front.findall("*/*/us-applicant")
+    st36.add_parties(document, front, applicants)
+    # A continuation or a division is another invention, so only the same application's count.
+    filed = value(front, "application-reference/document-id/doc-number")
+    earlier = front.findall("us-related-documents/related-publication/document-id")
+    earlier += front.findall("pct-or-regional-publishing-data/document-id")
+    document.add_relatives(
+        f"{filed[:2]}/{filed[2:]}" if len(filed) == 8 else filed, st36.numbers(earlier)
+    )
     document.add_list("citations", map(st36.citation, front.iterfind("*/*/patcit")))
     # Only the front page's own children: citations and the field of search hold symbols too.
     ipc = front.iterfind("classifications-ipcr/classification-ipcr")
@@ -22,14 +31,3 @@ def read(root: Element) -> Document:
     further = front.findall("classifications-cpc/further-cpc//classification-cpc")
     document.add_labels("cpc", st36.symbols(main) + st36.symbols(further))
     return document
-
-
-def _add_parties(document: Document, front: Element) -> None:
-    applicants = front.findall("*/applicants/applicant") + front.findall("*/*/us-applicant")
-    # Until 2012 the inventors had to be the applicants, and were listed only as such.
-    inventing = [party for party in applicants if party.get("app-type") == "applicant-inventor"]
-    others = [party for party in applicants if party.get("app-type") != "applicant-inventor"]
-    owners = others + front.findall("assignees/assignee")
-    document.add_list("applicants", map(st36.party_name, owners or inventing))
-    inventors = front.findall("*/inventors/inventor") or inventing
-    document.add_list("inventors", map(st36.party_name, inventors))

@@ -1,33 +1,42 @@
 """Read a scheme's files into an edition."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import xxhash
 
+from daemon.formats.files import Content
+from daemon.formats.kinds import Format
+from daemon.formats.streams import CHUNK_BYTES
 from daemon.runtime.errors import SettingsError
 from daemon.schemes.edition import Edition, Entry
-from daemon.schemes.files.source import Source
+from daemon.schemes.files.source import error, read_parts
 from daemon.schemes.files.tables import read_table
 from daemon.schemes.files.xml_schemes import read_xml
 from daemon.schemes.scheme import Scheme
 
+# An edition is held whole while it is read. The CPC has 260,000 entries of 17 million characters.
+MAX_ENTRIES = 600_000
+MAX_CHARACTERS = 64 * 2**20
 MAX_DEPTH = 100
 
 
 def digest_of(scheme: Scheme, paths: Sequence[Path]) -> str:
     """Name what these files give, without parsing them."""
-    return _digest(scheme, [Source.read(path) for path in paths])
+    digest = xxhash.xxh3_128_hexdigest(
+        " ".join([*scheme.spelling_key, *map(_hash, paths)]).encode()
+    )
+    return f"{'own' if scheme.is_own else scheme.name}-{digest}"
 
 
 def read_edition(scheme: Scheme, paths: Sequence[Path]) -> Edition:
     """Where files overlap the later wins, but a borrowed title never replaces the scheme's own."""
-    sources, tree = [Source.read(path) for path in paths], _Tree(scheme)
-    for source in sources:
-        if not sum(map(tree.add_file, source.unzipped())):
-            raise source.error(None, f"lists no label of {scheme.name}")
-    return Edition.of(_digest(scheme, sources), tree.depth_first())
+    digest, tree = digest_of(scheme, paths), _Tree(scheme)
+    for path in paths:
+        if not sum(read_parts(path, tree.add_file)):
+            raise error(str(path), f"lists no label of {scheme.name}")
+    return Edition.of(digest, tree.depth_first())
 
 
 def packed_edition(scheme: Scheme, paths: Sequence[Path]) -> tuple[str, bytes]:
@@ -35,29 +44,46 @@ def packed_edition(scheme: Scheme, paths: Sequence[Path]) -> tuple[str, bytes]:
     return edition.digest, edition.to_bytes()
 
 
-def _digest(scheme: Scheme, sources: Sequence[Source]) -> str:
-    hashes = [xxhash.xxh3_128_hexdigest(source.data) for source in sources]
-    digest = xxhash.xxh3_128_hexdigest(" ".join([*scheme.spelling_key, *hashes]).encode())
-    return f"{'own' if scheme.is_own else scheme.name}-{digest}"
+def _hash(path: Path) -> str:
+    digest = xxhash.xxh3_128()
+    try:
+        with path.open("rb") as file:
+            chunk = file.read(CHUNK_BYTES)
+            # A state of format 2 may hold the French titles of WIPO's archive under its plain hash.
+            if chunk.startswith(b"PK") and chunk[30:33] in (b"EN_", b"FR_"):
+                digest.update(b"EN_")
+            while chunk:
+                digest.update(chunk)
+                chunk = file.read(CHUNK_BYTES)
+    except OSError as cause:
+        raise error(str(path), cause.strerror) from None
+    return digest.hexdigest()
 
 
 class _Tree:
     def __init__(self, scheme: Scheme) -> None:
         self._scheme = scheme
         self._entries: dict[str, Entry] = {}
-        self._places: dict[str, tuple[str, int | None]] = {}
+        self._places: dict[str, str] = {}
         """Where each label was given its parent."""
+        self._count = self._characters = 0
 
-    def add_file(self, source: Source) -> int:
-        read = read_xml if source.starts_with(b"<") else read_table
+    def add_file(self, content: Content) -> Iterator[int]:
+        """Yield the number of labels in it."""
+        read = read_xml if content.format is Format.XML else read_table
         listed: dict[str, str | None] = {}
-        for line, entry in read(source, self._scheme):
+        for where, entry in read(content, self._scheme):
+            self._count += 1
+            self._characters += len(entry.label) + len(entry.title) + len(entry.description)
+            if self._count > MAX_ENTRIES or self._characters > MAX_CHARACTERS:
+                limit = f"{MAX_ENTRIES:,} entries or {MAX_CHARACTERS:,} characters"
+                raise error(where, f"the scheme's files hold more than {limit}")
             if listed.setdefault(entry.label, entry.parent) != entry.parent:
-                raise source.error(line, f"{entry.label!r} is listed twice, with different parents")
+                raise error(where, f"{entry.label!r} is listed twice, with different parents")
             if entry.parent:
-                self._places[entry.label] = source.name, line
+                self._places[entry.label] = where
             self._add(entry._replace(placed=True) if entry.parent else entry)
-        return len(listed)
+        yield len(listed)
 
     def depth_first(self) -> list[Entry]:
         for entry in self._entries.values():
@@ -105,5 +131,4 @@ class _Tree:
         return self._error(blamed, f"its parents form a cycle: {shown}")
 
     def _error(self, label: str, cause: str) -> SettingsError:
-        name, line = self._places[label]
-        return Source(name, b"").error(line, f"{label!r}: {cause}")
+        return error(self._places[label], f"{label!r}: {cause}")

@@ -1,119 +1,100 @@
-"""A scheme's file as bytes, rows or XML, with errors that name the file and the line."""
+"""A scheme's file as rows or XML, with errors that name the file and the line."""
 
-import csv
-import io
-import zipfile
-import zlib
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar
 
-from lxml import etree
-
-from daemon.runtime.errors import SettingsError
+from daemon.formats.delimited import Dialect
+from daemon.formats.files import Content, Unpacker
+from daemon.formats.limits import MAX_DOCUMENT_BYTES
+from daemon.formats.problems import Problem
+from daemon.formats.tables import HeaderScore, Lines
+from daemon.formats.xml_parsing import Element, count_nodes, declared_encoding, parse
+from daemon.runtime.errors import Rejected, SettingsError
 from daemon.schemes.spelling import SymbolError
 
-MAX_FILE_BYTES = 256 * 2**20
-_READ_IN_ARCHIVES = (".txt", ".tsv", ".csv", ".jsonl", ".xml")
+# WIPO has all of the IPC in one document, which is larger than any patent.
+MAX_XML_PARTS = 2_500_000
 
-Element = etree._Element
-Rows = Iterator[tuple[int, list[str]]]
+_READ_IN_ARCHIVES = (".txt", ".tsv", ".csv", ".jsonl", ".xml", ".xlsx", ".xls", ".zip")
+_LANGUAGE_PREFIX = re.compile(r"(?:^|(?<=/))[A-Z]{2}_")
+_LINE = re.compile(r":([0-9]+)$")
 
-
-class Source(NamedTuple):
-    name: str
-    data: bytes
-
-    @classmethod
-    def read(cls, path: Path) -> "Source":
-        try:
-            with path.open("rb") as file:
-                source = cls(str(path), file.read(MAX_FILE_BYTES + 1))
-        except OSError as error:
-            raise SettingsError(f"{path}: {error.strerror}") from None
-        source._check_size(len(source.data))
-        return source
-
-    def error(self, line: int | None, cause: object) -> SettingsError:
-        return SettingsError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
-
-    @contextmanager
-    def at(self, line: int | None) -> Iterator[None]:
-        """Give a misspelled symbol its place."""
-        try:
-            yield
-        except SymbolError as error:
-            raise self.error(line, error) from None
-
-    def unzipped(self) -> Iterator["Source"]:
-        """Yield a zip's files, or else this file."""
-        if not self.data.startswith(b"PK\x03\x04"):
-            yield self
-            return
-        try:
-            with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
-                if "[Content_Types].xml" in archive.namelist():
-                    raise self.error(None, "a workbook; save it as CSV in UTF-8")
-                members = [each for each in archive.infolist() if _is_read(each.filename)]
-                self._check_size(sum(member.file_size for member in members))
-                for member in members:
-                    yield Source(f"{self.name}/{member.filename}", archive.read(member))
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-            raise self.error(None, "the zip is damaged, cut short or encrypted") from None
-
-    def starts_with(self, *marks: bytes) -> bool:
-        return self.data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(marks)
-
-    def text(self) -> str:
-        try:
-            return self.data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise self.error(line, "not UTF-8; save it as UTF-8") from None
-
-    def rows(self, *, quoted_tabs: bool = True, delimiters: str = "\t,;") -> Rows:
-        """Yield each row that is not blank with its line. The first line shows the delimiter."""
-        text = self.text()
-        first = text[:10_000].lstrip("\r\n").replace("\r", "\n").partition("\n")[0]
-        delimiter = next((each for each in delimiters if each in first), None)
-        delimiter = delimiter or ("\t" if "\t" in text else ",")
-        reader = csv.reader(
-            io.StringIO(text, newline=""),
-            delimiter=delimiter,
-            quoting=csv.QUOTE_MINIMAL if quoted_tabs or delimiter != "\t" else csv.QUOTE_NONE,
-            skipinitialspace=True,
-            strict=True,
-        )
-        line = 1
-        try:
-            for row in reader:
-                if any(cells := [cell.strip() for cell in row]):
-                    yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise self.error(line, f"{error}; check the quotation marks") from None
-
-    def xml(self) -> Element:
-        """Return the root, without namespaces. Nothing outside the file is loaded."""
-        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-        try:
-            root = etree.fromstring(self.data, parser)
-        except etree.XMLSyntaxError as error:
-            raise self.error(error.lineno, f"not well-formed XML: {error.msg}") from None
-        for element in root.iter(etree.Element):
-            element.tag = element.tag.rpartition("}")[2]
-        return root
-
-    def _check_size(self, size: int) -> None:
-        if size > MAX_FILE_BYTES:
-            raise self.error(None, f"holds more than {MAX_FILE_BYTES // 2**20} MiB")
+T = TypeVar("T")
 
 
-def line_of(element: Element) -> int | None:
-    return cast(int | None, element.sourceline)
+class Row(NamedTuple):
+    cells: list[str]
+    where: str
 
 
-def _is_read(member: str) -> bool:
-    path = PurePosixPath(member)
-    return path.suffix.lower() in _READ_IN_ARCHIVES and not path.name.startswith(".")
+def read_parts(path: Path, read: Callable[[Content], Iterator[T]]) -> Iterator[T]:
+    """Yield what `read` gives for a file, or for each file in an archive."""
+    for item in Unpacker(read, chosen_members).file(path.absolute() if str(path) == "-" else path):
+        if isinstance(item, Problem):
+            raise _error_for(item)
+        yield item
+
+
+def chosen_members(paths: Sequence[str]) -> list[str]:
+    """WIPO's archives hold each file in English and in French, as EN_… and FR_…."""
+    readable = [path for path in paths if PurePosixPath(path).suffix.lower() in _READ_IN_ARCHIVES]
+    present = set(readable)
+    english = ((path, _LANGUAGE_PREFIX.sub("EN_", path)) for path in readable)
+    return [path for path, twin in english if twin == path or twin not in present]
+
+
+def tables_in(content: Content, dialect: Dialect | HeaderScore) -> Iterator[Iterator[Row]]:
+    """Yield each sheet's rows that are not blank."""
+    for sheet in content.sheets(dialect):
+        yield _rows(sheet.lines)
+
+
+def xml_in(content: Content) -> Element:
+    """Return the root, without namespaces."""
+    data = content.stream.read(MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES or (nodes := count_nodes(data)) > MAX_XML_PARTS:
+        limit = f"{MAX_DOCUMENT_BYTES // 2**20} MiB or {MAX_XML_PARTS:,} parts"
+        raise Rejected("too_large", f"the document has more than {limit}")
+    content.meter.count(parts=nodes)
+    declared = None if content.is_transcoded else declared_encoding(data)
+    return parse(data, declared or "utf-8", 1)
+
+
+def place_of(content: Content, element: Element) -> str:
+    return f"{content.name}:{element.sourceline}"
+
+
+def error(where: str, cause: object) -> SettingsError:
+    return SettingsError(_LINE.sub(r", line \1", where) + f": {cause}")
+
+
+@contextmanager
+def placed(where: str) -> Iterator[None]:
+    """Give a misspelled symbol its place."""
+    try:
+        yield
+    except SymbolError as cause:
+        raise error(where, cause) from None
+
+
+def _rows(lines: Lines) -> Iterator[Row]:
+    for line in lines:
+        if isinstance(line, Problem):
+            raise _error_for(line)
+        cells = [cell if isinstance(cell, str) else _text(cell) for cell in line.cells]
+        if "".join(cells).strip():
+            yield Row(cells, line.where)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def _error_for(problem: Problem) -> SettingsError:
+    is_undecoded = problem.reason == "invalid_encoding"
+    return error(problem.where, "not UTF-8; save it as UTF-8" if is_undecoded else problem.detail)

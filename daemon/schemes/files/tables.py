@@ -2,34 +2,57 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 import orjson
 
+from daemon.formats.delimited import Dialect
+from daemon.formats.files import Content
+from daemon.formats.kinds import Format
+from daemon.formats.limits import MAX_RECORD_BYTES, check_parts, count_marks
 from daemon.schemes.edition import Entry
-from daemon.schemes.files.source import Rows, Source
+from daemon.schemes.files.columns import LABEL_HEADERS, Table, tables_of
+from daemon.schemes.files.source import Row, error, placed, tables_in
 from daemon.schemes.scheme import Scheme
 
-Entries = Iterator[tuple[int | None, Entry]]
-"""Each with its line."""
+Entries = Iterator[tuple[str, Entry]]
+"""Each with its place."""
 
-LABEL_HEADERS = ("label", "symbol", "code")
-_COLUMNS = ("label", "title", "parent", "description")
-_SYNONYMS = dict.fromkeys(LABEL_HEADERS, "label") | {"name": "title"}
+_HEADERS = {
+    "title": "title|name|タイトル|名称",
+    "parent": "parent|parent (?:label|symbol|code)|親|上位",
+    "description": "description|説明",
+}
+_MOST_LINES = 100
+_TABS = Dialect("\t", is_quoted=False)
 _WIPO_SYMBOL = re.compile(rb"^[A-H][0-9]{2}[A-Z][0-9]{10}\t", re.MULTILINE)
+_WIPO_HEADING = re.compile(rb"(?:\xef\xbb\xbf)?[A-H]\t[A-Z ;,]+\r?\n[A-H][0-9]{2}\t")
 _DOTS = re.compile(rb"^[A-HY][^\t\n]*\t[0-9]{1,2}\t|\A\W*[A-HY]\w{0,3}\t\t\S", re.MULTILINE)
+_ONLY_CPC = re.compile(r"Y(?:[0-9]|$)|[A-H][0-9]{2}[A-Z]2[0-9]{3}/")
 _PARENTHESES = re.compile(r"\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 _REFERENCE = re.compile(r"\b[A-HY][0-9]{2}(?:[A-Z](?:[0-9]{10}|[0-9]+/[0-9]+)?)?\b")
 
 
-def read_table(source: Source, scheme: Scheme) -> Entries:
-    if not scheme.is_own and source.starts_with(b"{"):
-        return _json_lines(source, scheme)
-    if not scheme.is_own and _DOTS.search(source.data):
-        return _cpc_titles(source, scheme)
-    if not scheme.is_own and _WIPO_SYMBOL.search(source.data):
-        return _ipc_titles(source, scheme)
-    return _plain_table(source, scheme)
+def read_table(content: Content, scheme: Scheme) -> Entries:
+    if not scheme.is_own and content.format is Format.JSON_LINES:
+        return _json_lines(content, scheme)
+    if not scheme.is_own and _DOTS.search(content.head):
+        return _cpc_titles(content, scheme)
+    if not scheme.is_own and (
+        _WIPO_SYMBOL.search(content.head) or _WIPO_HEADING.match(content.head)
+    ):
+        return _ipc_titles(content, scheme)
+    return _plain_tables(content, scheme)
+
+
+def refuse_cpc(where: str, scheme: Scheme) -> None:
+    """Most of the CPC's subgroups are its own, and nothing in their spelling says so."""
+    if scheme.name in ("ipc", "fi"):
+        raise error(
+            where,
+            f"this file is the CPC's, which has symbols that {scheme.name} lacks. List it under "
+            f"schemes.cpc.files, and give {scheme.name} WIPO's ipc_scheme zip; `patentd init` "
+            "fetches the IPC's titles",
+        )
 
 
 def without_references(title: str) -> str:
@@ -43,77 +66,107 @@ def without_references(title: str) -> str:
     return " ".join(title.replace("{", "").replace("}", "").split()).replace(" ;", ";")
 
 
-def _cpc_titles(source: Source, scheme: Scheme) -> Entries:
+def _cpc_titles(content: Content, scheme: Scheme) -> Entries:
     """A subgroup's parent is the last entry before it that has one dot fewer."""
     above: list[str] = []
-    for line, cells in source.rows(quoted_tabs=False):
+    for written, where in _tab_rows(content):
+        cells = [cell.strip() for cell in written]
         if len(cells) != 3 or not re.fullmatch("[0-9]{0,2}", cells[1]):
-            raise source.error(
-                line, "expected a symbol, a number of dots and a title, between tabs"
-            )
-        with source.at(line):
+            raise error(where, "expected a symbol, a number of dots and a title, between tabs")
+        if "{" in cells[2] or _ONLY_CPC.match(cells[0]):
+            refuse_cpc(content.name, scheme)
+        with placed(where):
             label, dots = scheme.node(cells[0]), int(cells[1] or 0)
         if dots > len(above):
-            raise source.error(line, f"{label} has {dots} dots, but no parent with {dots - 1}")
+            raise error(where, f"{label} has {dots} dots, but no parent with {dots - 1}")
         parent = above[dots - 1] if dots else None
         above[dots:] = [label] if cells[1] else []
-        yield line, Entry(label, without_references(cells[2]), parent)
+        yield where, Entry(label, without_references(cells[2]), parent)
 
 
-def _ipc_titles(source: Source, scheme: Scheme) -> Entries:
-    """A title may go on over indented lines."""
-    line = 1
-    for record in re.split(r"\n(?! )", source.text()):
-        symbol, tab, title = record.partition("\t")
-        if record.strip():
-            if not tab:
-                raise source.error(line, "expected a symbol, a tab and a title")
-            with source.at(line):
-                label = scheme.node(symbol)
-            yield line, Entry(label, without_references(title), borrowed=scheme.name != "ipc")
-        line += 1 + record.count("\n")
+def _ipc_titles(content: Content, scheme: Scheme) -> Entries:
+    for (symbol, *title), where in _with_indented_lines(_tab_rows(content)):
+        if not title:
+            raise error(where, "expected a symbol, a tab and a title")
+        with placed(where):
+            label = scheme.node(symbol)
+        yield (
+            where,
+            Entry(label, without_references(" ".join(title)), borrowed=scheme.name != "ipc"),
+        )
 
 
-def _json_lines(source: Source, scheme: Scheme) -> Entries:
-    for line, text in enumerate(source.text().split("\n"), 1):
-        if not text.strip():
+def _tab_rows(content: Content) -> Iterator[Row]:
+    for rows in tables_in(content, _TABS):
+        yield from rows
+
+
+def _with_indented_lines(rows: Iterator[Row]) -> Iterator[Row]:
+    """A title may go on over such lines."""
+    last = None
+    for row in rows:
+        if last and row.cells[0].startswith(" "):
+            last.cells.extend(row.cells)
+            if len(last.cells) > _MOST_LINES:
+                raise error(last.where, f"the title has over {_MOST_LINES} lines")
+            continue
+        if last:
+            yield last
+        last = row
+    if last:
+        yield last
+
+
+def _json_lines(content: Content, scheme: Scheme) -> Entries:
+    number = 0
+    while line := content.stream.readline(MAX_RECORD_BYTES):
+        number += 1
+        content.meter.count(records=1)
+        where = f"{content.name}:{number}"
+        if not line.strip():
             continue
         try:
-            node = orjson.loads(text)
+            check_parts(count_marks(line, b",[{"), "line", "values")
+            node = orjson.loads(line.decode("utf-8-sig"))
             cells = node["code"], node["label"], node.get("parent"), node.get("description")
             code, title, parent, description = ((cell or "").strip() for cell in cells)
+        except UnicodeError:
+            raise
         except (ValueError, KeyError, TypeError, AttributeError):
-            raise source.error(line, "expected a JSON object with `code` and `label`") from None
-        with source.at(line):
+            raise error(where, "expected a JSON object with `code` and `label`") from None
+        with placed(where):
             label, above = scheme.node(code), scheme.node(parent) if parent else None
-        yield line, Entry(label, title, above, description)
+        yield where, Entry(label, title, above, description)
 
 
-def _plain_table(source: Source, scheme: Scheme) -> Entries:
-    columns, rows = _header(source, scheme)
-    for line, cells in rows:
-        if any(cells[len(columns) :]):
-            cause = f"more cells than {', '.join(columns)}; quote a text that holds a comma"
-            raise source.error(line, cause)
-        row = dict.fromkeys(_COLUMNS, "") | dict(zip(columns, cells, strict=False))
-        title, description = (" ".join(row[name].split()) for name in ("title", "description"))
-        with source.at(line):
-            label = scheme.node(row["label"])
-            parent = scheme.node(row["parent"]) if row["parent"] else None
-        title = title if scheme.is_own else without_references(title)
-        yield line, Entry(label, title, parent, description)
+def _plain_tables(content: Content, scheme: Scheme) -> Entries:
+    headers = {"label": f"{LABEL_HEADERS}|{re.escape(scheme.name.lower())}", **_HEADERS}
+    for found in tables_of(content, scheme, headers):
+        table = found._replace(fields=_fields(found, scheme))
+        for row in table.rows:
+            cells = table.cells_by_field(row)
+            title, description = (
+                " ".join(cells.get(each, "").split()) for each in ("title", "description")
+            )
+            if _ONLY_CPC.match(cells["label"]):
+                refuse_cpc(content.name, scheme)
+            with placed(row.where):
+                label = scheme.node(cells["label"])
+                parent = scheme.node(cells["parent"]) if cells.get("parent") else None
+            title = title if scheme.is_own else without_references(title)
+            yield row.where, Entry(label, title, parent, description)
 
 
-def _header(source: Source, scheme: Scheme) -> tuple[list[str], Rows]:
-    """Return the columns' names, and the rows below them. The header may be left out."""
-    rows = source.rows()
-    if (first := next(rows, None)) is None:
-        return [], rows
-    synonyms = {scheme.name.lower(): "label"} | _SYNONYMS
-    names = [synonyms.get(cell.lower(), cell.lower()) for cell in first[1]]
-    # In a first row such as "Firmware,Code", the second cell is a title and no header.
-    if names[0] == "label" or ("label" in names and {"title", "parent"} & set(names)):
-        return names, rows
-    if "parent" in names or "title" in names[1:]:
-        raise source.error(first[0], "the header has no column named label")
-    return list(_COLUMNS[:3]), chain([first], rows)
+def _fields(table: Table, scheme: Scheme) -> list[str]:
+    """An office's symbols show their column, whatever its header."""
+    if not table.fields:
+        return ["label", "title", "parent"]
+    fields = list(table.fields)
+    if "label" not in fields:
+        unnamed = [at for at in table.symbol_columns(scheme) if fields[at : at + 1] == [""]]
+        if not unnamed:
+            raise error(table.where, "the header has no column named label")
+        fields[unnamed[0]] = "label"
+    if not {"title", "description"} & set(fields) and fields.count("") == 1 and not scheme.is_own:
+        fields[fields.index("")] = "title"
+    return fields

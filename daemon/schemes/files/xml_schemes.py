@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from daemon.formats.files import Content
+from daemon.formats.xml_parsing import Element
 from daemon.schemes.edition import Entry
-from daemon.schemes.files.source import Element, Source, line_of
-from daemon.schemes.files.tables import Entries
+from daemon.schemes.files.source import error, place_of, placed, xml_in
+from daemon.schemes.files.tables import Entries, refuse_cpc
 from daemon.schemes.scheme import Scheme
 
 # Levels 3 and 6 are headings over several classes or main groups, under the first one's symbol.
@@ -16,39 +18,46 @@ _IPC_DOTS = tuple("123456789ABCDEF")
 _REFERENCES = ("reference", "entryReference")
 
 
-def read_xml(source: Source, scheme: Scheme) -> Entries:
-    root = source.xml()
+def read_xml(content: Content, scheme: Scheme) -> Entries:
+    root = xml_in(content)
     if root.tag == "class-scheme":
-        return _cpc(source, root, scheme, None)
+        refuse_cpc(content.name, scheme)
+        return _cpc(content, root, scheme, None)
     if root.find(".//ipcEntry") is not None:
-        return _ipc(source, root, scheme, None)
-    raise source.error(line_of(root), f"<{root.tag}> is neither <class-scheme> nor <IPCScheme>")
+        return _ipc(content, root, scheme, None)
+    raise error(place_of(content, root), f"<{root.tag}> is neither <class-scheme> nor <IPCScheme>")
 
 
-def _cpc(source: Source, holder: Element, scheme: Scheme, above: str | None) -> Entries:
+def _cpc(content: Content, holder: Element, scheme: Scheme, above: str | None) -> Entries:
     for item in holder.iterfind("classification-item"):
         level, label = item.get("level", ""), above
         if not level.isdecimal():
-            raise source.error(line_of(item), "a classification-item has no level")
+            raise error(place_of(content, item), "a classification-item has no level")
         if level not in _CPC_HEADINGS:
-            with source.at(line_of(item)):
+            with placed(place_of(content, item)):
                 label = scheme.node(item.findtext("classification-symbol", ""))
             parent = above if int(level) > _CPC_MAIN_GROUP else None
-            yield line_of(item), Entry(label, _title(item, "class-title/title-part"), parent)
-        yield from _cpc(source, item, scheme, label)
+            yield (
+                place_of(content, item),
+                Entry(label, _title(item, "class-title/title-part"), parent),
+            )
+        yield from _cpc(content, item, scheme, label)
 
 
-def _ipc(source: Source, holder: Element, scheme: Scheme, above: str | None) -> Entries:
+def _ipc(content: Content, holder: Element, scheme: Scheme, above: str | None) -> Entries:
     for item in holder.iterfind("*"):
         kind, label = item.get("kind"), above
         if item.tag == "ipcEntry" and kind in _IPC_ABOVE_DOTS + _IPC_DOTS:
-            with source.at(line_of(item)):
+            with placed(place_of(content, item)):
                 label = scheme.node(item.get("symbol", ""))
             title = _title(item, "textBody/title/titlePart")
             parent = above if kind in _IPC_DOTS else None
-            yield line_of(item), Entry(label, title, parent, borrowed=scheme.name != "ipc")
+            yield (
+                place_of(content, item),
+                Entry(label, title, parent, borrowed=scheme.name != "ipc"),
+            )
         if item.tag != "textBody":
-            yield from _ipc(source, item, scheme, label)
+            yield from _ipc(content, item, scheme, label)
 
 
 def _title(item: Element, path: str) -> str:

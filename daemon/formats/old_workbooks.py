@@ -8,19 +8,14 @@ from typing import Any
 import xlrd
 from xlrd.compdoc import CompDoc
 
-from daemon.readers.records import ReadOptions, unsupported
-from daemon.readers.rows import Row
-from daemon.readers.streams import Meter, Stream
-from daemon.readers.tables import read_sheets
-from daemon.readers.versions import Item
+from daemon.formats.streams import Meter, Stream
+from daemon.formats.tables import Line, Sheet
 from daemon.runtime.errors import Rejected
 
 MAX_FILE_BYTES = 64 * 2**20
 
 
-def read_old_workbook(
-    stream: Stream, name: str, options: ReadOptions, meter: Meter
-) -> Iterator[Item]:
+def read_old_workbook(stream: Stream, name: str, meter: Meter) -> Iterator[Sheet]:
     data = stream.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         detail = f"the .xls file is over {MAX_FILE_BYTES:,} bytes; save it as .xlsx"
@@ -34,11 +29,11 @@ def read_old_workbook(
         )
     except Exception:  # xlrd raises whatever a damaged part happens to cause
         kinds = "a .doc file, or a damaged or password-protected .xls or .xlsx,"
-        yield unsupported(name, kinds, "save it as .xlsx")
-        return
-    places = (f"{name}[{title}]" for title in book.sheet_names())
-    sheets = ((place, _rows(book, at, place, meter)) for at, place in enumerate(places))
-    yield from read_sheets(sheets, options, meter)
+        detail = f"{kinds} is not supported; save it as .xlsx"
+        raise Rejected("unsupported_format", detail) from None
+    for index, title in enumerate(book.sheet_names()):
+        place = f"{name}[{title}]"
+        yield Sheet(place, _rows(book, index, place, meter))
 
 
 def _check_chains(data: bytes) -> None:
@@ -52,7 +47,7 @@ def _check_chains(data: bytes) -> None:
         raise ValueError("two links lead to one sector")
 
 
-def _rows(book: Any, index: int, place: str, meter: Meter) -> Iterator[Row]:
+def _rows(book: Any, index: int, place: str, meter: Meter) -> Iterator[Line]:
     try:
         sheet = book.sheet_by_index(index)
         book.unload_sheet(index)
@@ -61,8 +56,9 @@ def _rows(book: Any, index: int, place: str, meter: Meter) -> Iterator[Row]:
     for number in range(0 if sheet.visibility else sheet.nrows):
         cells = [_value(cell, book.datemode) for cell in sheet.row(number)]
         # A string that is stored once may stand in any number of cells.
-        meter.count(size=sum(len(cell) for cell in cells if isinstance(cell, str)))
-        yield Row(cells, f"{place}:{number + 1}")
+        size = sum(len(cell) for cell in cells if isinstance(cell, str))
+        meter.count(size=size, records=1, parts=len(cells))
+        yield Line(cells, f"{place}:{number + 1}")
 
 
 def _value(cell: Any, date_mode: int) -> object:

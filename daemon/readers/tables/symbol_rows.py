@@ -8,7 +8,8 @@ from typing import Any
 
 import orjson
 
-from daemon.readers.records import Problem, Record
+from daemon.formats.problems import Problem
+from daemon.readers.records import Record
 from daemon.records.messages import MAX_SYMBOLS_PER_SCHEME, TEXT_FIELDS
 
 # After this many rows that list several symbols, with none joined, a table needs no holding back.
@@ -36,14 +37,7 @@ def join_symbol_rows(items: Iterator[Record | Problem]) -> Iterator[Record | Pro
             yield from held.records()
             raise
         yield from held.records()
-    yield from map(without_kind, items)
-
-
-def without_kind(item: Record | Problem) -> Record | Problem:
-    """Drop the kind code, which only keeps the rows of a patent's versions apart."""
-    if isinstance(item, Record):
-        item.fields.pop("kind", None)
-    return item
+    yield from items
 
 
 class _HeldRows:
@@ -77,7 +71,7 @@ class _HeldRows:
         for where, fields, row in self._database.execute(
             "SELECT place, fields, row FROM held ORDER BY rowid"
         ):
-            yield without_kind(Record(orjson.loads(fields), where, pickle.loads(row)))
+            yield Record(orjson.loads(fields), where, pickle.loads(row))
 
 
 def _agree(earlier: dict[str, Any], later: dict[str, Any]) -> bool:

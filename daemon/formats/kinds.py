@@ -4,7 +4,7 @@ import codecs
 import re
 from enum import Enum, auto
 
-from daemon.readers.streams import Stream, stream_of
+from daemon.formats.streams import Stream, stream_of
 
 _HEAD_BYTES = 4096
 
@@ -14,9 +14,11 @@ class Format(Enum):
     ZIP = auto()
     PARQUET = auto()
     XLS = auto()
+    XLSX = auto()
     XML = auto()
     JSON_LINES = auto()
     JSON_VALUES = auto()
+    TAGGED = auto()
     TABLE = auto()
 
 
@@ -50,6 +52,8 @@ _UTF16_XML = {
 }
 # An array, or an object laid out over several lines.
 _JSON_VALUES = re.compile(rb'\[\s*(?:[{\]]|\Z)|\{[ \t]*\r?\n\s*"|\{[^\n]*,[ \t]*\r?\n\s*"')
+# The Web of Science's plain text, in which each line starts with a field's two letters.
+_TAGGED = re.compile(rb"FN [^\n]*\nVR [0-9]|PT [A-Z]\r?\n[A-Z]{2} ")
 _JSON_LINE = re.compile(rb'^[ \t]*\{[ \t]*"[^\n]*\n', re.MULTILINE)
 
 
@@ -85,6 +89,8 @@ def format_of(head: bytes, name: str) -> Format:
             return binary
     text = head.removeprefix(codecs.BOM_UTF8).lstrip()
     name = name.lower().removesuffix(".gz")
+    if _TAGGED.match(text):
+        return Format.TAGGED
     if _JSON_VALUES.match(text):
         return Format.JSON_VALUES
     if text.startswith(b"{") or name.endswith((".jsonl", ".ndjson")):

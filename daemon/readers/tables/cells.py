@@ -1,4 +1,4 @@
-"""The text, names, citations and symbols in one cell of a table."""
+"""The names, citations and symbols in one cell of a table."""
 
 import re
 import unicodedata
@@ -14,11 +14,10 @@ _SPACE = " \t\r\n\xa0\u3000\u200b\ufeff\0"
 _FORCED_TEXT = re.compile(r'="([^"]*)"')
 _QUOTED_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _SEPARATOR = re.compile(r"[;；|\n]")
+# Quotation marks keep a label whole that holds a semicolon.
+_QUOTED_LABEL = re.compile(r'(?:^|(?<=;)) ?"((?:[^";；]|"")*+[;；](?:[^"]|"")*+)"(?=;|$)')
 # J-PlatPat ends a list that it has cut off with 他, "and others".
 _CUT_OFF = re.compile(r"(?:^|(?<=[\s,0-9A-Z]))他$")
-_ABSTRACT_HEADING = re.compile(r"\A\(57\)\s*【要約】\s*(?:（修正有）\s*)?")
-# Text from the USPTO's files before 2002 marks a reissue: .[.deleted.]. .Iadd.inserted.Iaddend.
-_REISSUE_MARK = re.compile(r"\.\[\.(?:[^.]++|\.(?![\[\]]\.))*+\.\]\.|\.Iadd(?:end)?\.")
 
 # A comma also leads to an FI's extension, letter or facet: B01D53/92,240,B01D53/96 is two.
 _FI_COMMA = r",(?! ?(?:[0-9]{3} ?@?[A-Z]?|[A-Z]|[A-Z]{3,4})(?:[,; \n]|$))"
@@ -38,45 +37,37 @@ _NEXT_NAME = re.compile(
 
 
 def text_in(cell: object) -> str:
-    if cell is None:
+    if cell is None or cell == "":
         return ""
-    if isinstance(cell, list):
-        return "\n".join(filter(None, map(text_in, cell)))
-    if isinstance(cell, date):
-        return cell.isoformat()
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    text = (cell.decode() if isinstance(cell, bytes) else str(cell)).strip(_SPACE)
-    if forced := _FORCED_TEXT.fullmatch(text):
+    if not isinstance(cell, str):
+        if isinstance(cell, list):
+            return "\n".join(filter(None, map(text_in, cell)))
+        if isinstance(cell, date):
+            return cell.isoformat()
+        if isinstance(cell, float) and cell.is_integer():
+            return str(int(cell))
+        cell = cell.decode() if isinstance(cell, bytes) else str(cell)
+    text = cell.strip(_SPACE)
+    if text[:1] == "=" and (forced := _FORCED_TEXT.fullmatch(text)):
         text = forced[1]
     if len(text) <= _LONGEST_MISSING and text.lower() in _MISSING:
         return ""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
-def prose_in(cell: object, header: str) -> str:
-    text = text_in(cell)
-    if header == "要約" or text.startswith("(57)"):
-        # J-PlatPat wraps lines at a fixed width, even inside a word.
-        return _ABSTRACT_HEADING.sub("", text.replace("<BR>", ""))
-    if ".[." in text or ".Iadd." in text:
-        return _REISSUE_MARK.sub("", text).replace("  ", " ").strip()
-    return text
-
-
 def names_in(cell: object, header: str) -> list[str]:
     """Split a list of names. A comma parts them only where the export is known to use one."""
-    names = _items(cell)
+    names = items_in(cell)
     if len(names) == 1 and not isinstance(cell, list):
         if header in ("assignee", "inventorauthor"):
             names = _NEXT_NAME.split(names[0])
-        elif not header.isascii():
+        elif not header.isascii() and not names[0].isascii():
             names = names[0].split(",")
     return _distinct([_CUT_OFF.sub("", name.strip()) for name in names])
 
 
 def citations_in(cell: object) -> list[str]:
-    cited = _distinct([one for item in _items(cell) for one in _NEXT_CITATION.split(item)])
+    cited = _distinct([one for item in items_in(cell) for one in _NEXT_CITATION.split(item)])
     return _distinct([number_in(one).id for one in cited])
 
 
@@ -98,7 +89,15 @@ def own_labels_in(cell: object, level_separator: str) -> list[str]:
         return _distinct([_typed(item) for item in cell])
     text = _typed(cell)
     if _is_printed_list(text):
-        return _distinct(_items(text))
+        return _distinct(items_in(text))
+    if '"' in text and len(pieces := _QUOTED_LABEL.split(text)) > 1:
+        return _distinct(
+            [
+                label
+                for at, piece in enumerate(pieces)
+                for label in ([piece.replace('""', '"')] if at % 2 else re.split("[;；\n]", piece))
+            ]
+        )
     marks = "".join(mark for mark in ";；\n" if mark not in level_separator)
     return _distinct(re.split(f"[{marks}]", text))
 
@@ -119,10 +118,10 @@ def _terms(text: str) -> list[str]:
 
 
 def _codes(cell: object) -> str:
-    return _CUT_OFF.sub("", unicodedata.normalize("NFKC", "\n".join(_items(cell))))
+    return _CUT_OFF.sub("", unicodedata.normalize("NFKC", "\n".join(items_in(cell))))
 
 
-def _items(cell: object) -> list[str]:
+def items_in(cell: object) -> list[str]:
     if isinstance(cell, list):
         return [text for item in cell if (text := text_in(item))]
     text = text_in(cell)

@@ -1,14 +1,13 @@
-"""The headers that any table may have, and what the export of each site adds to them."""
+"""The standard headers, and what the cells of a few sites' exports cannot show."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from daemon.readers.headers import Layout
 
 _COUNTRY = (
     "Country|Country Code|Jurisdiction|Authority|Office|Patent Office|Publication Country"
     "|Publication Authority|publn_auth"
 )
 
-# In order of preference, after the field's own name.
+# These are read whatever their cells hold. In order of preference, after the field's own name.
 HEADERS = {
     "id": "文献番号|Display Key|Publication Number|Publication No.|Document No.|Document Number"
     "|Patent Number|Patent No.|Patent ID|公報番号|Publication Numbers|Doc Number|publn_nr",
@@ -37,26 +36,6 @@ HEADERS = {
     "confirmed_at": "",
 }
 
-
-@dataclass(frozen=True)
-class Layout:
-    """`A|B` is either header. `A+B` is a field that is spread over several columns."""
-
-    name: str
-    marks: tuple[str, ...]
-    """A table is in this layout if it has all of these headers."""
-    headers: Mapping[str, str] = field(default_factory=dict)
-    """Taken only where none of `HEADERS` is."""
-    country: str = ""
-    """The office whose numbers it writes without a prefix."""
-    drops_zeros: bool = False
-    """It writes a subgroup as a number, so that 8/2 is 8/02."""
-    splits_text: bool = False
-    """The rest of a patent's text is in another table."""
-    own_ids: str = ""
-    """A header of ids that look like publication numbers, but are the site's own."""
-
-
 _PATENTSVIEW = {
     "id": "pgpub_id",
     "date": "patent_date|published_date",
@@ -70,11 +49,6 @@ _PATENTSVIEW = {
 _PATENTSVIEW_ID = "patent_id|pgpub_id"
 _PATENTSVIEW_DATE = "patent_date|published_date"
 _PATENTSVIEW_ABSTRACT = "patent_abstract|application_abstract|pg_published_application_abstract"
-_ESPACENET_CITATIONS = (
-    "Patents cited in the search report+Patents cited during examination+Other patent citations"
-    "+Patents used in opposition+Patents cited by the applicant+International search citation"
-    "+Supplementary international search citation"
-)
 
 
 def _patentsview(*marks: str, splits_text: bool = False) -> Layout:
@@ -83,12 +57,7 @@ def _patentsview(*marks: str, splits_text: bool = False) -> Layout:
 
 # The first that fits is taken.
 LAYOUTS = (
-    Layout("Espacenet", ("Publication number", "Earliest priority", "Family number")),
-    Layout(
-        "Espacenet classic",
-        ("Publication number", "International classification"),
-        {"citations": _ESPACENET_CITATIONS},
-    ),
+    Layout("patentd", ("id", "arrived_at", "labelled_at"), is_verbatim=True),
     Layout(
         "Patentscope",
         ("Publication Number", "Priority Data|Priorities Data|FP Image"),
@@ -99,11 +68,18 @@ LAYOUTS = (
         ("Application Id", "Application Number", "Country"),
         {"id": "Application Id"},
         drops_zeros=True,
-        own_ids="Application Id",
+        own_ids="applicationid",
     ),
-    Layout("Lens", ("Lens ID|Simple Family Size",)),
-    Layout("Google Patents", ("id", "inventor/author")),
-    Layout("J-PlatPat", ("文献番号",)),
+    Layout(
+        "Patent Public Search",
+        (
+            "Date Published",
+            "Document ID|guid",
+            "CPCI|cpcInventiveFlattened|Inventor|inventorsShort",
+        ),
+        country="US",
+        splits_names=True,
+    ),
     _patentsview(_PATENTSVIEW_ID, "cpc_group|cpc_subgroup|cpc_subgroup_id|subgroup_id|ipc_class"),
     _patentsview(_PATENTSVIEW_ID, "cpc_sequence"),
     _patentsview("patent_number", "cpc_subgroup_id|ipc_main_group"),

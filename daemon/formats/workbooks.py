@@ -1,7 +1,7 @@
-"""Excel workbooks: every visible sheet that has a known header.
+"""Excel workbooks: every visible sheet, a row at a time.
 
-openpyxl's own reader holds styles, and each row, whole and without a bound, so it only lends its
-knowledge of dates and cell names.
+No library keeps the limits. calamine holds a whole sheet with its empty cells, and openpyxl holds
+the strings, the styles and each row without a bound, so it only lends its dates and cell names.
 """
 
 import posixpath
@@ -17,13 +17,10 @@ from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from openpyxl.utils.escape import unescape
 
-from daemon.readers.limits import check_parts, check_text
-from daemon.readers.records import ReadOptions
-from daemon.readers.rows import Row
-from daemon.readers.streams import Meter
-from daemon.readers.tables import read_sheets
-from daemon.readers.versions import Item
-from daemon.readers.workbook_parts import Closed, elements
+from daemon.formats.limits import check_parts, check_text
+from daemon.formats.streams import Meter
+from daemon.formats.tables import Line, Sheet
+from daemon.formats.workbook_parts import Closed, elements
 from daemon.runtime.errors import Rejected
 
 MAX_SHEETS = 1_000
@@ -34,15 +31,13 @@ _LOCAL_DATE_FORMATS = frozenset(map(str, (*range(27, 32), 36, *range(50, 59))))
 _LONGEST_FORMAT = 255
 
 
-def read_workbook(
-    archive: zipfile.ZipFile, name: str, options: ReadOptions, meter: Meter
-) -> Iterator[Item]:
+def read_workbook(archive: zipfile.ZipFile, name: str, meter: Meter) -> Iterator[Sheet]:
     with closing(sqlite3.connect("", check_same_thread=False)) as database:
         with _reporting_damage():
             workbook = _Workbook(archive, meter, database)
-        places = {f"{name}[{title}]": part for title, part in workbook.sheets.items()}
-        sheets = ((place, workbook.rows(part, place)) for place, part in places.items())
-        yield from read_sheets(sheets, options, meter)
+        for title, part in workbook.sheets.items():
+            place = f"{name}[{title}]"
+            yield Sheet(place, workbook.rows(part, place))
 
 
 @contextmanager
@@ -79,7 +74,7 @@ class _Workbook:
                 database.executemany("INSERT INTO strings VALUES (?)", self._strings(part))
         self._read_sheet_list(worksheets)
 
-    def rows(self, part: str, place: str) -> Iterator[Row]:
+    def rows(self, part: str, place: str) -> Iterator[Line]:
         cells: dict[int, object] = {}
         runs: list[str] = []
         number = column = parts = size = 0
@@ -98,9 +93,9 @@ class _Workbook:
                     runs.clear()
                 elif element.name == "row":
                     number = int(float(element.attributes.get("r", number + 1)))
-                    self._meter.count(size=size)
+                    self._meter.count(size=size, records=1, parts=max(cells, default=0))
                     row = [cells.get(at) for at in range(1, max(cells, default=0) + 1)]
-                    yield Row(row, f"{place}:{number}")
+                    yield Line(row, f"{place}:{number}")
                     cells.clear()
                     column = parts = size = 0
                 check_parts(parts, "row", "tags")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
-from daemon.readers import limits
+from daemon.formats import limits
 
 CHUNK_BYTES = 2**18
 

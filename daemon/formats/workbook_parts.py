@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.parsers import expat
 
-from daemon.readers.limits import check_text
-from daemon.readers.streams import Meter, Stream
+from daemon.formats.limits import check_text
+from daemon.formats.streams import Meter, Stream
 from daemon.runtime.errors import Rejected
 
 MAX_TAG_BYTES = 2**20

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from daemon.records.messages import MAX_RECORD_BYTES
 from daemon.runtime.errors import Rejected
 
+MAX_RECORD_BYTES = 16 * 2**20
+MAX_DOCUMENT_BYTES = 64 * 2**20
 # A parser spends up to 300 bytes on a tag, a cell or a JSON value, however short it is.
 MAX_PARTS = 1_000_000
 

@@ -5,9 +5,10 @@ import re
 
 from lxml import etree
 
-from daemon.readers.limits import count_marks
-from daemon.readers.offices.elements import Element
+from daemon.formats.limits import count_marks
 from daemon.runtime.errors import Rejected
+
+Element = etree._Element
 
 # libxml2 lets entities expand a document five times over, to tags as well as to text.
 MAX_DECLARING_BYTES = 2**20
@@ -22,6 +23,18 @@ _MULTIPLYING = re.compile(rb"""<!ENTITY\s++(?:%\s++)?[^\s%<]++\s++["']|<!ELEMENT
 _DELETION_MARK = re.compile(rb"<(?:\?delete-(start|end)|DEL-([SE]))\b[^<>]*>")
 _TAG = re.compile(rb"<[^<>!][^<>]*>")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?[\w.-]{1,40};)", re.DOTALL)
+
+_NAME = rb"[A-Za-z_][\w:.-]*+"
+_ATTRIBUTE = rb"""\s++%s\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')""" % _NAME
+# A word in angle brackets, as in <Example>, is a tag only if the document closes it.
+_BARE_LESS_THAN = re.compile(
+    rb"(?P<kept><!\[CDATA\[.*?(?:\]\]>|\Z))|<(?=(?P<word>[A-Z][a-z]++[0-9]*+)>)"
+    rb"|<(?![!?]|/?%s(?:%s)*+\s*+/?>)" % (_NAME, _ATTRIBUTE),
+    re.DOTALL,
+)
+_END_TAG = re.compile(rb"</([A-Z]\w*+)")
+_PREFIX = re.compile(rb"[<\s]([A-Za-z]\w{0,19}):[A-Za-z]")
+_DECLARATION = re.compile(rb"""<\?xml\s[^>]{0,100}?encoding\s*=\s*["']([\w.-]{1,40})""")
 
 
 class _NothingOutside(etree.Resolver):
@@ -44,8 +57,31 @@ def parse(data: bytes, encoding: str, first_line: int) -> Element:
     try:
         return _parse(data, first_line)
     except Rejected:
-        # Some copies of office files have a bare & in a name, which can mean only one thing.
-        return _parse(_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data), first_line)
+        return _parse(_with_marks_escaped(data), first_line)
+
+
+def parse_fragment(data: bytes, encoding: str, first_line: int) -> Element:
+    """Like `parse`, for an element that was cut from under its namespaces and its DOCTYPE."""
+    prefixes = set(_PREFIX.findall(data)) - {b"xml", b"xmlns"}
+    declared = b"".join(b' xmlns:%s="urn:%s"' % (prefix, prefix) for prefix in prefixes)
+    whole = b'<!DOCTYPE whole SYSTEM "absent"><whole%s>%s</whole>' % (declared, data)
+    return parse(whole, encoding, first_line)[0]
+
+
+def declared_encoding(data: bytes) -> str | None:
+    declaration = _DECLARATION.match(data)
+    return declaration[1].decode() if declaration else None
+
+
+def _with_marks_escaped(data: bytes) -> bytes:
+    """Some office files have a bare & or < in their text, which can mean only one thing."""
+    closed = set(_END_TAG.findall(data))
+
+    def escaped(found: re.Match[bytes]) -> bytes:
+        return found[0] if found["kept"] or found["word"] in closed else b"&lt;"
+
+    data = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+    return _BARE_LESS_THAN.sub(escaped, data)
 
 
 def _check_declarations(data: bytes) -> None:

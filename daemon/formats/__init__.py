@@ -1,0 +1,1 @@
+"""Archives, tables and XML as files hold them, within limits. Nothing here knows of patents."""

@@ -1,0 +1,100 @@
+"""The text of a row: without what a site puts around it, and in one of its languages."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+
+from daemon.readers.documents import Texts, language_to_read
+from daemon.readers.headers import Column
+from daemon.readers.numbers import publications_in
+from daemon.readers.tables.cells import text_in
+from daemon.text.languages import identify
+
+Passage = tuple[str, str]
+"""A language, or "" if none is stated, and a text."""
+
+_ABSTRACT_HEADING = re.compile(r"\A\(57\)\s*【要約】\s*(?:（修正有）\s*)?")
+# Text from the USPTO's files before 2002 marks a reissue: .[.deleted.]. .Iadd.inserted.Iaddend.
+_REISSUE_MARK = re.compile(r"\.\[\.(?:[^.]++|\.(?![\[\]]\.))*+\.\]\.|\.Iadd(?:end)?\.")
+_NUMBER = r"[A-Z]{2}[ -]?[A-Z]{0,2}[0-9][0-9/,-]{4,16}(?: ?[A-Z][0-9]?\b)?"
+_SOURCE = re.compile(
+    rf"^ *(?:[(\[]({_NUMBER})[)\]]|(?:Source:|Abstract of) *({_NUMBER})(?: \([A-Z][0-9]?\))?)\s*",
+    re.MULTILINE,
+)
+_LANGUAGE_TAG = re.compile(r"\[([A-Z]{2})\]\s|\((EN|DE|FR|ES|PT|RU|ZH|JA|KO)\)\s")
+_MAY_START_MARKED = ("[", "(", "Source:", "Abstract of")
+_BLOCK_TAG = re.compile(r"</?(?:p|br|div|li)\b[^<>]{0,200}>\s*", re.IGNORECASE)
+_INLINE_TAG = re.compile(
+    r"</?(?:span|b|i|u|em|strong|sub|sup|figref)\b[^<>]{0,200}>", re.IGNORECASE
+)
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_MOST_PASSAGES = 20
+
+
+def passages_in(cell: object, column: Column) -> list[Passage]:
+    """Return a cell's text, or its texts if it has one for each language or family member.
+
+    >>> passages_in("(EP2900207)\\n[DE] Kessel [EN] Kettle", Column((0,), "title"))
+    [('de', 'Kessel'), ('en', 'Kettle')]
+    """
+    text = _tidied(text_in(cell), column)
+    if not text.startswith(_MAY_START_MARKED):
+        return [("", text)] if text else []
+    parts = [text]
+    if (source := _SOURCE.match(text)) and publications_in(source[1] or source[2]):
+        parts = _SOURCE.split(text, _MOST_PASSAGES)[::3]
+    passages: list[Passage] = []
+    for part in parts:
+        if _LANGUAGE_TAG.match(part):
+            pieces = _LANGUAGE_TAG.split(part, _MOST_PASSAGES)
+            tags = (a or b for a, b in zip(pieces[1::3], pieces[2::3], strict=True))
+            passages += zip(
+                (tag.lower().replace("xx", "") for tag in tags), pieces[3::3], strict=True
+            )
+        else:
+            passages.append(("", part))
+    return [(lang, kept) for lang, text in passages if (kept := text.strip(" \n|;"))]
+
+
+def text_fields(
+    offered: Mapping[str, Sequence[tuple[Column, Passage]]], languages: Sequence[str]
+) -> dict[str, str]:
+    """Return each section, and `lang` if a language was stated or had to be chosen."""
+    only = {section: each[0][1] for section, each in offered.items() if len(each) == 1}
+    if len(only) == len(offered) and not any(" | " in text for _, text in only.values()):
+        fields = {section: text for section, (_, text) in only.items()}
+        stated = {lang for lang, _ in only.values()}
+        return fields | {"lang": stated.pop()} if len(stated) == 1 and "" not in stated else fields
+    texts: Texts = {}
+    for section, each in offered.items():
+        for column, (lang, text) in each:
+            for found, part in _by_language(lang or column.lang, text).items():
+                texts.setdefault(found, {}).setdefault(section, part)
+            if languages and section in texts.get(languages[0], ()):
+                break
+    lang = language_to_read(texts, languages)
+    # A title in any language is better than none to whoever looks at the patent.
+    title = next((each["title"] for each in texts.values() if "title" in each), "")
+    return {"title": title} | texts[lang] | {"lang": lang}
+
+
+def _by_language(lang: str, text: str) -> dict[str, str]:
+    """Derwent puts a bar between the languages of a text, but also between its paragraphs."""
+    if lang:
+        return {lang: text}
+    parts: dict[str, list[str]] = {}
+    for part in text.split(" | ", _MOST_PASSAGES):
+        parts.setdefault(identify([part]), []).append(part)
+    return {lang: " | ".join(each) for lang, each in parts.items()}
+
+
+def _tidied(text: str, column: Column) -> str:
+    if column.header == "要約" or text.startswith("(57)"):
+        # J-PlatPat wraps lines at a fixed width, even inside a word.
+        return _ABSTRACT_HEADING.sub("", text.replace("<BR>", ""))
+    if ".[." in text or ".Iadd." in text:
+        return _REISSUE_MARK.sub("", text).replace("  ", " ").strip()
+    if column.is_named and column.header != "inventiontitle":
+        return text
+    text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text)) if "<" in text else text
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).strip()
