@@ -176,3 +176,16 @@ def test_quality_has_a_report_by_unit(page, served, writer):
     page.get_by_label("By", exact=True).select_option("unit")
     backlog = page.locator(".report tr", has_text="Batteries").locator("[data-name=Backlog]")
     expect(backlog).to_have_text(re.compile("^[1-9]"))
+
+
+def test_the_page_says_what_is_still_to_be_unlearned(page, demo):
+    def with_repairs_owed(route):
+        owed = {"owed": 3, "erased": 1, "oldest_at": 1e9, "blocked": 2, "running": True}
+        route.fulfill(json=route.fetch().json() | {"owed": owed})
+
+    page.route("**/page/summary", with_repairs_owed)
+    page.goto(demo.url)
+    expect(page.locator("#owed")).to_have_text("unlearning 3 patents")
+    expect(page.locator("#warnings")).to_contain_text("cannot unlearn 2 patents")
+    page.unroute_all(behavior="wait")
+    expect(page.locator("#owed")).to_have_count(0)
