@@ -1,81 +1,73 @@
-"""Find a sentence-transformers model in a folder or on the hub, and check that it can be run."""
+"""Find a sentence-transformers model in a folder or on the hub, and tell it from any other."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import xxhash
 
-from daemon.encoder.identity import ModelIdentity
-from daemon.runtime.errors import SettingsError
+from daemon.runtime.errors import PatentdError, SettingsError
 
-_MOST_TOKENS = 256
-_RUNTIME_MB = 90
-_PLAIN_BERT = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
+# The files that decide a vector. A repository also has model cards, results and other runtimes.
+_NAMES = (
+    "config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+    "*_config.json",
+    "tokenizer.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+    "*.safetensors",
+    "*.safetensors.index.json",
+)
+_IGNORED = (".*", "onnx/*", "openvino/*", "checkpoint*", "data_config.json")
+_PICKLED_WEIGHTS = "pytorch_model.bin"
 
 
-@dataclass(frozen=True)
-class ModelFiles:
-    config: dict[str, Any]
-    dimensions: int
-    weights: Path
-    tokenizer: Path
-    pooling: str
-    """`mean` of the tokens' states, or `cls` for the first one."""
-    tokens: int
-    """How much of a text the model reads."""
+class ModelFiles(NamedTuple):
+    folder: Path
+    digest: str
+    """Of the weights, the tokenizer and the modules' settings."""
 
     @classmethod
     def of(cls, model: str, *, download: bool = True) -> "ModelFiles":
+        if not (folder := Path(model).expanduser()).is_dir():
+            if model.startswith((".", "/", "~")):
+                raise SettingsError(f"encoder.model: there is no folder {model}")
+            folder = _from_hub(model, download)
+        if lacking := _lacking(folder):
+            raise SettingsError(f"encoder.model: {model} has no {lacking}")
         try:
-            return cls._read(model, partial(_file, model, download))
-        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise SettingsError(f"encoder.model: cannot read {model}: {cause}") from None
+            files = [(name, folder / name) for name in _names(folder)]
+            listing = "".join(f"{name} {_digest('', file)}\n" for name, file in files)
+        except OSError as error:
+            raise SettingsError(f"encoder.model: cannot read {model}: {error}") from None
+        return cls(folder, xxhash.xxh3_64_hexdigest(listing.encode()))
 
-    def identity(self) -> ModelIdentity:
-        digest = xxhash.xxh3_64(f"{self.pooling} {self.tokens}".encode())
-        with self.weights.open("rb") as file:
-            while block := file.read(2**20):
-                digest.update(block)
-        # Weights shrink to 8 bits, while a tokenizer takes some 40 times the size of its file.
-        size = self.weights.stat().st_size // 4 + 40 * self.tokenizer.stat().st_size
-        return ModelIdentity(
-            digest=digest.hexdigest(),
-            dimensions=self.dimensions,
-            megabytes=_RUNTIME_MB + size // 10**6,
-        )
+    def has(self, digest: str) -> bool:
+        return digest == self.digest or digest == self._digest_of_format_2()
 
-    @classmethod
-    def _read(cls, model: str, file: Callable[[str], Path]) -> "ModelFiles":
-        """The small files come first, so that an unusable model is not downloaded."""
+    def _digest_of_format_2(self) -> str | None:
+        """It covers only the weights, the pooling and the length, which was cut to 256 tokens."""
 
         def read(name: str) -> Any:
-            return orjson.loads(file(name).read_bytes())
+            return orjson.loads((self.folder / name).read_bytes())
 
-        config = read("config.json")
-        for key, wanted in _PLAIN_BERT.items():
-            if config.get(key, wanted) != wanted:
-                raise _unsupported(model, f"its {key} is {config[key]}")
-        modules = {each["type"].rpartition(".")[2]: each["path"] for each in read("modules.json")}
-        if modules.keys() - {"Normalize"} != {"Transformer", "Pooling"}:
-            raise _unsupported(model, f"its modules are {', '.join(modules)}")
-        pooling = _pooling(read(f"{modules['Pooling']}/config.json"))
-        if pooling not in ("mean", "cls"):
-            raise _unsupported(model, f"its pooling is {pooling}")
-        tokens = read("sentence_bert_config.json").get("max_seq_length")
-        tokens = min(tokens or read("tokenizer_config.json")["model_max_length"], _MOST_TOKENS)
-        return cls(
-            config,
-            config["hidden_size"],
-            file("model.safetensors"),
-            file("tokenizer.json"),
-            pooling,
-            tokens,
-        )
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            pooling = read(f"{read('modules.json')[1]['path']}/config.json")
+            flags = (key.split("_")[2] for key in pooling if "_mode_" in key and pooling[key])
+            mode = pooling.get("pooling_mode") or "+".join(flags)
+            tokens = read("sentence_bert_config.json").get("max_seq_length")
+            tokens = min(tokens or read("tokenizer_config.json")["model_max_length"], 256)
+            return _digest(f"{mode} {tokens}", self.folder / "model.safetensors")
+        return None
 
 
 def missing_extra(error: ImportError) -> SettingsError:
@@ -85,39 +77,75 @@ def missing_extra(error: ImportError) -> SettingsError:
     )
 
 
-def _pooling(config: dict[str, Any]) -> str:
-    """Older models have a flag for each mode, such as `pooling_mode_mean_tokens`."""
-    flags = (key for key, on in config.items() if key.startswith("pooling_mode_") and on)
-    modes = "+".join(key.removeprefix("pooling_mode_").rpartition("_")[0] for key in flags)
-    return str(config.get("pooling_mode", modes))
+def _names(folder: Path) -> list[str]:
+    names = (str(each.relative_to(folder)) for each in folder.rglob("*") if each.is_file())
+    wanted = [*_patterns(), *_pickled(folder)]
+    return sorted(each for each in names if _matches(each, wanted) and not _matches(each, _IGNORED))
 
 
-def _file(model: str, download: bool, name: str) -> Path:
-    if (folder := Path(model).expanduser()).is_dir():
-        if not (folder / name).is_file():
-            raise SettingsError(f"encoder.model: the folder {model} has no {name}")
-        return folder / name
-    if model.startswith((".", "/", "~")):
-        raise SettingsError(f"encoder.model: there is no folder {model}")
+def _patterns() -> list[str]:
+    return [*_NAMES, *(f"*/{name}" for name in _NAMES)]
+
+
+def _pickled(folder: Path) -> list[str]:
+    """Older models, such as PatentSBERTa, have no safetensors."""
+    modules = (each.parent for each in folder.rglob("config.json"))
+    return [
+        str((each / _PICKLED_WEIGHTS).relative_to(folder))
+        for each in modules
+        if not any(each.glob("*.safetensors"))
+    ]
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatch(name, pattern) for pattern in patterns)
+
+
+def _lacking(folder: Path) -> str | None:
+    """Without its settings, the library would silently take a tokenizer for another kind."""
+    if (folder / "config.json").exists() and not (folder / "tokenizer_config.json").exists():
+        return "tokenizer_config.json"
+    return None
+
+
+def _digest(start: str, path: Path) -> str:
+    digest = xxhash.xxh3_64(start.encode())
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _from_hub(model: str, download: bool) -> Path:
     try:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-        # The cache comes first: a start needs no network, and a new upload changes nothing.
-        if isinstance(cached := try_to_load_from_cache(model, name), str):
-            return Path(cached)
-        return Path(hf_hub_download(model, name, local_files_only=not download))
+        from huggingface_hub import errors, snapshot_download
     except ImportError as error:
         raise missing_extra(error) from None
-    except Exception as error:  # the hub's client passes on those of its HTTP library too
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+
+    def fetch(**options: Any) -> Path:
+        get = partial(snapshot_download, model, ignore_patterns=list(_IGNORED), **options)
+        folder = Path(get(allow_patterns=_patterns()))
+        return Path(get(allow_patterns=_pickled(folder))) if _pickled(folder) else folder
+
+    try:
+        # The cache comes first: a start needs no network, and a new upload changes nothing.
+        revision = None
+        try:
+            if not _lacking(cached := fetch(local_files_only=True)):
+                return cached
+            revision = cached.name
+        except errors.IncompleteSnapshotError as incomplete:
+            revision = Path(incomplete.snapshot_path).name
+        except errors.LocalEntryNotFoundError:
+            pass
+        return fetch(revision=revision, local_files_only=not download)
+    except errors.HFValidationError:
         raise SettingsError(
-            f"encoder.model: {model} is not a folder, and its {name} "
-            f"could not be downloaded from the model hub: {cause}"
+            f"encoder.model: {model} is no folder, and no name on the hub"
         ) from None
-
-
-def _unsupported(model: str, cause: str) -> SettingsError:
-    return SettingsError(
-        f"encoder.model: {model} cannot be used, since {cause}; it must be a "
-        "sentence-transformers model of the BERT architecture, with mean or CLS pooling"
-    )
+    except Exception as error:  # the hub's client passes on those of its HTTP library too
+        # Not an error of the settings: a service should be restarted until the network is back.
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise PatentdError(
+            f"encoder.model: {model} is not a folder, and could not be downloaded: {cause}"
+        ) from None

@@ -7,11 +7,6 @@ class ModelIdentity(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     digest: str
-    """Of the weights and of how they are applied, so a model may move or be renamed."""
+    """Of its files, so a model may move or be renamed."""
     dimensions: int
-    megabytes: int
-    """About what the loaded model takes of the memory ceiling."""
-
-    def fits(self, digest: str, vector: bytes) -> bool:
-        """Whether a vector that came with this digest can be one of this model's."""
-        return digest == self.digest and len(vector) == self.dimensions
+    megabytes: int = 0

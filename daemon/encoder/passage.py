@@ -22,4 +22,6 @@ def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text[:_MOST_CHARACTERS])
     text = " ".join(_HEADING.sub(" ", _LINE_BREAK_TAG.sub("", text)).split())
     text = text.encode(errors="replace").decode()
-    return text.capitalize() if text.isupper() else text
+    # `isupper` alone also holds for Japanese or Korean with a Latin abbreviation.
+    capitals = text.isupper() and all(each.isupper() for each in text if each.isalpha())
+    return text.capitalize() if capitals else text

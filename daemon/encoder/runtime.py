@@ -1,43 +1,44 @@
-"""A loaded model: texts in, one embedding for each out."""
+"""A model in sentence-transformers: texts in, one embedding for each out."""
 
-from collections import defaultdict
+import logging
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
-import ctranslate2
 import numpy as np
-import tokenizers
+import torch
+import transformers
 from numpy.typing import NDArray
+from sentence_transformers import SentenceTransformer
 
-from daemon.encoder.bert import load_bert
-from daemon.encoder.files import ModelFiles
+from daemon.encoder.quantized import quantize
 
-# On a CPU, a batch is fastest while its activations fit in the processor's cache.
-_BATCH_TOKENS = {"cpu": 512, "cuda": 32_768}
+_BATCH = 64
 
 
 class Runtime:
-    def __init__(self, files: ModelFiles) -> None:
-        self._files = files
-        self._model = load_bert(files.config, files.weights)
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(files.tokenizer)).compile()
+    def __init__(self, folder: Path, gpu: bool) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+        # One thread costs the least CPU time for a patent; workers use more cores.
+        torch.set_num_threads(1)
+        with warnings.catch_warnings(action="ignore"):
+            self._model = SentenceTransformer(
+                str(folder),
+                device=None if gpu else "cpu",
+                local_files_only=True,
+                trust_remote_code=False,
+            )
+        self.on_gpu = self._model.device.type != "cpu"
+        self._batch = _BATCH
+        if not (self.on_gpu or quantize(self._model)):
+            # On a CPU, padding costs more than a batch saves.
+            self._batch = 1
+            # Twice as fast where the processor computes in it, and far slower where it does not.
+            halved = torch.cpu.get_capabilities().get("avx512_bf16")
+            self._model.to(torch.bfloat16 if halved else torch.float32)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        cut = tokenizers.Truncation(self._files.tokens)
-        tokens = [self._tokenizer.encode(text, padding=None, truncation=cut).ids for text in texts]
-        embeddings = np.empty((len(texts), self._files.dimensions), np.float32)
-        # Only texts of one length share a batch, since padding would change a vector's last bits.
-        by_length = defaultdict(list)
-        for at, own in enumerate(tokens):
-            by_length[len(own)].append(at)
-        budget = _BATCH_TOKENS.get(self._model.device, _BATCH_TOKENS["cpu"])
-        for length, places in by_length.items():
-            for start in range(0, len(places), size := budget // length):
-                batch = places[start : start + size]
-                embeddings[batch] = self._pooled([tokens[at] for at in batch])
-        return embeddings
-
-    def _pooled(self, batch: list[list[int]]) -> NDArray[np.float32]:
-        output = self._model.forward_batch(batch).last_hidden_state
-        output = output.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
-        read = slice(None if self._files.pooling == "mean" else 1)
-        return np.asarray(np.asarray(output)[:, read].mean(axis=1))
+        found = self._model.encode(list(texts), batch_size=self._batch, show_progress_bar=False)
+        return np.asarray(found, np.float32)

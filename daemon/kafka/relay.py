@@ -37,7 +37,8 @@ class Relay:
         self._featurizers = Featurizers(TextRecipe.of(settings, all_definitions(settings)))
         for lang in self._languages:
             self._featurizers.check(lang)
-        self._encoder = Encoder.of(settings.encoder.model) if settings.encoder.model else None
+        model = settings.encoder.model
+        self._encoder = Encoder.of(model, settings.encoder.device) if model else None
         # The group's generation fences a replica that lost its partitions, so any id will do.
         self._transactional_id = f"{self._group}-{uuid.uuid4().hex}"
         self._refused: dict[str, int] = {}
@@ -78,7 +79,8 @@ class Relay:
                 session_timeout_ms=_ABANDONED_AFTER_MS,
                 heartbeat_interval_ms=1000,
                 metadata_max_age_ms=30_000,
-                max_poll_records=200,
+                # A large encoder must finish these before the group gives up on the replica.
+                max_poll_records=50 if self._encoder else 200,
             )
             stack.callback(consumer.close, autocommit=False, timeout_ms=2000)
             consumer.subscribe([topics.patents])

@@ -1,6 +1,6 @@
 import pytest
 
-from daemon.encoder.runtime import Runtime
+from daemon.encoder import process
 from tests.encoder.models import ENGLISH, MULTILINGUAL, downloaded
 
 
@@ -17,11 +17,11 @@ def multilingual():
 @pytest.fixture
 def encoded(monkeypatch):
     """The texts that this process has put through a model, but for the trial at loading."""
-    texts, embed = [], Runtime.embed
+    texts, vectors = [], process.vectors
 
-    def noting(self, batch):
+    def noting(files, gpu, batch):
         texts.extend(batch if batch != ["pump"] else ())
-        return embed(self, batch)
+        return vectors(files, gpu, batch)
 
-    monkeypatch.setattr(Runtime, "embed", noting)
+    monkeypatch.setattr(process, "vectors", noting)
     return texts

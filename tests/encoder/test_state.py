@@ -1,21 +1,27 @@
 """A state with an encoder, through the command line."""
 
+import os
 import shutil
+import socket
 import sqlite3
+import subprocess
 import sys
 import time
 from contextlib import closing
 
 import pytest
 
-from daemon.encoder import encoder
-from daemon.encoder.runtime import Runtime
+from daemon.encoder import encoder, process
+from daemon.encoder.identity import ModelIdentity
 from daemon.engine.durability import encoding
 from daemon.store import parts
 from daemon.store.snapshots import Snapshot
+from scripts.harness import PATENTD
 from tests.encoder.models import folder_of
 from tests.office import label
 from tests.text.samples import ABSTRACTS
+
+pytestmark = pytest.mark.xdist_group("encoder")
 
 SUBJECTS = {
     "B62L": ["Bicycle brake with two pads", "Brake lever for a bicycle", "Rim brake cable"],
@@ -41,9 +47,8 @@ def vectors(office):
 
 
 def without_the_extra(monkeypatch):
-    encoder._loaded.cache_clear()
-    for module in ("huggingface_hub", "daemon.encoder.runtime"):
-        monkeypatch.setitem(sys.modules, module, None)
+    encoder._files.cache_clear()
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
 
 
 def test_a_text_with_no_known_word_is_ranked_by_its_meaning(office):
@@ -100,8 +105,7 @@ def test_workers_and_batches_change_nothing(office, new_office, english):
     ("setting", "cause"),
     [
         ("encoder.model=/no/such/folder", "there is no folder"),
-        ("encoder.model=not a name", "could not be downloaded"),
-        ("memory.ceiling_mb=450", "must be at least"),
+        ("encoder.model=not a name", "no name on the hub"),
     ],
 )
 def test_a_bad_start_leaves_the_state_untouched(office, new_office, english, setting, cause):
@@ -114,6 +118,33 @@ def test_a_bad_start_leaves_the_state_untouched(office, new_office, english, set
     assert cause in office("rebuild", "--set", setting, status=2).err
     assert (office.state / "journal.sqlite").read_bytes() == before
     assert not fresh.state.exists()
+
+
+def test_a_failed_download_ends_with_a_status_that_systemd_restarts(office, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HOME": tmp_path}
+        command = [*PATENTD, "run", "--state", office.state, *office.settings]
+        ended = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "could not be downloaded" in ended.stderr
+    assert not office.state.exists()
+
+
+def test_a_state_with_the_digest_of_format_2_goes_on_with_its_model(
+    office, english, encoded, monkeypatch, tmp_path
+):
+    old = encoder.Encoder(english, ModelIdentity(digest="f3f780197fc2ea27", dimensions=384))
+    with monkeypatch.context() as patch:
+        patch.setattr(encoder.Encoder, "of", lambda *_: old)
+        office.take(RECORDS[:5])
+    office.take(RECORDS)
+    office("rebuild", f"--set=encoder.model={folder_of(english, tmp_path / 'moved')}")
+    assert [model for _, model, _ in vectors(office)] == [old.identity.digest] * len(RECORDS)
+    assert len(encoded) == len(RECORDS)
+    assert old.fits(encoder.Encoder.of(english).identity.digest, bytes(384))
+    other = f"--set=encoder.model={folder_of(english, tmp_path / 'other', SHORTER)}"
+    assert "patentd rebuild" in office("replay", office.file([]), other, status=2).err
 
 
 def test_the_learner_needs_an_encoder(new_office):
@@ -130,16 +161,16 @@ def test_adding_a_model_is_a_rebuild_that_resumes(
     without = plain.digest
     assert "patentd rebuild" in plain("replay", plain.file([]), flag, status=2).err
 
-    embed = Runtime.embed
+    embed = process.vectors
 
-    def interrupted(self, texts):
+    def interrupted(*arguments):
         if len(encoded) == 4:
             raise KeyboardInterrupt
-        return embed(self, texts)
+        return embed(*arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(encoding, "_PATENTS_AT_ONCE", 2)
-        patch.setattr(Runtime, "embed", interrupted)
+        patch.setattr(process, "vectors", interrupted)
         plain("rebuild", flag, status=130)
     assert (plain.digest, len(vectors(plain))) == (without, 4)
 

@@ -5,16 +5,14 @@ from contextlib import closing, nullcontext
 from itertools import islice
 
 from daemon.config import Settings
-from daemon.encoder.encoder import Encoder, identity_if_at_hand
+from daemon.encoder.encoder import Encoder, is_another_model
 from daemon.encoder.identity import ModelIdentity
 from daemon.encoder.passage import passage
 from daemon.engine.durability.open_state import OpenState
 from daemon.engine.durability.recovery import Progress
-from daemon.engine.state.model_cache import RUNTIME_MB
 from daemon.engine.state.patent_vectors import patent_key
 from daemon.engine.state.tasks import Tasks
 from daemon.records.messages import Patent
-from daemon.runtime.errors import SettingsError
 from daemon.store.epoch import Epoch
 from daemon.store.folder import Store
 from daemon.store.journal import Event, Kind
@@ -26,32 +24,23 @@ Made = Sequence[tuple[int, str, str]]
 """Vectors on their way to the writer: a patent's `seq`, its id, and the vector in hexadecimal."""
 
 _PATENTS_AT_ONCE = 200
-_LEAST_MODEL_MB = 50
 
 
 def load_encoder(settings: Settings) -> Encoder | None:
     """Raise whatever would keep the settings' encoder from working."""
-    if settings.encoder.model is None:
-        return None
-    encoder = Encoder.of(settings.encoder.model)
-    _require_room(settings, encoder.identity)
-    return encoder
+    model = settings.encoder.model
+    return Encoder.of(model, settings.encoder.device) if model else None
 
 
 def next_identity(store: Store, settings: Settings) -> ModelIdentity | None:
     """Return the model for a rebuild. One that stays as it was need not be there."""
     model, old = settings.encoder.model, store.metadata.current_epoch().encoder
-    stays = Settings.model_validate(store.metadata.current_settings()).encoder == settings.encoder
-    if model and old and stays and identity_if_at_hand(model) in (None, old):
-        _require_room(settings, old)
+    stays = Settings.model_validate(store.metadata.current_settings()).encoder.model == model
+    if model and old and stays and not is_another_model(model, old):
         return old
-    encoder = load_encoder(settings)
-    return encoder.identity if encoder else None
-
-
-def _require_room(settings: Settings, identity: ModelIdentity) -> None:
-    if settings.memory.ceiling_mb < (least := RUNTIME_MB + identity.megabytes + _LEAST_MODEL_MB):
-        raise SettingsError(f"memory.ceiling_mb must be at least {least} with this encoder.model")
+    if (encoder := load_encoder(settings)) is None:
+        return None
+    return old if old and encoder.made(old) else encoder.identity
 
 
 class JournalEncoder:
@@ -61,8 +50,8 @@ class JournalEncoder:
         self, store: Store, epoch: Epoch, keep: Callable[[str, Made], None], after: int = 0
     ) -> None:
         settings = Settings.model_validate(epoch.settings)
-        model = settings.encoder.model
-        self.encoder = Encoder(model, epoch.encoder) if model and epoch.encoder else None
+        model, device = settings.encoder.model, settings.encoder.device
+        self.encoder = Encoder(model, epoch.encoder, device) if model and epoch.encoder else None
         self.encoded = 0
         self._recipe = TextRecipe.of(settings, {})
         self._store = store

@@ -12,7 +12,7 @@ from daemon.text.languages import known_language
 from daemon.text.workers import Workers
 from learners.features.terms import Terms
 
-_TEXTS_AT_ONCE = 100
+_TEXTS_AT_ONCE = 32
 
 
 class Featurizing:
@@ -46,7 +46,7 @@ class Featurizing:
             for index, arrival in enumerate(arrivals):
                 if (patent := arrival.parsed.patent) and classifier.takes(patent):
                     digest, received = arrival.vector or ("", b"")
-                    fits = encoder.identity.fits(digest, received)
+                    fits = encoder.fits(digest, received)
                     vectors[index] = received if fits else classifier.vectors.known(patent)
                     if vectors[index] is None:
                         wanted.append((index, passage(patent)))
