@@ -22,7 +22,7 @@ _VARIABLES = [
         "name": "task",
         "type": "query",
         "datasource": _SOURCE,
-        "query": "label_values(patentd_prequential_map, task)",
+        "query": "label_values(patentd_served_learner, task)",
         "refresh": 2,
         "multi": True,
         "includeAll": True,

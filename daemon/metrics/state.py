@@ -43,7 +43,9 @@ def of_engine(engine: Engine) -> list[Metric]:
         *_levels(engine),
         *_routing(engine),
         *_route_windows(engine),
+        *_cases(engine),
         *_counts(engine),
+        *_repairs(engine),
         *_model(engine),
     ]
 
@@ -162,12 +164,56 @@ def _route_windows(engine: Engine) -> Iterator[Metric]:
     yield gauge("auto_precision", "Precision of auto, as the target counts it.", labels, precisions)
 
 
+def _cases(engine: Engine) -> Iterator[Metric]:
+    """Patents that had help, which the other measures leave out."""
+    cases = [
+        (task, case, figures)
+        for task, by_case in engine.cases().items()
+        for case, figures in by_case.items()
+    ]
+    labels = "task", "case", "window"
+    for part, names in (
+        ("measures", ("map", "p_at_1", "cases")),
+        ("routing", ("auto_share", "auto_precision", "auto_cases")),
+    ):
+        for name in names:
+            samples = (
+                ((task, case, window), values[name])
+                for task, case, figures in cases
+                for window, values in figures[part].items()
+                if values.get(name) is not None
+            )
+            yield gauge(
+                f"apart_{name}", f"{name} of a kind of case, measured apart.", labels, samples
+            )
+
+
+def _repairs(engine: Engine) -> Iterator[Metric]:
+    repair = engine.repair_status()
+    age = max(0.0, time.time() - repair["oldest_at"]) if repair["oldest_at"] else 0
+    for name, meaning, value in (
+        (
+            "repairs_owed",
+            "Patents that a repair has yet to take out of the weights.",
+            repair["owed"],
+        ),
+        ("repairs_owed_erased", "The erased ones among them.", repair["erased"]),
+        ("repairs_blocked", "Patents that dropped text keeps from a repair.", repair["blocked"]),
+        ("repair_oldest_age_seconds", "How long the oldest repair has been owed.", age),
+        ("repair_running", "Whether a repair is at work.", repair["running"]),
+        ("repair_failed", "Whether the last repair failed.", repair["failure"] is not None),
+    ):
+        yield single(name, meaning, value)
+
+
 def _counts(engine: Engine) -> Iterator[Metric]:
     evaluator, counts = engine.classifier.evaluator, engine.counts()
     yield counter("patents", "Distinct patents.", (), [((), counts["patents"])])
     yield counter("labels", "Label messages that changed a set.", (), [((), counts["labels"])])
     late = [((), counts["labels_too_late"])]
     yield counter("labels_too_late", "Labels that came after their text was dropped.", (), late)
+    ignored = [((), counts["ignored_schemes"])]
+    yield counter("ignored_schemes", "Sets of labels in a scheme that is not set up.", (), ignored)
     skipped = (((lang,), evaluator.skipped[lang]) for lang in LANGUAGES)
     yield counter("patents_skipped", "Patents that no task took.", ("lang",), skipped)
     unknown = (((scheme,), count) for scheme, count in counts["unknown_symbols"].items())

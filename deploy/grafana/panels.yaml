@@ -10,6 +10,11 @@ Quality:
     unit: percentunit
     queries:
       "{{task}} {{learner}}": avg by (task, learner) (patentd_prequential_f1_micro{task=~"$task", window="$window"})
+  - title: MAP of the cases measured apart
+    description: Patents with known symbols or relatives, and the starter's. The other panels leave them out.
+    unit: percentunit
+    queries:
+      "{{task}} {{case}}": avg by (task, case) (patentd_apart_map{task=~"$task", window="$window"})
 Levels and units:
   - title: MAP by level
     description: Of the hierarchical tasks.
@@ -115,6 +120,24 @@ Backlog:
   - title: Dead letters in the last hour
     queries:
       "{{reason}}": max by (reason) (increase(patentd_dead_letters_total[1h]))
+  - title: Labels in unknown schemes in the last hour
+    queries:
+      ignored: max(increase(patentd_ignored_schemes_total[1h]))
+Repair:
+  - title: Patents owed a repair
+    description: Their corrected labels or erased text are still in the weights.
+    queries:
+      "{{instance}} owed": patentd_repairs_owed
+      "{{instance}} erased": patentd_repairs_owed_erased
+      "{{instance}} blocked": patentd_repairs_blocked
+  - title: Age of the oldest
+    unit: s
+    queries:
+      "{{instance}}": patentd_repair_oldest_age_seconds
+  - title: Repair at work
+    queries:
+      "{{instance}} running": patentd_repair_running
+      "{{instance}} failed": patentd_repair_failed
 Health:
   - title: State
     description: 1 is good.

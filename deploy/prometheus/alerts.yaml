@@ -67,6 +67,12 @@ groups:
         annotations:
           summary: Records are being rejected as {{ $labels.reason }}.
           runbook: docs/monitoring.md#patentddeadletters
+      - alert: PatentdLabelsIgnored
+        expr: increase(patentd_ignored_schemes_total[1h]) > 0
+        labels: {severity: info}
+        annotations:
+          summary: Labels are arriving in a scheme that the settings do not name.
+          runbook: docs/monitoring.md#patentdlabelsignored
 
   - name: patentd-learning
     rules:
@@ -126,3 +132,16 @@ groups:
         annotations:
           summary: Learning has been paused for a day.
           runbook: docs/monitoring.md#patentdlearningpaused
+      - alert: PatentdRepairOverdue
+        expr: patentd_repair_oldest_age_seconds > 7 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: A corrected label or an erased patent has been in the weights for over a week.
+          runbook: docs/monitoring.md#patentdrepairoverdue
+      - alert: PatentdRepairFailing
+        expr: patentd_repair_failed == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: The model's repair has been failing for an hour.
+          runbook: docs/monitoring.md#patentdrepairfailing

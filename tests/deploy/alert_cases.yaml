@@ -199,3 +199,37 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 23h}
       - {expr: *firing, eval_time: 25h, exp_samples: [{labels: '{alertname="PatentdLearningPaused"}', value: 1}]}
+
+  - name: a repair that is owed for over a week, and one that is done in time
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'patentd_repair_oldest_age_seconds{instance="late"}', values: 604000+60x30}
+      - {series: 'patentd_repair_oldest_age_seconds{instance="done"}', values: 604000+60x10 0x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m}
+      - expr: *firing
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="PatentdRepairOverdue",instance="late"}', value: 1}]
+
+  - name: a repair that keeps failing, and one that works at the next try
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'patentd_repair_failed{instance="broken"}', values: 1x80}
+      - {series: 'patentd_repair_failed{instance="mended"}', values: 1x20 0x60}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 50m}
+      - expr: *firing
+        eval_time: 70m
+        exp_samples: [{labels: '{alertname="PatentdRepairFailing",instance="broken"}', value: 1}]
+
+  - name: labels in a scheme that is not set up
+    interval: 1m
+    input_series:
+      - *up
+      - {series: patentd_ignored_schemes_total, values: 3x10 4x90}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 9m}
+      - {expr: *firing, eval_time: 15m, exp_samples: [{labels: '{alertname="PatentdLabelsIgnored"}', value: 1}]}
+      - {expr: *firing, eval_time: 90m}

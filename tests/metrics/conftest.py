@@ -9,6 +9,7 @@ from scripts.broker import free_port
 from scripts.harness import Daemon, Topics
 from tests.deploy.programs import DEPLOY, server
 from tests.metrics.reading import Prometheus, Scrape
+from tests.office import BATTERY, patent
 
 
 @pytest.fixture(scope="package")
@@ -61,8 +62,11 @@ def _play(daemon, topics):
 
     chance, symbols = random.Random(0), list(synthetic.TOPICS)
     wrong = [{"id": each["id"], "labels": {"cpc": [chance.choice(symbols)]}} for each in waiting]
-    topics.send("labels", wrong[:200])
+    topics.send("labels", wrong[:199])
+    daemon.wait_for(labels=1000)
+    placed = patent("placed", known={"cpc": ["H01M"]}, labels={"cpc": [BATTERY], "upc": ["429"]})
+    topics.send("patents", [placed])
     daemon.wait_for(labels=1001)
     daemon.until(lambda: daemon.metric("patentd_snapshot_age_seconds") is not None)
-    daemon.until(lambda: daemon.metric("patentd_prediction_latency_seconds_count") >= 1100)
+    daemon.until(lambda: daemon.metric("patentd_prediction_latency_seconds_count") >= 1101)
     return {"empty": empty, "steady": steady, "dry": dry, "fallen": scrape()}

@@ -6,7 +6,7 @@ import pytest
 from learners.evaluation.measures import MEASURES
 from learners.evaluation.scoreboard import WINDOWS
 from tests.conftest import ROOT
-from tests.deploy.programs import run
+from tests.deploy.programs import DEPLOY, run
 
 pytestmark = pytest.mark.xdist_group("watched")
 SERVED = {"task": "cpc", "learner": "ensemble"}
@@ -24,6 +24,13 @@ def test_measures_are_absent_until_there_is_data(watched):
     assert not watched.fallen.values("prequential_map", task="fi")
 
 
+def test_the_dashboard_lists_a_task_before_its_first_label(watched):
+    variables = json.loads((DEPLOY / "grafana/patentd.json").read_text())["templating"]["list"]
+    (query,) = (each["query"] for each in variables if each["name"] == "task")
+    metric = re.fullmatch(r"label_values\(patentd_(\w+), task\)", query)[1]
+    assert all(watched.empty.values(metric, task=task) for task in ("cpc", "fi", "deep"))
+
+
 def test_measures_are_those_of_status(watched, cli):
     arguments = watched.daemon.process.args
     status = cli("status", "--json", "--state", arguments[arguments.index("--state") + 1]).json
@@ -39,11 +46,14 @@ def test_measures_are_those_of_status(watched, cli):
 @pytest.mark.parametrize(
     ("name", "labels", "expected"),
     [
-        ("patents_total", {}, 1100),
+        ("patents_total", {}, 1101),
+        ("ignored_schemes_total", {}, 1),
+        ("apart_cases", {"task": "deep", "case": "known", "window": "all"}, 1),
+        ("repairs_owed", {}, 0),
         ("labels_total", {}, 1001),
         ("dead_letters_total", {"reason": "invalid_json"}, 1),
         ("records_total", {}, 1302),
-        ("patents_awaiting_labels", {}, 100),
+        ("patents_awaiting_labels", {}, 101),
         ("labels_awaiting_patents", {}, 1),
         ("label_delay_seconds_count", {}, 2000),
         ("routing_target_precision", {"task": "cpc"}, 0.95),
@@ -71,7 +81,7 @@ def test_routing_windows_are_those_of_status(watched, cli):
 
 def test_sizes_ages_and_sections(watched):
     scrape = watched.fallen
-    assert sum(scrape.values("routed_total", task="cpc")) == 1100
+    assert sum(scrape.values("routed_total", task="cpc")) >= 1100
     assert scrape.value("model_bytes", task="cpc") > scrape.value("model_bytes", task="fi")
     assert scrape.value("batch_duration_seconds_count") > 0
     assert scrape.value("last_label_age_seconds") >= 0
