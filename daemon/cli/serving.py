@@ -12,7 +12,6 @@ from typing import Annotated
 import typer
 
 from daemon.arrivals import from_files
-from daemon.cli.inputs import read_options
 from daemon.cli.opening import (
     Problems,
     kept_or_temporary,
@@ -23,7 +22,7 @@ from daemon.cli.opening import (
 from daemon.cli.options import ConfigOption, SetOption, StateOption
 from daemon.cli.terminal import say
 from daemon.config import Settings
-from daemon.readers import read
+from daemon.readers import options_for, read
 from daemon.service.signals import stop_on_signal
 from daemon.store.folder import Store
 
@@ -107,7 +106,7 @@ def demo(
     fetches = not (examples or files)
     if examples:
         files, rate = [EXAMPLES], min(rate, 20)
-    files, options = files or [corpus.fetched(say)], read_options(settings, None, None)
+    files, options = files or [corpus.fetched(say)], options_for(settings, None, None)
     settings = titles.with_titles(settings, say, offline=not fetches)
     delay = label_delay if label_delay is not None else 2 if examples else 1000
     arrivals = from_files(read(files, options), delay, schemes=settings.all_schemes)

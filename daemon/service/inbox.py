@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from daemon.arrivals import Arrival
+from daemon.records.ids import identity
 from daemon.runtime.errors import Rejected, Unavailable
 from daemon.service.vitals import Vitals
 
@@ -54,15 +55,15 @@ class Inbox:
         """Commit what waits now, and only then answer."""
         with suppress(BlockingIOError):
             self.socket.recv(2**16)
-        batch: dict[str | None, _Waiting] = {}
+        batch: dict[str, _Waiting] = {}
         for _ in range(len(self._waiting)):
             # A message is checked against the journal, which must hold its patent's earlier ones.
-            if self._waiting[0].arrival.id in batch:
+            if (patent := identity(self._waiting[0].arrival.id or "")) in batch:
                 self._commit(list(batch.values()))
                 batch = {}
             waiting = self._waiting.popleft()
             if waiting.durable.set_running_or_notify_cancel() and self._passes(waiting):
-                batch[waiting.arrival.id] = waiting
+                batch[patent] = waiting
         if batch:
             self._commit(list(batch.values()))
 
