@@ -72,7 +72,7 @@ def test_a_folder_is_the_same_model_unless_it_is_applied_otherwise(english, tmp_
     copy = Encoder.of(folder_of(english, tmp_path / "copy"))
     assert copy.identity == by_name.identity
     assert copy.vectors(WEATHER) == by_name.vectors(WEATHER)
-    first_token = {"1_Pooling/config.json": b'{"pooling_mode": "cls"}'}
+    first_token = {"1_Pooling/config.json": b'{"embedding_dimension": 384, "pooling_mode": "cls"}'}
     other = Encoder.of(folder_of(english, tmp_path / "cls", first_token))
     assert other.identity.digest != by_name.identity.digest
     assert other.vectors(WEATHER) != by_name.vectors(WEATHER)
