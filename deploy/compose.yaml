@@ -27,7 +27,7 @@ services:
       KAFKA_SHARE_COORDINATOR_STATE_TOPIC_MIN_ISR: 1
 
   patentd:
-    image: patentd:0.1.0
+    image: patentd:0.3.0
     build: {context: .., dockerfile: deploy/Dockerfile}
     restart: unless-stopped
     depends_on: [kafka]

@@ -65,3 +65,10 @@ def test_every_manifest_names_the_image_of_this_version():
     texts = [path.read_text() for path in DEPLOY.rglob("*.yaml")]
     tags = {tag for text in texts for tag in re.findall(r"image: patentd:(\S+)", text)}
     assert tags == {version("patentd")}
+
+
+def test_the_image_has_the_encoder_and_keeps_its_model_on_the_volume():
+    assert re.search(r"^ARG EXTRAS=\[encoder\]", DOCKERFILE, re.M)
+    assert '"/source$EXTRAS"' in DOCKERFILE
+    kernels, models = re.findall(r"(?:NUMBA_CACHE_DIR|HF_HOME)=(\S+)", DOCKERFILE)
+    assert Path(models).parent == Path(kernels).parent

@@ -142,7 +142,7 @@ def test_the_settings_fit_the_pod(tmp_path):
     assert (settings.http.host, settings.http.read_token()) == ("0.0.0.0", "my http-token")
     assert settings.kafka.sasl.read_password() == "my kafka-password"
     assert settings.http.port == container["ports"][0]["containerPort"]
-    assert settings.memory.ceiling_mb < int(container["resources"]["requests"]["memory"][:-2])
+    assert 2 * settings.memory.ceiling_mb < int(container["resources"]["requests"]["memory"][:-2])
     assert pod["enableServiceLinks"] is False
     probes = [container[f"{each}Probe"] for each in ("startup", "liveness", "readiness")]
     assert [probe["httpGet"]["path"] for probe in probes] == ["/healthz", "/healthz", "/readyz"]

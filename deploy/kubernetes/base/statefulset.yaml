@@ -30,7 +30,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: patentd
-          image: patentd:0.1.0
+          image: patentd:0.3.0
           args: [run, --config, /etc/patentd/config.yaml]
           env:
             - name: PATENTD_HTTP__TOKEN
@@ -46,7 +46,7 @@ spec:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 5
             timeoutSeconds: 5
-            failureThreshold: 60
+            failureThreshold: 120
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 30
@@ -57,9 +57,10 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
           resources:
-            requests: {cpu: "1", memory: 1536Mi}
-            # A snapshot's forked process can hold a second copy of the pages that change.
-            limits: {memory: 3Gi}
+            # The daemon and a repair may each reach the ceiling. An encoder adds its own process.
+            requests: {cpu: "1", memory: 3072Mi}
+            # The rest is for an encoder, a snapshot's forked process and the index's page cache.
+            limits: {memory: 6Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -25,16 +25,18 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: patentd
-          image: patentd:0.1.0
+          image: patentd:0.3.0
           # The learners' own settings: they ignore terms that were made under other ones.
           args: [featurize, --config, /etc/patentd/config.yaml]
           env:
+            - {name: HF_HOME, value: /tmp/models}
             - name: PATENTD_KAFKA__SASL__PASSWORD
               valueFrom:
                 secretKeyRef: {name: patentd, key: kafka-password, optional: true}
           resources:
-            requests: {cpu: "1", memory: 512Mi}
-            limits: {memory: 2Gi}
+            # With room for an encoder. Without one, 512Mi is enough.
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {memory: 3Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
