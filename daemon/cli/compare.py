@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
+from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument
 from daemon.cli.opening import Problems, arriving, kept_or_temporary, settings_from
 from daemon.cli.options import ConfigOption, LabelDelayOption, SetOption
 from daemon.cli.terminal import print_table, say
 from daemon.compare.grid import BUILT_IN, load_grid
 from daemon.config import load_settings
-from daemon.readers import total_bytes
+from daemon.readers import options_for, total_bytes
 from daemon.runtime.errors import PatentdError, SettingsError
 
 
@@ -42,7 +42,7 @@ def compare(
     settings, plan, problems = settings_from(config, overrides), load_grid(grid), Problems()
     if task and task not in settings.tasks:
         raise SettingsError(f"--task {task}: the tasks are {', '.join(settings.tasks)}")
-    options = read_options(settings, encoding, column)
+    options = options_for(settings, encoding, column)
     with arriving("Counting", files, options, settings.all_schemes) as arrivals:
         if total_bytes(files) is None:
             raise SettingsError("compare reads its input once for each variant, so not from a pipe")

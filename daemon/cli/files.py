@@ -12,31 +12,25 @@ from typing import Annotated, Any
 import typer
 
 from daemon.arrivals import Arrival
-from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument, read_options
-from daemon.cli.opening import (
-    Problems,
-    arriving,
-    kept_or_temporary,
-    reading_state,
-    require_encoder,
-    settings_from,
-)
+from daemon.backfile.class_order import ClassOrder
+from daemon.cli.inputs import ColumnOption, EncodingOption, FilesArgument
+from daemon.cli.opening import Problems, arriving, reading_state, settings_from, state_settings
 from daemon.cli.options import ConfigOption, JsonOption, LabelDelayOption, SetOption, StateOption
+from daemon.cli.outcome import outcome_of, print_outcome, without_measures
 from daemon.cli.outputs import FormatOption, OutOption, chosen_format, output, write_lines
-from daemon.cli.terminal import (
-    print_counts,
-    print_json,
-    print_level_measures,
-    print_measures,
-    print_pruning,
-    print_suspensions,
-    progress,
-    say,
-)
+from daemon.cli.terminal import print_json, progress, say
+from daemon.cli.writer import finish_repair, writer_of
+from daemon.output.own_columns import write_beside_own
 from daemon.output.prediction_table import task_cells, task_columns
-from daemon.output.writers import write_table
+from daemon.readers import Row, options_for
 from daemon.records.messages import Label, Patent
 from daemon.runtime.errors import SettingsError
+
+_SORTED_BY_CLASS = 0.5
+_WHY_NO_MEASURES = (
+    "The input is sorted by class. Each patent then follows its like, so the measures would "
+    "flatter a model that has learned badly, and are left out. `patentd load` takes any order."
+)
 
 
 def publish(
@@ -55,7 +49,7 @@ def publish(
     from daemon.kafka.publisher import Publisher
 
     settings, problems = settings_from(config, overrides), Problems()
-    options = read_options(settings, encoding, column)
+    options = options_for(settings, encoding, column)
     with (
         arriving("Publishing", files, options, settings.all_schemes, label_delay) as arrivals,
         plain_errors(settings.kafka),
@@ -81,7 +75,7 @@ def replay(
         int, typer.Option(min=1, max=100, help="Learn this many times; only the first is measured.")
     ] = 1,
     state: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep the state here, for `run` to continue.")
+        Path | None, typer.Option(metavar="DIR", help="Keep the state here, or add to it.")
     ] = None,
     as_json: JsonOption = False,
     encoding: EncodingOption = None,
@@ -89,48 +83,40 @@ def replay(
     config: ConfigOption = None,
     overrides: SetOption = None,
 ) -> None:
-    """Run files through the engine and print the measures."""
-    from daemon.engine.engine import Engine
-
-    settings, problems = settings_from(config, overrides), Problems()
+    """Run files through the engine as a stream, in their order, and print the measures."""
+    settings = (state_settings if state else settings_from)(config, overrides, state)
+    problems, classes = Problems(), ClassOrder()
     to_stdout = predictions is not None and _is_stdout(predictions)
     if predictions and not to_stdout and predictions.resolve() in map(Path.resolve, files):
         raise SettingsError(f"--predictions {predictions} is one of the input files")
-    require_encoder(settings)
     with ExitStack() as stack:
-        options, known, erased = read_options(settings, encoding, column), 0, 0
-        with arriving(
-            "Replaying", files, options, settings.all_schemes, label_delay, placed=bool(state)
-        ) as arrivals:
-            store = stack.enter_context(kept_or_temporary(state))
-            engine = Engine(store, messages=bool(predictions), workers=settings.workers)
-            stack.enter_context(closing(engine))
-            engine.start(settings)
-            started_at = store.journal.head()
+        options, known, erased = options_for(settings, encoding, column), 0, 0
+        with arriving("Replaying", files, options, settings.all_schemes, label_delay) as arrivals:
+            writer = stack.enter_context(
+                writer_of(settings, keep=bool(state), messages=bool(predictions))
+            )
+            started_at = writer.ask("counts")["seq"]
             out = sys.stdout.buffer if to_stdout else stack.enter_context(_output(predictions))
-            schedule = settings.snapshots if state else None
-            for batch in engine.ingest_all(problems.watch(arrivals), schedule):
+            watched = classes.watch(problems.watch(arrivals), settings.task_schemes)
+            for batch in writer.ingest_all(watched):
                 known, erased = known + batch.known, erased + batch.erased
-                if batch.predictions:
+                if predictions and batch.predictions:
                     out.write(b"\n".join(batch.predictions) + b"\n")
         with progress("Further passes") as show:
             for done in range(1, passes):
                 show(done - 1, passes - 1)
-                engine.learn_again(started_at)
-        if known:
-            say(f"Skipped {known:,} messages of files that the state had taken before.")
-        if erased:
-            problems.report("erased", f"{erased:,} patents were erased before, and stay out")
-        if state:
-            engine.snapshotter.save()
-        if as_json and not to_stdout:
-            print_json(engine.status())
-        elif not to_stdout:
-            print_counts(engine.counts())
-            print_pruning(engine.task_reports())
-            print_suspensions(engine.task_reports())
-            print_measures(engine.measures())
-            print_level_measures(engine.level_measures())
+                writer.ask("learn_again", after=started_at)
+        problems.note_left_out(known, erased)
+        finish_repair(writer)
+        if is_sorted := classes.sortedness(label_delay) > _SORTED_BY_CLASS:
+            say(_WHY_NO_MEASURES)
+        if not to_stdout:
+            found = writer.ask("status") if as_json else outcome_of(writer)
+            found = without_measures(found) if is_sorted else found
+            if as_json:
+                print_json(found)
+            else:
+                print_outcome(found, measures=not is_sorted)
     problems.fail_if_any()
 
 
@@ -154,7 +140,7 @@ def classify(
         arriving(
             "Classifying",
             files,
-            replace(read_options(settings, encoding, column), needs_labels=False),
+            replace(options_for(settings, encoding, column), needs_labels=False),
             settings.all_schemes,
         ) as arrivals,
     ):
@@ -162,19 +148,21 @@ def classify(
         patents = _patents_of(problems.watch(arrivals))
         with output(out, [*files, store.folder]) as file:
             if form == "json":
-                write_lines(file, map(engine.classify_in_turn, patents))
+                write_lines(file, (engine.classify_in_turn(patent) for patent, _ in patents))
             else:
-                columns = ["id", "lang", "title", *task_columns(settings.tasks), "skipped"]
-                rows = (_row(patent, engine.classify_in_turn(patent)) for patent in patents)
-                write_table(file, form, columns, rows)
+                rows = ((own, _row(each, engine.classify_in_turn(each))) for each, own in patents)
+                added = [*task_columns(settings.tasks), "skipped"]
+                write_beside_own(file, form, ["id", "lang", "title"], added, rows)
     problems.fail_if_any()
 
 
-def _patents_of(arrivals: Iterable[Arrival]) -> Iterator[Patent]:
-    patent = None
-    for patent in filter(None, (arrival.parsed.patent for arrival in arrivals)):
-        yield patent
-    if patent is None:
+def _patents_of(arrivals: Iterable[Arrival]) -> Iterator[tuple[Patent, Row | None]]:
+    found = False
+    for arrival in arrivals:
+        if patent := arrival.parsed.patent:
+            found = True
+            yield patent, arrival.row
+    if not found:
         say("The input holds no patent with text.")
 
 

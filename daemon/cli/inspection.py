@@ -8,13 +8,15 @@ from typing import Annotated, Any
 
 import typer
 
-from daemon.cli.opening import asking, reading_state, settings_from
+from daemon.cli.opening import asking, own_settings, reading_state, settings_from, state_folder
 from daemon.cli.options import ConfigOption, JsonOption, SetOption, StateOption
 from daemon.cli.terminal import (
+    print_cases_apart,
     print_counts,
     print_json,
     print_level_measures,
     print_measures,
+    print_progress,
     print_pruning,
     print_suspensions,
     print_table,
@@ -43,15 +45,20 @@ def status(
     """Print the counts and measures of a state, also while the daemon runs."""
     with asking(config, overrides, state, writes=False) as ask:
         found = ask("status")
-    if as_json:
-        print_json(found)
-        return
+        if as_json:
+            print_json(found)
+            return
+        progress_by_task = _progress(ask, state_folder(config, overrides, state))
     print_counts(found)
     print_pruning(found["tasks"])
     paused = ", learning is paused" if found["paused"] else ""
     print(f"seq {found['seq']:,}, model digest {found['model_digest']}{paused}\n")
+    print_progress(progress_by_task)
+    if progress_by_task and not found["measures"]:
+        return
     print_measures(found["measures"], ("all", "live", "recent"))
     print_level_measures(found)
+    print_cases_apart(found["cases"])
     tasks, routing = found["tasks"].items(), ("auto_share", "auto_precision", "audit_precision")
     print()
     recent = "auto_share", "auto_precision"
@@ -151,6 +158,17 @@ def verify(
         print(
             f"{unchecked:,} events of an earlier release have no checksum but that of their text."
         )
+
+
+def _progress(ask: Ask, folder: Path) -> dict[str, Any]:
+    """A portfolio's labels are chosen by its model, so only an estimate speaks for the rest."""
+    settings, found = Settings.model_validate(own_settings(folder)), {}
+    for task in settings.tasks if settings.is_portfolio else ():
+        try:
+            found[task] = ask("progress", task=task)
+        except PatentdError as error:
+            say(f"{task}: no estimate: {error}")
+    return found
 
 
 @contextmanager

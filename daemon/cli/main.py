@@ -17,8 +17,10 @@ from daemon.cli import (
     convert,
     dead_letters,
     files,
+    init,
     inspection,
     learning,
+    loading,
     reports,
     retraining,
     schemes,
@@ -35,6 +37,7 @@ COLLECT_AFTER = 100_000, 10, 10
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 for panel, commands in {
+    "Start": (loading.open_, init.init, loading.load),
     "Serve": (serving.serve, serving.run, serving.demo, serving.featurize),
     "Files": (files.publish, files.replay, files.classify, convert.convert, compare.compare),
     "Inspect": (
@@ -48,7 +51,7 @@ for panel, commands in {
     ),
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=panel)(command)
 app.add_typer(schemes.app, name="scheme", rich_help_panel="Inspect")
 
 

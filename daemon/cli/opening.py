@@ -5,18 +5,18 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from daemon.arrivals import Arrival, Item, from_files
+from daemon.cli.input_check import sample_lines
 from daemon.cli.terminal import progress, say
 from daemon.config import Settings, load_settings
 from daemon.config.loading import read_yaml
 from daemon.config.stored import STORED
-from daemon.readers import ReadOptions, read, total_bytes
+from daemon.readers import Problem, ReadOptions, read, total_bytes
 from daemon.runtime.logs import configure_logs
 from daemon.schemes import Scheme
 from daemon.service.control import operator
@@ -46,7 +46,7 @@ def state_settings(
     for_new_state: Mapping[str, Any] | None = None,
 ) -> Settings:
     """Lay the settings over the state's own. A file that sets any of those replaces them all."""
-    if config and STORED & read_yaml(config).keys():
+    if config and ({"tasks"} if for_new_state else STORED) & read_yaml(config).keys():
         return settings_from(config, overrides, state)
     stored = own_settings(state_folder(config, overrides, state))
     return settings_from(config, overrides, state, stored or for_new_state)
@@ -127,6 +127,12 @@ class Problems:
                 self.report(str(arrival.origin), str(rejection))
             yield arrival
 
+    def note_left_out(self, known: int, erased: int) -> None:
+        if known:
+            say(f"Skipped {known:,} messages of files that the state had taken before.")
+        if erased:
+            self.report("erased", f"{erased:,} patents were erased before, and stay out")
+
     def fail_if_any(self) -> None:
         if self.count:
             say(f"Problems: {self.count:,}. All other input was taken.")
@@ -140,8 +146,6 @@ def arriving(
     options: ReadOptions,
     schemes: Mapping[str, Scheme],
     label_delay: int = 0,
-    *,
-    placed: bool = False,
 ) -> Iterator[Iterator[Arrival]]:
     """Yield the files' records, under a progress bar. A missing file raises at once."""
     done = 0
@@ -153,12 +157,12 @@ def arriving(
 
     items, total = read(files, options, advance), total_bytes(files)
     with progress(title) as show:
-        ahead = read_ahead(files, options, placed)
-        yield from_files(items, label_delay, first_reading=ahead, schemes=schemes)
+        yield from_files(_with_samples(items), label_delay, schemes=schemes)
 
 
-def read_ahead(files: Sequence[Path], options: ReadOptions, wanted: bool) -> Iterator[Item] | None:
-    """A state recognises a file by its records, so it is read twice. A pipe cannot be."""
-    if not wanted or total_bytes(files) is None:
-        return None
-    return read(files, replace(options, warns=False))
+def _with_samples(items: Iterator[Item]) -> Iterator[Item]:
+    """Below a question about columns, show what they hold."""
+    for item in items:
+        yield item
+        for line in sample_lines(item) if isinstance(item, Problem) else ():
+            say(line)

@@ -23,3 +23,6 @@ LabelDelayOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the effect; change nothing.")]
+EncoderOption = Annotated[
+    bool, typer.Option("--encoder", help="Add a pretrained encoder; needs the `encoder` extra.")
+]

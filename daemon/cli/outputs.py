@@ -20,11 +20,14 @@ OutOption = Annotated[
 ]
 
 
-def chosen_format(form: Format | None, out: Path | None, as_json: bool = False) -> Format:
+def chosen_format(
+    form: Format | None, out: Path | None, as_json: bool = False, usual: Format = "json"
+) -> Format:
     if as_json and form not in (None, "json"):
         raise SettingsError(f"--json contradicts --format {form}")
     endings: dict[str, Format] = {f".{each}": each for each in get_args(Format)}
-    form = form or (endings.get(out.suffix.lower()) if out and not as_json else None) or "json"
+    endings[".jsonl"] = "json"
+    form = form or ("json" if as_json else endings.get(out.suffix.lower() if out else "", usual))
     if form == "xlsx" and not out and sys.stdout.isatty():
         raise SettingsError("xlsx cannot be shown on a terminal; add --out FILE")
     return form

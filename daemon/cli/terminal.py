@@ -57,11 +57,11 @@ def print_measures(measures: Measures, windows: Sequence[str] = ("all", "recent"
         print("No measures yet: no label has met its patent.")
 
 
-def print_level_measures(found: Mapping[str, Any]) -> None:
-    """Print the window `all` of levels, sure steps and units, for the tasks that have them."""
+def print_level_measures(found: Mapping[str, Any], window: str = "all") -> None:
+    """Print one window of levels, sure steps and units, for the tasks that have them."""
     columns = "cases", *_SHOWN_MEASURES
     levels = [
-        [task, level, *map(windows["all"].get, columns)]
+        [task, level, *map(windows[window].get, columns)]
         for task, by_level in found["levels"].items()
         for level, windows in by_level.items()
     ]
@@ -69,13 +69,43 @@ def print_level_measures(found: Mapping[str, Any]) -> None:
         print()
         print_table(["task", "level", *columns], levels)
     for task, windows in found["sure"].items():
-        if "precision" in (sure := windows["all"]):
+        if "precision" in (sure := windows[window]):
             print(
                 f"{task}: {sure['share']:.1%} of paths have a sure step, "
                 f"and the deepest sure step is right for {sure['precision']:.1%} of those"
             )
     for task, windows in found["units"].items():
-        print(f"{task}: the unit is right for {windows['all']['accuracy']:.1%}")
+        print(f"{task}: the unit is right for {windows[window]['accuracy']:.1%}")
+
+
+def print_cases_apart(cases: Mapping[str, Mapping[str, Any]], window: str = "all") -> None:
+    columns = "cases", *_SHOWN_MEASURES
+    rows = [
+        [task, case, *map(found["measures"][window].get, columns)]
+        for task, by_case in cases.items()
+        for case, found in by_case.items()
+        if window in found["measures"]
+    ]
+    if rows:
+        print("\nMeasured apart, as they are easier:")
+        print_table(["task", "case", *columns], rows)
+
+
+def print_progress(by_task: Mapping[str, Mapping[str, Any]]) -> None:
+    for task, found in by_task.items():
+        print(f"{task}: {found['labelled']:,} labelled, {found['waiting']:,} waiting")
+        if accuracy := found["accuracy"]:
+            right = "{estimate:.0%} (90% range: {low:.0%} to {high:.0%})".format_map(accuracy)
+            print(f"The first suggestion on those that wait is right for about {right}.")
+        bounds = "estimate", "low", "high"
+        totals = [
+            [each["label"], each["confirmed"], *(round(each["total"][key]) for key in bounds)]
+            for each in found["labels"]
+            if each["total"]
+        ]
+        if totals:
+            print_table(["label", "confirmed", "estimated total", "low", "high"], totals)
+        print()
 
 
 def print_counts(counts: Mapping[str, Any]) -> None:
@@ -89,6 +119,8 @@ def print_counts(counts: Mapping[str, Any]) -> None:
     line = ", ".join(f"{name.replace('_', ' ')} {counts[name]:,}" for name in names)
     late = counts.get("labels_too_late")
     print(f"{line}, labels too late to teach {late:,}" if late else line)
+    if ignored := counts.get("ignored_schemes"):
+        print(f"Label sets ignored, as the settings do not name their scheme: {ignored:,}")
     if skipped := counts.get("skipped"):
         languages = (f"{lang} {n:,}" for lang, n in counts["skipped_by_language"].items())
         print(f"Patents skipped, as no task took them: {skipped:,} ({', '.join(languages)})")
@@ -131,7 +163,7 @@ def progress(title: str) -> Iterator[Callable[[int, int | None], None]]:
 def _distinct(learners: Mapping[str, Mapping[str, Any]], windows: Sequence[str]) -> Iterator[str]:
     """Leave out a window that holds every case, as it would repeat the rows of `all`."""
     for window in windows:
-        if window == "all" or any(
+        if window == windows[0] or any(
             each.get(window) != each.get("all") for each in learners.values()
         ):
             yield window

@@ -16,9 +16,9 @@ Row = Mapping[str, Any]
 
 CELL_CHARACTERS = 32_767
 # Japanese Excel also reads the full-width signs. Text that only looks guarded is guarded too,
-# so that `unguarded` can tell.
+# so that a reader can take the guard off.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
-_SPLITS_A_CELL = re.compile(r'[;；]|^"')
+_SPLITS_A_CELL = re.compile("[;；]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)?")
 
 
@@ -47,11 +47,6 @@ def labels_cell(labels: Iterable[str]) -> str:
     )
 
 
-def unguarded(cell: str) -> str:
-    """Return the text of a CSV cell as it was before it was guarded against formulas."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
 def _guarded(value: Any) -> Any:
     is_risky = isinstance(value, str) and _FORMULA.match(value)
     return f"'{value}" if is_risky and not _NEGATIVE_NUMBER.fullmatch(value) else value
@@ -65,6 +60,9 @@ def _plain(value: Any) -> Any:
 
 def _write_csv(out: IO[bytes], header: Sequence[str], lines: Iterable[Sequence[Any]]) -> None:
     # Without the byte order mark, Excel reads the file in the machine's code page.
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(out), quoting=csv.QUOTE_NONNUMERIC)
+    text = codecs.getwriter("utf-8-sig")(out)
+    plain, quoting = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     for line in chain([header], lines):
-        writer.writerow(map(_guarded, line))
+        # Outside quotes, readers skip a space after the comma.
+        has_space = any(isinstance(value, str) and value.startswith(" ") for value in line)
+        (quoting if has_space else plain).writerow(map(_guarded, line))

@@ -2,10 +2,12 @@ import gzip
 import os
 import pty
 import subprocess
+import threading
+from contextlib import suppress
 
 import orjson
 
-from scripts.harness import PATENTD
+from scripts.harness import PATENTD, wait_until
 from scripts.synthetic import corpus, write
 from tests.office import patent
 
@@ -65,8 +67,27 @@ def test_a_pipe_goes_through_with_a_bar_on_the_terminal():
     lines = b"\n".join(map(orjson.dumps, corpus(5)))
     command = [*PATENTD, "replay", "-", "--predictions", "-"]
     environment = os.environ | {"TERM": "xterm"}
+    shown = bytearray()
+
+    def watch():
+        # A terminal that nobody reads fills up, and then blocks the bar.
+        with suppress(OSError):
+            while True:
+                shown.extend(os.read(terminal, 4096))
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
     done = subprocess.run(
         command, input=lines, stdout=subprocess.PIPE, stderr=screen, env=environment, check=True
     )
     assert [orjson.loads(line)["id"] for line in done.stdout.splitlines()][-1] == "P4"
-    assert b"Replaying" in os.read(terminal, 4096)
+    os.close(screen)
+    watcher.join()
+    assert b"Replaying" in shown
+
+
+def test_a_killed_replay_leaves_no_temporary_state(tmp_path):
+    command, environment = [*PATENTD, "replay", "-"], os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as process:
+        wait_until(lambda: list(tmp_path.glob("*/journal.sqlite")), 180)
+        process.kill()
+    wait_until(lambda: not list(tmp_path.iterdir()), 30)

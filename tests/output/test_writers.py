@@ -47,11 +47,8 @@ def test_rows_past_a_sheets_limit_go_on_the_next(monkeypatch, rows, expected):
     assert found == [["value", *each] for each in expected]
 
 
-def test_the_guard_comes_off_exactly():
-    texts = [*FORMULAS, *TEXTS, "'=1", "''-x", "'tis", "-80C storage", "-5"]
-    _, *rows = csv.reader(io.StringIO(written("csv", texts).decode("utf-8-sig"), newline=""))
-    assert [writers.unguarded(row[0]) for row in rows] == texts
-    assert rows[-1] == ["-5"]
+def test_text_that_looks_guarded_is_guarded_and_a_negative_number_is_not():
+    assert written("csv", ["'=1", "'tis", "-5"]).split()[1:] == [b"''=1", b"'tis", b"-5"]
 
 
 def test_xlsx_keeps_times_truth_values_and_wide_rows():

@@ -51,9 +51,6 @@ class Reader:
             if (history.patents or history.sets) and "starter" not in events[0].head:
                 yield history
 
-    def history(self, patent_id: str) -> History:
-        return History(self.tasks, self._journal.history(patent_id, self._head))
-
     def intake(self, history: History) -> Intake:
         """Tell live work from a back-file, whose patents came with their labels."""
         if not (history.patents and history.labels):

@@ -1,7 +1,7 @@
 """The quality of what was published, by month, source or label."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -11,9 +11,10 @@ import numpy as np
 from daemon.engine.admin.explain import iso
 from daemon.engine.durability.recovery import Progress
 from daemon.engine.evaluation.cases import Cases
+from daemon.engine.reports import units
 from daemon.engine.reports.label_counts import LabelCounts, Mark
 from daemon.engine.reports.periods import ALWAYS, DAY, Period
-from daemon.engine.reports.reader import Reader, confirmation_time, label_event
+from daemon.engine.reports.reader import Reader, confirmation_time, first_label, label_event
 from daemon.engine.state.history import History
 from daemon.output.writers import Row
 from daemon.runtime.errors import SettingsError
@@ -22,7 +23,8 @@ from daemon.store.journal import Event
 from daemon.store.rankings import Summary
 from learners.evaluation.measures import COLUMNS, MEASURES, Case, judge, summarise
 
-By = Literal["month", "source", "label"]
+By = Literal["month", "source", "label", "unit"]
+_Groups = dict[tuple[str, str, str], "_Group"]
 
 _FIGURES = (
     *("cases", *MEASURES, "main_at_1"),
@@ -60,22 +62,27 @@ def report(
     period: Period = ALWAYS,
     level: str | None = None,
     progress: Progress | None = None,
+    *,
+    everything: bool = False,
 ) -> list[dict[str, Any]]:
-    """Return a row for each task and key that has a case in the period, in their order.
+    """Return a row for each task, key and kind of case that has one in the period, in their order.
 
     `level` picks one of a hierarchical task's levels; by default each task is judged at its own.
+    `everything` counts the back-file too.
     """
-    reader, groups = Reader(store, task), dict[tuple[str, str], _Group]()
+    if by == "unit":
+        return units.unit_report(store, task, period, everything, progress)
+    reader, groups = Reader(store, task), _Groups()
     levels = {each: None for name in reader.chosen for each in reader.levels(name)}
     if level is not None and level not in levels:
         raise SettingsError(f"nothing is ranked at level {level!r}, only at {', '.join(levels)}")
     with closing(LabelCounts()) as counts:
-        cases = _cases(reader, period, level, progress)
+        cases = _cases(reader, _covered(reader, everything, progress), period, level)
         while some := list(islice(cases, _JUDGED_AT_ONCE)):
             counts.add(_tally(some, by, groups))
         rows = []
-        for (name, key), group in sorted(groups.items()):
-            row = {"task": name, "key": key} | _figures(group, counts)
+        for (name, key, case), group in sorted(groups.items()):
+            row = {"task": name, "key": key, "case": case} | _figures(group, counts)
             if by == "label":
                 row["title"] = reader.labels.title(name, key)
                 row["confusions"] = [
@@ -95,17 +102,35 @@ def report_table(rows: Sequence[Row], by: By) -> tuple[list[str], list[Row]]:
 
 
 def _columns(by: By) -> list[str]:
+    if by == "unit":
+        return [*units.COLUMNS]
     if by == "label":
-        return ["task", "key", "title", *_FIGURES, "confusions"]
-    return ["task", "key", *_FIGURES]
+        return ["task", "key", "title", *_FIGURES, "confusions", "case"]
+    return ["task", "key", *_FIGURES, "case"]
+
+
+def _covered(reader: Reader, everything: bool, progress: Progress | None) -> Iterator[History]:
+    """A state that has only had labelled records replayed is a study, and those are its work."""
+    for wanted in ("live", "replayed"):
+        found = False
+        for history in reader.histories(progress):
+            if (
+                history.patents
+                and history.sets
+                and (everything or reader.intake(history) == wanted)
+            ):
+                found = True
+                yield history
+        if found or everything:
+            return
 
 
 def _cases(
-    reader: Reader, period: Period, level: str | None, progress: Progress | None
+    reader: Reader, histories: Iterable[History], period: Period, level: str | None
 ) -> Iterator[_Labelled]:
     cases = Cases(reader.tasks, reader.labels)
-    for history in reader.histories(progress):
-        for patent, ranking in reader.suggestions(history, level) if history.sets else ():
+    for history in histories:
+        for patent, ranking in reader.suggestions(history, level):
             summary, served = ranking.summary, ranking.summary.served
             if not (confirmed := history.sets.get((summary.scheme, summary.theme))):
                 continue
@@ -114,12 +139,8 @@ def _cases(
                 case := cases.of(patent, ranking, confirmed)
             ):
                 own = Case(case.order[served, None], [case.selected[served]], case.true, case.names)
-                waited = _first_label(history, summary.scheme).at - patent.at
+                waited = first_label(history, summary.scheme).at - patent.at
                 yield _Labelled(own, summary, label, max(waited, 0))
-
-
-def _first_label(history: History, scheme: str) -> Event:
-    return next(label for label in history.labels if label.head["labels"].get(scheme))
 
 
 def _keys(labelled: _Labelled, by: By) -> Sequence[str]:
@@ -130,17 +151,15 @@ def _keys(labelled: _Labelled, by: By) -> Sequence[str]:
     return [str(iso(confirmation_time(labelled.label)))[: len("2026-03")]]
 
 
-def _tally(
-    cases: Sequence[_Labelled], by: By, groups: dict[tuple[str, str], _Group]
-) -> Iterator[Mark]:
+def _tally(cases: Sequence[_Labelled], by: By, groups: _Groups) -> Iterator[Mark]:
     """Add each case to its groups, and yield what it adds to their labels."""
     for labelled, judgement in zip(cases, judge([each.case for each in cases]), strict=True):
         case, task, route = labelled.case, labelled.summary.task, labelled.summary.route
         first = case.names[case.order[0, 0]] if case.order.size else None
         marks = list(zip(judgement.labels, judgement.marks[:, 0].tolist(), strict=True))
         for key in _keys(labelled, by):
-            if (group := groups.get((task, key))) is None:
-                group = groups[task, key] = _Group(len(groups))
+            if (group := groups.get(row := (task, key, labelled.summary.case))) is None:
+                group = groups[row] = _Group(len(groups))
             group.sums += judgement.sums[0]
             group.routed[route] += 1
             group.right[route] += first in case.true

@@ -1,12 +1,12 @@
 """The user's own rows as they came, with each task's labels beside them."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from daemon.engine.durability.recovery import Progress
 from daemon.engine.reports.reader import Reader
-from daemon.engine.reports.today import Ask, with_suggestions
+from daemon.engine.reports.today import RANKED_AT_ONCE, Ask
 from daemon.engine.state.history import History
 from daemon.output.writers import labels_cell
 from daemon.store.folder import Store
@@ -34,33 +34,27 @@ def sheet(
     if needs_own_fields := next(without_a_row(), None) is not None:
         own += [name for name in _WITHOUT_A_ROW if name not in map(str.lower, own)]
 
-    def with_cells() -> Iterator[tuple[list[Any], History]]:
+    def with_cells() -> Iterator[tuple[str, list[Any]]]:
         for patent_id, cells in originals.rows(len(headers)):
-            if (history := reader.history(patent_id)).patents:
-                yield [cells[at] for at in kept] + [None] * (len(own) - len(kept)), history
+            yield patent_id, [cells[at] for at in kept] + [None] * (len(own) - len(kept))
 
-    def with_own_fields() -> Iterator[tuple[list[Any], History]]:
+    def with_own_fields() -> Iterator[tuple[str, list[Any]]]:
         for history in without_a_row(progress) if needs_own_fields else ():
             text = reader.text(history)
             fields = {"id": history.id, "title": text.title if text else None}
-            yield [fields.get(header.lower()) for header in own], history
+            yield history.id, [fields.get(header.lower()) for header in own]
 
-    rows = with_suggestions(reader, ask, chain(with_cells(), with_own_fields()))
-    return own + added, (
-        cells + [c for name in reader.chosen for c in _standing(reader, history, name, today)]
-        for cells, history, today in rows
-    )
+    def lines() -> Iterator[list[Any]]:
+        rows = chain(with_cells(), with_own_fields())
+        while some := list(islice(rows, RANKED_AT_ONCE)):
+            standings = ask("standings", ids=[patent_id for patent_id, _ in some])
+            for (_, cells), by_task in zip(some, standings, strict=True):
+                yield cells + [c for name in reader.chosen for c in _cells(by_task.get(name))]
+
+    return own + added, lines()
 
 
-def _standing(
-    reader: Reader, history: History, task: str, today: dict[str, Any]
-) -> tuple[str | None, str | None, float | None]:
-    scheme = reader.tasks.scheme(task)
-    entries = today[task].get("themes", {"": today[task]}).values() if task in today else ()
-    if ranked := [entry for entry in entries if entry["ranking"]]:
-        labels = labels_cell([label for entry in ranked for label in entry["selected"]])
-        if scheme.is_own and ranked[0].get("relatives"):
-            return labels, "family", None
-        return labels, "suggested", ranked[0]["ranking"][0]["probability"]
-    confirmed = reader.current_sets(history).get(scheme.name)
-    return (labels_cell(confirmed), "confirmed", None) if confirmed else (None, None, None)
+def _cells(standing: dict[str, Any] | None) -> list[Any]:
+    if standing is None:
+        return [None] * len(_ENDINGS)
+    return [labels_cell(standing["labels"]), standing["status"], standing["probability"]]

@@ -11,7 +11,7 @@ Ask = Callable[..., Any]
 """Runs an operation of the state's engine, in this process or in the running daemon."""
 
 _T = TypeVar("_T")
-_RANKED_AT_ONCE = 100
+RANKED_AT_ONCE = 100
 
 
 def with_suggestions(
@@ -19,7 +19,7 @@ def with_suggestions(
 ) -> Iterator[tuple[_T, History, dict[str, Any]]]:
     """Add the entry of each task that waits. A model that has learned the answer gives none."""
     rest = iter(items)
-    while some := list(islice(rest, _RANKED_AT_ONCE)):
+    while some := list(islice(rest, RANKED_AT_ONCE)):
         waiting = {each.id: tasks for _, each in some if (tasks := reader.waiting_tasks(each))}
         found = ask("suggestions", ids=[*waiting], task=reader.task) if waiting else []
         entries = {

@@ -1,29 +1,24 @@
-"""The quality report and the export, for the page.
-
-Both read the whole journal. On a thread that would slow learning down, so a process does it.
-"""
+"""The quality report and the exports, for the page. Each reads the whole journal."""
 
 import tempfile
 from collections.abc import Iterator
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import IO, Annotated, Literal
 
 import anyio
 import orjson
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response, StreamingResponse
 from pydantic import BaseModel, Field
 
-from daemon.engine.engine import Export, Period, report, report_table
+from daemon.engine.engine import Export, Period, report, report_table, sheet
 from daemon.http.admission import Allowance
-from daemon.output.writers import write_table
-from daemon.runtime.errors import PatentdError
-from daemon.runtime.processes import SPAWN, follow_parent
+from daemon.http.child import in_child
+from daemon.output.writers import write_cells, write_table
+from daemon.service.control import RunningDaemon
 from daemon.store.folder import Store
 
 _MOST_WAITING = 4
-_POLL_SECONDS = 0.05
 _TYPES = {
     "json": "application/json",
     "csv": "text/csv; charset=utf-8",
@@ -38,12 +33,14 @@ class Asked(BaseModel):
 
 
 class AskedReport(Asked):
-    by: Literal["month", "source", "label"] = "month"
+    by: Literal["month", "source", "label", "unit"] = "month"
     level: str | None = Field(None, max_length=100)
+    all: bool = False
     format: Literal["json", "csv", "xlsx"] = "json"
 
 
 class AskedExport(Asked):
+    original: bool = False
     format: Literal["csv", "xlsx"]
 
 
@@ -54,7 +51,7 @@ def routes(store: Store) -> APIRouter:
     async def made(request: Request, asked: AskedReport | AskedExport) -> Response:
         with places.taking(), tempfile.NamedTemporaryFile(dir=store.scratch) as named:
             async with turn:
-                await _in_process(request, store.folder, asked, Path(named.name))
+                await in_child(request, _write, store.folder, asked, Path(named.name))
             # It loses its name here, and is gone once it has been sent.
             chunks = _chunks(Path(named.name).open("rb"))  # noqa: SIM115
         return StreamingResponse(chunks, 200, {"Cache-Control": "no-store"}, _TYPES[asked.format])
@@ -70,49 +67,19 @@ def routes(store: Store) -> APIRouter:
     return router
 
 
-async def _in_process(
-    request: Request, folder: Path, asked: AskedReport | AskedExport, out: Path
-) -> None:
-    ours, theirs = SPAWN.Pipe(duplex=False)
-    process = SPAWN.Process(target=_work, args=(folder, asked, out, theirs))
-    with theirs:
-        process.start()
-    try:
-        while not ours.poll():
-            if await request.is_disconnected():
-                raise HTTPException(408, "the client has gone")
-            await anyio.sleep(_POLL_SECONDS)
-        if cause := ours.recv():
-            raise HTTPException(422, cause)
-    except EOFError:
-        raise HTTPException(500, "the report failed; the daemon's log says why") from None
-    finally:
-        ours.close()
-        process.kill()
-        process.join()
-
-
-def _work(folder: Path, asked: AskedReport | AskedExport, out: Path, parent: Connection) -> None:
-    follow_parent()
-    try:
-        with Store(folder, writable=False) as store, out.open("wb") as file:
-            _write(file, store, asked)
-    except PatentdError as error:
-        parent.send(str(error))
-    else:
-        parent.send(None)
-
-
-def _write(file: IO[bytes], store: Store, asked: AskedReport | AskedExport) -> None:
-    period = Period.of(asked.since, asked.until)
-    if isinstance(asked, AskedExport):
-        write_table(file, asked.format, *Export(store, asked.task, period).table())
-        return
-    rows = report(store, asked.by, asked.task, period, asked.level)
-    if asked.format == "json":
-        file.write(orjson.dumps(rows))
-    else:
-        write_table(file, asked.format, *report_table(rows, asked.by))
+def _write(folder: Path, asked: AskedReport | AskedExport, out: Path) -> None:
+    period, ask = Period.of(asked.since, asked.until), RunningDaemon(folder).ask
+    with Store(folder, writable=False) as store, out.open("wb") as file:
+        if isinstance(asked, AskedReport):
+            rows = report(store, asked.by, asked.task, period, asked.level, everything=asked.all)
+            if asked.format == "json":
+                file.write(orjson.dumps(rows))
+            else:
+                write_table(file, asked.format, *report_table(rows, asked.by))
+        elif asked.original:
+            write_cells(file, asked.format, *sheet(store, ask, asked.task))
+        else:
+            write_table(file, asked.format, *Export(store, asked.task, period).table(ask))
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -39,6 +39,39 @@ def test_replay_learns_the_same_model_from_each_format(office, new_office, tmp_p
     assert copy.digest == office.digest
 
 
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx", "records.jsonl"])
+def test_an_export_replayed_into_its_own_state_changes_nothing(new_office, tmp_path, name):
+    office = new_office(
+        "schemes.tech.separator=/", "tasks.tech={scheme: tech, level: full, lang: en}"
+    )
+    odd = ["-80C storage", "'=x", "a; b", '"so-called" seals', "1,2-diols", "007", "_x0041_"]
+    moment = "2020-01-01T01:02:03.25Z"
+    office.take([
+        *corpus(20),
+        patent("WO-1978000001-A1", claims="1. A cell.", applicants=["Acme"], date="1978"),
+        label("WO-1978000001-A1", *odd, scheme="tech", source="=me", confirmed_at=moment),
+        label("WO-1978000001-A1", PUMP, source="other"),
+        patent("00123", title=" =(57)  A\x0c<b>cell</b>\r\n", version=3, kind="B1"),
+        {"id": "long", "abstract": "pump seal " * 4000, "title": "null"},
+        {"id": "claims alone", "claims": "1. A pump."},
+        JAPANESE | {"id": "JP2020-000001A", "labels": {"fi": ["B60R21/00,624@D"]}},
+        {"id": "JP2020-000001A"} | TERMS,
+        *(patent("gone"), label("gone", PUMP), patent("gone too")),
+    ])  # fmt: skip
+    office("erase", "gone")
+    office("erase", "gone too")
+    (tmp_path / "moves.csv").write_text(f"{BATTERY},H01M50/10\n")
+    office("reclassify", "cpc", tmp_path / "moves.csv")
+
+    def everything():
+        return office.status | {"seq": None}, office("export", "--records").out
+
+    before = everything()
+    office("export", "--out", tmp_path / name, *["--records"] * name.startswith("records"))
+    office("replay", tmp_path / name)
+    assert everything() == before
+
+
 def test_records_keep_every_set_with_its_own_source_and_time(office, new_office):
     ipc = label("a", IMAGE, scheme="ipc", source="one", confirmed_at="2026-03-01T09:30:00.250000Z")
     cpc, orphan, gone = label("a", PUMP, source="two"), label("b", PUMP), label("gone", PUMP)
@@ -61,7 +94,7 @@ def test_records_follow_revisions_and_leave_out_excluded_labels(office, tmp_path
     office("rebuild", "--without-source", "bad")
     (tmp_path / "table.csv").write_text(f"{BATTERY},{IMAGE}\n")
     office("reclassify", "cpc", tmp_path / "table.csv")
-    assert office("export").json["labels"] == {"cpc": [BATTERY]}
+    assert office("export").json["labels"] == {"cpc": [IMAGE]}
     assert office("export", "--records").json["labels"] == {"cpc": [IMAGE]}
 
 
@@ -93,7 +126,7 @@ def test_an_export_under_way_holds_up_no_writer_and_ends_where_it_began(office):
 
     office.take(corpus(20))
     with Store(office.state, writable=False) as store:
-        rows = Export(store).rows()
+        rows = Export(store).rows(lambda _, ids, task: [{}] * len(ids))
         next(rows)
         office.take([label("P19", "A01L1/00"), patent("later")])
         # Erasure fails while any reader holds the write-ahead log.

@@ -31,7 +31,7 @@ def test_one_row_for_everything_equals_the_status(new_office):
     office.take(corpus(200), "--label-delay", 20)
     office.take([label("P150", PUMP), label("P151"), patent("P152", IMAGE), label("early", PUMP)])
     office.take([patent("early", PUMP), patent("waiting"), label("never", PUMP)])
-    (row,) = office("report", "--task", "cpc", "--json").json
+    (row,) = office("report", "--task", "cpc", "--all", "--json").json
     assert row["key"] == f"{datetime.now(UTC):%Y-%m}"
     measures = office.measures()
     assert {name: row[name] for name in measures} == pytest.approx(measures)
@@ -116,3 +116,43 @@ def test_each_level_of_a_hierarchical_task_equals_the_status(new_office):
         assert {name: row[name] for name in windows["all"]} == pytest.approx(windows["all"])
     assert "H01M10" in cases(office, "--by=label", "--level=group")
     assert "only at subclass" in office("report", "--task=ipc", "--level=group", status=2).err
+
+
+@pytest.mark.parametrize("command", ["load", "replay"])
+def test_a_report_covers_live_work_unless_asked(office, command):
+    office(command, office.file(corpus(40)))
+    assert sum(cases(office).values()) == (0 if command == "load" else 40)
+    office.take([patent("a"), patent("b")])
+    office.take([label("a", PUMP), label("P3", PUMP)])
+    assert sum(cases(office).values()) == 1
+    assert sum(cases(office, "--all").values()) == 41
+
+
+def test_cases_with_relatives_are_reported_apart(office):
+    office.take([*corpus(40), patent("first", family="7"), label("first", BATTERY)])
+    office.take([patent("second", family="7")])
+    office.take([label("second", BATTERY)])
+    rows = office("report", "--all", "--task=cpc", "--json").json
+    assert {row["case"]: row["cases"] for row in rows} == {"": 41, "relative": 1}
+    assert "relative" in office("report").out
+    assert "relative" in office("status").out
+
+
+def test_by_unit(new_office, tmp_path):
+    (tmp_path / "units.csv").write_text("H01M,Cells\nF04D,Pumps\n")
+    office = new_office(f"tasks.cpc.units={tmp_path / 'units.csv'}")
+    office.take(corpus(100))
+    office.take([patent("right"), patent("wrong"), patent("waits"), patent("pump", PUMP)])
+    office.take([label("right", BATTERY), label("wrong", PUMP)])
+    columns = "key", "arrivals", "confirmed", "backlog", "accuracy", "moved_out", "moved_in"
+    rows = office("report", "--by=unit", "--json").json
+    assert [[row[each] for each in columns] for row in rows] == [
+        ["Cells", 3, 2, 1, 0.5, 1, 0],
+        ["Pumps", 1, 0, 1, None, 0, 1],
+    ]
+    assert rows[0]["days_to_label"] < 0.1
+    later = office("report", "--by=unit", "--since=2100-01", "--json").json
+    assert [(row["arrivals"], row["backlog"]) for row in later] == [(0, 1), (0, 1)]
+    assert "backlog" in office("report", "--by=unit").out
+    office("rebuild", "--set=tasks.cpc.units=null")
+    assert "needs a task with `units`" in office("report", "--by=unit", status=2).err
