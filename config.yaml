@@ -82,7 +82,7 @@ features:
 parser_model: en_core_web_sm      # spaCy's model for triples, by name or folder
 
 encoder:
-  model: null                     # a sentence encoder's hub name or folder; see docs/encoder.md
+  model: null                     # a sentence-transformers model's hub name or folder; see docs/encoder.md
   device: cpu                     # or gpu, where PyTorch finds one; needs no rebuild
 
 tasks:                            # `NAME: null` removes a task
