@@ -11,7 +11,16 @@ from fastapi.security import HTTPBearer
 from daemon.config import Settings
 from daemon.http import page
 from daemon.http.admission import MOST_BUFFERED_BYTES, Allowance, busy
-from daemon.http.routes import classifying, page_data, patents, portfolio, probes, reports, writing
+from daemon.http.routes import (
+    classifying,
+    files,
+    page_data,
+    patents,
+    portfolio,
+    probes,
+    reports,
+    writing,
+)
 from daemon.http.schemas import refusals
 from daemon.http.turns import Turns
 from daemon.metrics.exporter import Exporter
@@ -39,6 +48,7 @@ def build_app(
         classifying.routes(engine, turns, settings.all_schemes, buffer),
         patents.routes(engine, turns),
         writing.routes(vitals, destination, settings.all_schemes, buffer),
+        files.routes(engine.store, settings),
     ):
         app.include_router(router, dependencies=bearer, responses=refusals(401, 403))
 
