@@ -23,7 +23,7 @@ def routes(vitals: Vitals, turns: Turns) -> APIRouter:
 
     @router.get("/summary")
     async def summary(request: Request) -> Response:
-        found = await turns.read(engine.desk.summary)
+        found = await turns.read(lambda: engine.desk.summary() | {"owed": engine.repair_status()})
         problem = (
             vitals.problem if vitals.is_healthy() else "the daemon has stopped making progress"
         )
