@@ -10,7 +10,7 @@ from daemon.schemes import OFFICIAL
 _MESSAGE_KEYS = {*Patent.model_fields, *Label.model_fields}
 _CONTENT = {*TEXT_FIELDS, *OFFICIAL}
 _OF_OTHERS = {"cited", "citing", "priority", "applicant", "owner", "inventor", *OFFICIAL}
-_DEEPEST_WRAPPER = 4
+_DEEPEST_WRAPPER = 5
 
 
 def is_message(fields: dict[str, Any]) -> bool:

@@ -4,7 +4,13 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from daemon.records.ids import is_publication, kind_code, names_publication, spell_id
+from daemon.records.ids import (
+    application_key,
+    is_publication,
+    kind_code,
+    names_publication,
+    spell_id,
+)
 
 _LONGEST = 200
 _PLAIN = re.compile("[A-Z]{2}[0-9]+(?:[A-Z][0-9]?)?")
@@ -135,7 +141,7 @@ def application_in(text: str, id: str, kind: str = "") -> str:
     ('US17/100219', 'JP2017003204U')
     """
     text = _AFTER_APPLICATION.split(text[:_LONGEST].strip(), 1)[0]
-    if not _is_long(text):
+    if not _is_long(text) or not application_key(text):
         return ""
     if _NAMES_ITS_OFFICE.search(text) or not names_publication(id):
         return text

@@ -87,7 +87,12 @@ _PCT_APPLICATION = re.compile(
 _APPLICATION = re.compile(r"([A-Z]{2})\1?([HS]?[0-9]+)X?([A-Z]?)[0-9]?")
 _JAPANESE_APPLICATION = re.compile("([特実])願([昭平]?)(.*)")
 _CHECK_DIGIT = re.compile(r"(?<=[0-9]{5})\.[0-9X](?![0-9])|(?<=[0-9] [0-9]{3})\.[0-9]$")
-_PLACEHOLDER = re.compile(r"[\W_0]*|-1|N/?A|NAN|NONE|NULL|UNKNOWN", re.IGNORECASE)
+# As a spreadsheet or a data frame may save it.
+_WHOLE_NUMBER = re.compile(r"([0-9]+|[1-9][0-9]{0,2}(?:[,. ][0-9]{3}){2,})(?:\.0)?")
+# A number that a spreadsheet has rounded would join patents that have nothing in common.
+_PLACEHOLDER = re.compile(
+    r"[\W_0]*|-1|N/?A|NAN|NONE|NULL|UNKNOWN|[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE
+)
 
 
 class _Publication(NamedTuple):
@@ -191,8 +196,8 @@ def family_key(text: str) -> str:
     text = text.strip()
     if _PLACEHOLDER.fullmatch(text):
         return ""
-    number = text.removesuffix(".0")  # a column with gaps, after pandas
-    return number.lstrip("0") if _DIGITS.fullmatch(number) else text
+    number = _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", text))
+    return "".join(_DIGITS.findall(number[1])).lstrip("0") if number else text
 
 
 def publication_key(id: str) -> str:

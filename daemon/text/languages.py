@@ -57,7 +57,6 @@ _LEAST_PROBABILITY = 0.3
 # The model reads "Discharge lamp" as German, so such a title needs long odds against English.
 _ODDS, _ODDS_FOR_BARE_NOUNS = 3, 50
 _ROMANCE = ("es", "pt", "it", "ro")
-_LONGEST_FUNCTION_WORD = 5
 _ALSO_ENGLISH = frozenset(re.findall(r"\w+", "a an as at by die door el for hoe in of on soy to"))
 
 
@@ -125,11 +124,9 @@ def _in_latin_script(text: str) -> str:
 
 
 def _has_function_word(text: str, lang: str) -> bool:
-    from stopwordsiso import stopwords
+    from learners.features.stop_words import STOP_WORDS
 
-    # The lists also hold long words such as "anterior".
-    words = {word for word in text.lower().split() if len(word) <= _LONGEST_FUNCTION_WORD}
-    return not (words - _ALSO_ENGLISH).isdisjoint(stopwords(lang))
+    return not (set(text.lower().split()) - _ALSO_ENGLISH).isdisjoint(STOP_WORDS.get(lang, ()))
 
 
 def _probabilities(text: str) -> dict[str, float]:

@@ -161,7 +161,9 @@ TABLES = {
             "대표청구항": "【請求項1】二重の壁を持つ蓋。",
             "청구항 수": "7",
             "출원번호": "2008-100213",
-            "공개번호": "2010-012345",
+            "공개번호/공표/재공표": "2010-012345",
+            "공고번호": "1995-012345",
+            "인용 문헌번호 (F1)": "JP2020-012345 A",
             "공개일": "2010-01-21",
             "등록번호": "6123456",
             "등록일": "2017-05-10",
@@ -177,7 +179,7 @@ TABLES = {
             "WIPS ON key": "2717000000213",
         },
         {"id": "JP6123456B", "lang": "ja", "date": "2017-05-10", "related": ["JP2010012345A"]}
-        | {"application": "JP2008-100213", "family": "wips:12345678"}
+        | {"application": "JP2008-100213", "family": "wips:12345678", "citations": None}
         | {"labels": IPC | {"fi": ["A47J27/21"], "fterm": ["4B055AA34", "4B055BA01"]}},
     ),
     "KIPRIS": (
@@ -392,6 +394,31 @@ OBJECTS = {
             ],
         },
         {"id": "US10000101", **TEXT, "labels": CPC},
+    ),
+    "KIPRIS Plus": (
+        {
+            "response": {
+                "body": {
+                    "items": {
+                        "item": [
+                            {
+                                "inventionTitle": "이중벽 주전자 뚜껑",
+                                "applicationNumber": "1020160100214",
+                                "astrtCont": "뚜껑의 벽이 두 겹이어서 손이 뜨겁지 않다.",
+                                "ipcNumber": "A47J 27/21|A47J 36/06",
+                                "publicationNumber": None,
+                                "openNumber": "1020180100214",
+                                "openDate": "20180502",
+                                "registerNumber": "1020025380000",
+                                "registerStatus": "등록",
+                            }
+                        ]
+                    }
+                }
+            }
+        },
+        {"id": "KR20180100214", "related": ["KR102002538B1"], "labels": IPC, "date": "2018-05-02"}
+        | {"abstract": "뚜껑의 벽이 두 겹이어서 손이 뜨겁지 않다."},
     ),
     "Elasticsearch": (
         {

@@ -118,7 +118,7 @@ def test_application_numbers_match_in_each_database_s_spelling():
     assert len(set.union(*keys)) == len(keys)
 
 
-@pytest.mark.parametrize("text", ["", "-", "0", "-1", "N/A", "nan"])
+@pytest.mark.parametrize("text", ["", "-", "0", "-1", "N/A", "nan", "1.02016E+12"])
 def test_a_placeholder_joins_no_patents(text):
     assert family_key(text) == application_key(text) == ""
 
@@ -153,3 +153,8 @@ def test_no_string_crashes_or_is_lost(text):
     application_key(text)
     assert identity(identity(text)) == identity(text)
     assert publication_key(identity(text)) == publication_key(text)
+
+
+@pytest.mark.parametrize("text", ["050000218", "50000218.0", "50,000,218", "50 000 218"])
+def test_a_family_that_is_a_number_has_one_spelling(text):
+    assert family_key(text) == "50000218"

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from daemon.runtime.errors import SettingsError
-from daemon.schemes import OFFICIAL, OwnScheme, files
+from daemon.schemes import OFFICIAL, OwnScheme, SymbolError, files
 from daemon.schemes.files import read_edition
 from daemon.schemes.units import read_units
 from tests.readers.test_cases import as_workbook
@@ -56,6 +56,13 @@ def test_ipc_titles_are_named_as_such_where_they_stand_in(tmp_path):
         assert both.title("H01M10/52") == "Removing gas [IPC title]"
 
 
+def test_an_own_label_has_a_limited_depth():
+    tech = OwnScheme("tech", separator="/")
+    assert tech.normalise("/".join("a" * 12))
+    with pytest.raises(SymbolError, match="more than 12 levels"):
+        tech.normalise("/".join("a" * 13))
+
+
 def test_an_fterm_tree(tmp_path):
     tree = (
         '{"code": "5B057AA00", "label": "甲", "parent": null}\n'
@@ -93,6 +100,10 @@ def test_a_plain_table_reads_the_same_as_a_spreadsheet_saves_it(tmp_path, saved)
     tech = with_files(TECH, tmp_path, saved)
     assert (tech.children(None), tech.children("電池")) == (["電池"], ["solid", "wet"])
     assert (tech.title("solid"), tech.cut("solid", "1")) == ("Dry, solid", "電池")
+
+
+def test_a_parent_is_found_whatever_its_case(tmp_path):
+    assert with_files(TECH, tmp_path, "Energy,,\nCells,,ENERGY\n").children("Energy") == ["Cells"]
 
 
 def test_a_separator_implies_the_parents_that_a_file_leaves_out(tmp_path):

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 
 from daemon.readers.documents import Texts, language_to_read
 from daemon.readers.headers import Column
-from daemon.readers.numbers import publications_in
 from daemon.readers.tables.cells import text_in
 from daemon.text.languages import identify
 
@@ -16,9 +15,9 @@ Passage = tuple[str, str]
 _ABSTRACT_HEADING = re.compile(r"\A\(57\)\s*【要約】\s*(?:（修正有）\s*)?")
 # Text from the USPTO's files before 2002 marks a reissue: .[.deleted.]. .Iadd.inserted.Iaddend.
 _REISSUE_MARK = re.compile(r"\.\[\.(?:[^.]++|\.(?![\[\]]\.))*+\.\]\.|\.Iadd(?:end)?\.")
-_NUMBER = r"[A-Z]{2}[ -]?[A-Z]{0,2}[0-9][0-9/,-]{4,16}(?: ?[A-Z][0-9]?\b)?"
+_NUMBER = r"[A-Z]{2}[ -]?[A-Z]{0,2}[0-9](?:[0-9/,-]|[A-Z]{2,3}(?=[0-9])){5,16}(?: ?[A-Z][0-9]?\b)?"
 _SOURCE = re.compile(
-    rf"^ *(?:[(\[]({_NUMBER})[)\]]|(?:Source:|Abstract of) *({_NUMBER})(?: \([A-Z][0-9]?\))?)\s*",
+    rf"^ *(?:[(\[]{_NUMBER}[)\]]|(?:Source:|Abstract of) *{_NUMBER}(?: \([A-Z][0-9]?\))?)\s*",
     re.MULTILINE,
 )
 _LANGUAGE_TAG = re.compile(r"\[([A-Z]{2})\]\s|\((EN|DE|FR|ES|PT|RU|ZH|JA|KO)\)\s")
@@ -29,6 +28,8 @@ _INLINE_TAG = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _MOST_PASSAGES = 20
+# In UTF-8. Less is more likely a piece of a formula or a table, and shows no language.
+_SHORTEST_TITLE_BYTES, _SHORTEST_PART_BYTES = 10, 40
 
 
 def passages_in(cell: object, column: Column) -> list[Passage]:
@@ -41,8 +42,8 @@ def passages_in(cell: object, column: Column) -> list[Passage]:
     if not text.startswith(_MAY_START_MARKED):
         return [("", text)] if text else []
     parts = [text]
-    if (source := _SOURCE.match(text)) and publications_in(source[1] or source[2]):
-        parts = _SOURCE.split(text, _MOST_PASSAGES)[::3]
+    if _SOURCE.match(text):
+        parts = _SOURCE.split(text, _MOST_PASSAGES)
     passages: list[Passage] = []
     for part in parts:
         if _LANGUAGE_TAG.match(part):
@@ -61,14 +62,14 @@ def text_fields(
 ) -> dict[str, str]:
     """Return each section, and `lang` if a language was stated or had to be chosen."""
     only = {section: each[0][1] for section, each in offered.items() if len(each) == 1}
-    if len(only) == len(offered) and not any(" | " in text for _, text in only.values()):
+    if len(only) == len(offered) and not any(len(_parts(*each)) > 1 for each in only.items()):
         fields = {section: text for section, (_, text) in only.items()}
         stated = {lang for lang, _ in only.values()}
         return fields | {"lang": stated.pop()} if len(stated) == 1 and "" not in stated else fields
     texts: Texts = {}
     for section, each in offered.items():
         for column, (lang, text) in each:
-            for found, part in _by_language(lang or column.lang, text).items():
+            for found, part in _by_language(section, (lang or column.lang, text)).items():
                 texts.setdefault(found, {}).setdefault(section, part)
             if languages and section in texts.get(languages[0], ()):
                 break
@@ -78,14 +79,21 @@ def text_fields(
     return {"title": title} | texts[lang] | {"lang": lang}
 
 
-def _by_language(lang: str, text: str) -> dict[str, str]:
-    """Derwent puts a bar between the languages of a text, but also between its paragraphs."""
-    if lang:
-        return {lang: text}
+def _by_language(section: str, passage: Passage) -> dict[str, str]:
     parts: dict[str, list[str]] = {}
-    for part in text.split(" | ", _MOST_PASSAGES):
-        parts.setdefault(identify([part]), []).append(part)
+    for part in _parts(section, passage):
+        parts.setdefault(passage[0] or identify([part]), []).append(part)
     return {lang: " | ".join(each) for lang, each in parts.items()}
+
+
+def _parts(section: str, passage: Passage) -> list[str]:
+    """Derwent puts a bar between the languages of a text, but also between its paragraphs."""
+    lang, text = passage
+    if lang or " | " not in text:
+        return [text]
+    parts = text.split(" | ", _MOST_PASSAGES)
+    least = _SHORTEST_TITLE_BYTES if section == "title" else _SHORTEST_PART_BYTES
+    return parts if all(len(part.encode(errors="replace")) >= least for part in parts) else [text]
 
 
 def _tidied(text: str, column: Column) -> str:

@@ -31,7 +31,7 @@ _SHORTEST = {"title": 0, "abstract": 15, "claims": 15, "description": 15}
 _OFFICE = re.compile("[A-Z]{2}").fullmatch
 _KIND = re.compile("[A-Z][0-9]?").fullmatch
 _THEME = re.compile("[0-9][A-Z][0-9]{3}").match
-_CODE = re.compile(r"(?=.*[0-9])\S{1,60}(?: \S+)?").fullmatch
+_CODE = re.compile(r"(?=.*\d)\S{1,60}(?: \S+){0,2}").fullmatch
 _APPLICATION = re.compile(r"\D{0,12}(?:[0-9]\D{0,3}){5}").match
 
 
@@ -64,10 +64,10 @@ class _Recogniser:
         self._options = options
         self._layout, named = named_columns(names, options)
         refuse_doubles(named)
+        self._all = [Sample(at, name, rows) for at, name in enumerate(names[:MAX_COLUMNS])]
         self._is_standard = is_enough(named, options)
         self._columns = {field: [column] for field, column in named.items()}
         self._doubts: list[Doubt] = []
-        self._all = [Sample(at, name, rows) for at, name in enumerate(names[:MAX_COLUMNS])]
         taken = {at for column in named.values() for at in column.positions}
         # What patentd has suggested must never come back as a label.
         tasks = tuple(
@@ -111,7 +111,7 @@ class _Recogniser:
 
     def _numbers(self) -> None:
         """Each row takes the first of the id columns that it fills."""
-        barred = _NOT_ITS_OWN | _PARTIES | _SYMBOLS | {"elsewhere", "date", "kind", *TEXT_FIELDS}
+        barred = _NOT_ITS_OWN | _PARTIES | _SYMBOLS | {"elsewhere", *TEXT_FIELDS}
         numbers = [
             each
             for each in self._find(set(), barred)
@@ -119,12 +119,9 @@ class _Recogniser:
         ]
         own = [each for each in numbers if not each.concepts & {"family", "members"}]
         said = [each for each in own if _is_said_to_be_number(each)]
-        said.sort(key=lambda each: (not each.has_publications, _number_role(each) == "grant"))
+        said.sort(key=lambda each: (not each.has_publications, _number_role(each), each.position))
         if self._keeps_named_id():
-            # Under another header, only whole numbers are surely publications.
-            self._add("id", [each for each in said if each.has_publications], _number_role)
-            grants = [each for each in said if _number_role(each) and each in self._free]
-            return self._add("related", grants, _number_role)
+            return self._add_ids(said)
         whole = [each for each in numbers if each.has_publications and each not in said]
         shown = [each for each in whole if each in own and not each.concepts - _VAGUE]
         if not any(each.has_publications for each in said):
@@ -136,10 +133,8 @@ class _Recogniser:
         if not found and "id" in self._columns:
             return None
         self._columns.pop("id", None)
-        self._add("id", found, _number_role)
+        self._add_ids(found)
         self._add("id", self._application_as_id(), lambda _: "application")
-        if any(each.holds(is_korean) for each in found):
-            self._layout = replace(self._layout, country="KR")
         if "id" not in self._columns:
             unique = (each for each in self._free if len(set(each.texts)) == len(each.texts))
             vague = (each for each in unique if not each.concepts - _VAGUE - {"application"})
@@ -147,6 +142,15 @@ class _Recogniser:
                 ["id"], [each for each in vague if each.holds(lambda text: " " not in text)]
             )
         return None
+
+    def _add_ids(self, found: Iterable[Sample]) -> None:
+        """Only the first publication number is surely that of the application."""
+        for each in found:
+            ids = self._columns.get("id", ())
+            has_first = any(not column.role and not column.is_named for column in ids)
+            self._add("id", [each], _number_role if not has_first else _later_number_role)
+            if each.holds(is_korean):
+                self._layout = replace(self._layout, country="KR")
 
     def _keeps_named_id(self) -> bool:
         """In a table that nobody has vouched for, "id" may well be a database's own key."""
@@ -242,6 +246,7 @@ class _Recogniser:
                 each
                 for concept in concepts
                 for each in self._find({concept}, barred, _is_name, needs_cells=True)
+                if field == "applicants" or "owner" not in each.concepts
             ]
             if field not in self._columns:
                 self._add(field, sorted(found, key=lambda each: "main" in each.concepts)[:1])
@@ -366,6 +371,10 @@ def _is_said_to_be_number(sample: Sample) -> bool:
 
 def _number_role(sample: Sample) -> Role:
     return "grant" if "grant" in sample.concepts or sample.concepts == {"patent", "number"} else ""
+
+
+def _later_number_role(sample: Sample) -> Role:
+    return _number_role(sample) or "further"
 
 
 def _symbol_role(sample: Sample) -> Role:

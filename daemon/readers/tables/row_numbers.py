@@ -21,6 +21,7 @@ Filled = Sequence[tuple[Column, str]]
 
 _GRANT_KINDS = ("B", "C", "Y", "E", "S")
 _OTHER_KINDS = ("U", "Y", "S")
+_DETAILS = re.compile(r"(?<=\S)  +(?:[A-Z][0-9]? +)?[0-9]{4}-[0-9]{2}-[0-9]{2} .*", re.DOTALL)
 _KIND = re.compile("[A-Z][0-9]?")
 _SEVERAL = re.compile(r"[;|\n]|, ?(?=[A-Z]{2})|(?<=[0-9A-Z]) (?=[A-Z]{2}[0-9])")
 # These number their families themselves, in the same range as the EPO does.
@@ -45,7 +46,7 @@ def number_of(column: Column, written: str, country: str, kind: str, layout: Lay
     number = publication_in(written, country or layout.country, kind)
     if not number and _SEVERAL.search(written):
         number = next(iter(publications_in(written)), None)
-    id, kind = number or (written, kind)
+    id, kind = number or (_DETAILS.sub("", written), kind)
     return Number(id if column.is_named else completed(id), kind if _KIND.fullmatch(kind) else "")
 
 
@@ -72,7 +73,8 @@ def relatives_of(number: Number, own: str, filled: Mapping[str, Filled]) -> dict
 
 def _of_the_same_office(column: Column, bare: str, number: Number) -> list[Number]:
     """Complete the patent's other number, unless its kind would have to be guessed."""
-    if column.is_named or not names_publication(number.id) or number.kind.startswith(_OTHER_KINDS):
+    is_unknown = column.is_named or column.role == "further" or number.kind.startswith(_OTHER_KINDS)
+    if is_unknown or not names_publication(number.id):
         return []
     office, kind = number.id[:2], ""
     if office == "KR":

@@ -11,10 +11,10 @@ MAX_HEADER_LENGTH = 200
 _WORDS = {
     # Which document
     "publication": """publication* publish* publn publ pub pubn ^pn$ ^pnm$ ^pd$ veröffentlich*
-        publikation* offenlegung* publicaci* publicaç* pubblicazion* публикаци*
+        open publikation* offenlegung* publicaci* publicaç* pubblicazion* публикаци*
         公开 公開 公告 公布 公表 公報 公报 공개 공고 공보""",
     "document": "doc document* dokument* 文献 文獻 문헌",
-    "grant": "grant* issue* registration erteilung* délivrance 授权 授權 登録 证书 證書 등록",
+    "grant": "grant* issue* regist* erteilung* délivrance 授权 授權 登録 证书 證書 등록",
     "patent": "patent* pat brevet* патент* 专利 專利 特許 특허",
     "application": """application* appl appln app filing filed file_date ^an$ anmeldung* anmelden*
         anmeldet* anmelded* aktenzeichen demande dépôt solicitud pedido depósito domanda заявк*
@@ -25,7 +25,7 @@ _WORDS = {
     "extended": "inpadoc extended expanded complete 扩展 完整",
     "cited": """cited cites citation* refs references opposition backward zitiert* entgegenhalt*
         cité* citad* 引用 引证 引證 인용""",
-    "citing": """citing forward cited_by$ cited_by_(?!the|applicant|examiner)* citedby
+    "citing": """citing forward cited_by$ cited_by_(?!the|applicant|examiner)* citedby f_1
         被引 施引 피인용""",
     "elsewhere": """pct international parent* child* related_* continuation* division*
         国际 国際 국제""",
@@ -42,7 +42,7 @@ _WORDS = {
     "title": """title* ^ti$ ^ttl$ titel titre* título* titulo* titolo bezeichnung название
         标题 標題 名称 名稱 题目 タイトル 명칭 특허명 발명명 제목""",
     "abstract": """abstract* ^ab$ ^abs$ ^abst$ zusammenfassung abrégé abrege résumé resumen resumo
-        riassunto реферат 摘要 要約 抄録 요약 초록""",
+        astrt riassunto реферат 摘要 要約 抄録 요약 초록""",
     "summary": "summary",
     "claims": """claim claims clms *anspruch *ansprüche revendication* reivindica* rivendicazion*
         формула 权利要求 權利要求 主权项 專利範圍 請求項 請求の範囲 청구항 청구범위""",
@@ -74,7 +74,7 @@ _WORDS = {
         comment* memo remark* score literature npl non_patent* ecla uspc us_class* locarno manual
         searched prüfstoff combination* low predict* suggest* rechtsstand vertreter statut
         mandataire bemerkung* 状态 狀態 状態 法律 代理 地址 住所 审查 審查 審判 非专利 附图 链接
-        备注 備考 关键词 国籍 상태 법적 대리인 주소 국적 도면 메모 심사""",
+        备注 備考 关键词 国籍 상태 법적 대리인 주소 국적 도면 메모 심사(?!관)""",
 }
 _LANGUAGES = {
     "en": "english en eng englisch anglais 英文 英語 英语 영문",

@@ -86,9 +86,7 @@ class _Tree:
         yield len(listed)
 
     def depth_first(self) -> list[Entry]:
-        for entry in self._entries.values():
-            if entry.parent and entry.parent not in self._entries:
-                raise self._error(entry.label, f"its parent {entry.parent!r} is not listed")
+        self._find_parents()
         self._place_by_spelling()
         children = defaultdict(list)
         for entry in self._entries.values():
@@ -110,6 +108,16 @@ class _Tree:
             titled, placed = winner if winner.title else loser, winner if winner.parent else loser
             entry = titled._replace(parent=placed.parent, placed=placed.placed)
         self._entries[entry.label] = entry
+
+    def _find_parents(self) -> None:
+        """A parent of the user's own may be typed in another case or spacing than its row."""
+        entries = self._entries
+        orphans = [each for each in entries.values() if each.parent and each.parent not in entries]
+        listed = {self._scheme.folded(label): label for label in entries} if orphans else {}
+        for entry in orphans:
+            if not (parent := listed.get(self._scheme.folded(entry.parent or ""))):
+                raise self._error(entry.label, f"its parent {entry.parent!r} is not listed")
+            entries[entry.label] = entry._replace(parent=parent)
 
     def _place_by_spelling(self) -> None:
         """Place the other labels by their spelling, and add the ancestors which that implies."""

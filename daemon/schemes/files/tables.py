@@ -24,6 +24,7 @@ _HEADERS = {
 }
 _MOST_LINES = 100
 _TABS = Dialect("\t", is_quoted=False)
+_STARTS_WITH_SYMBOL = re.compile(rb"\W*[A-HY](?:[0-9]{2}[^\t\n]*)?\t")
 _WIPO_SYMBOL = re.compile(rb"^[A-H][0-9]{2}[A-Z][0-9]{10}\t", re.MULTILINE)
 _WIPO_HEADING = re.compile(rb"(?:\xef\xbb\xbf)?[A-H]\t[A-Z ;,]+\r?\n[A-H][0-9]{2}\t")
 _DOTS = re.compile(rb"^[A-HY][^\t\n]*\t[0-9]{1,2}\t|\A\W*[A-HY]\w{0,3}\t\t\S", re.MULTILINE)
@@ -35,11 +36,10 @@ _REFERENCE = re.compile(r"\b[A-HY][0-9]{2}(?:[A-Z](?:[0-9]{10}|[0-9]+/[0-9]+)?)?
 def read_table(content: Content, scheme: Scheme) -> Entries:
     if not scheme.is_own and content.format is Format.JSON_LINES:
         return _json_lines(content, scheme)
-    if not scheme.is_own and _DOTS.search(content.head):
+    is_list = not scheme.is_own and _STARTS_WITH_SYMBOL.match(content.head)
+    if is_list and _DOTS.search(content.head):
         return _cpc_titles(content, scheme)
-    if not scheme.is_own and (
-        _WIPO_SYMBOL.search(content.head) or _WIPO_HEADING.match(content.head)
-    ):
+    if is_list and (_WIPO_SYMBOL.search(content.head) or _WIPO_HEADING.match(content.head)):
         return _ipc_titles(content, scheme)
     return _plain_tables(content, scheme)
 
