@@ -5,10 +5,11 @@ import io
 import math
 import re
 from collections import Counter, deque
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from daemon.formats.limits import MAX_RECORD_BYTES, check_parts, check_text
+from daemon.formats.limits import MAX_PARTS, MAX_RECORD_BYTES, check_parts, check_text
 from daemon.formats.problems import Problem, undecodable
 from daemon.formats.streams import CHUNK_BYTES, Meter, Stream, stream_of
 from daemon.formats.tables import MAX_ROWS_ABOVE_HEADER, HeaderScore, Line, Lines
@@ -41,6 +42,9 @@ def read_delimited(
     if not isinstance(dialect, Dialect):
         dialect = _dialect(sample, named[1] if named else ",\t;|", dialect)
     text = io.TextIOWrapper(stream_of(stream.read1, head), "utf-8-sig", "surrogateescape", "")
+    if not dialect.is_quoted:
+        yield from _unquoted_rows(text, dialect.delimiter, name, meter, encoding)
+        return
     rows = _rows(_Lines(text, dialect.delimiter, meter), dialect, name, encoding)
     yield from islice(rows, bool(named), None)
 
@@ -121,14 +125,8 @@ class _Lines:
 
 
 def _rows(lines: _Lines, dialect: Dialect, name: str, encoding: str | None) -> Lines:
-    delimiter, width, is_quoted = dialect
-    reader = csv.reader(
-        lines,
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
-        skipinitialspace=is_quoted,
-        strict=True,
-    )
+    delimiter, width, _ = dialect
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         lines.next_row()
         where = f"{name}:{lines.number}"
@@ -160,3 +158,18 @@ def _rows(lines: _Lines, dialect: Dialect, name: str, encoding: str | None) -> L
                 cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell for cell in cells
             ]
         yield Line(cells, where, written.endswith(_LINE_ENDS))
+
+
+def _unquoted_rows(
+    text: io.TextIOWrapper, delimiter: str, name: str, meter: Meter, encoding: str | None
+) -> Lines:
+    """Each line is a row, whatever quotation marks it holds."""
+    for number, line in enumerate(iter(partial(text.readline, MAX_RECORD_BYTES + 1), ""), 1):
+        if len(line) > MAX_PARTS:
+            check_text(len(line), "row")
+            check_parts(line.count(delimiter), "row", "separators")
+        meter.count(records=1)
+        if not line.isascii() and _UNDECODED.search(line):
+            yield undecodable(f"{name}:{number}", encoding)
+        else:
+            yield Line(line.rstrip("\r\n").split(delimiter), f"{name}:{number}")

@@ -10,9 +10,10 @@ from daemon.formats.files import Content
 from daemon.formats.kinds import Format
 from daemon.formats.xml_parsing import Element
 from daemon.schemes.files.columns import Table, tables_of
-from daemon.schemes.files.source import error, place_of, placed, read_parts, xml_in
+from daemon.schemes.files.source import error, place_of, read_parts, xml_in
 from daemon.schemes.revisions import Moves
 from daemon.schemes.scheme import Scheme
+from daemon.schemes.spelling import SymbolError
 
 _HEADERS = {
     "old": r"(?:old|from)(?:[ _-].*)?|label|.*(?:旧|改正前|変更前|移行元).*",
@@ -39,9 +40,10 @@ def read_concordance(path: Path, scheme: Scheme) -> Moves:
     for where, written, successors, change in read_parts(path, partial(_moves, scheme=scheme)):
         if not successors and change not in ("", *_RETIRED):
             continue
-        with placed(where):
-            old = scheme.normalise(written)
-            new = list(map(scheme.normalise, successors))
+        try:
+            old, *new = map(scheme.normalise, (written, *successors))
+        except SymbolError as cause:
+            raise error(where, cause) from None
         # A symbol whose scope has changed lives on, even where it is not among its successors.
         if change == _NARROWED and old not in new:
             new.insert(0, old)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +12,7 @@ from daemon.formats.problems import Problem
 from daemon.formats.tables import HeaderScore, Lines
 from daemon.formats.xml_parsing import Element, count_nodes, declared_encoding, parse
 from daemon.runtime.errors import Rejected, SettingsError
+from daemon.schemes.scheme import Scheme
 from daemon.schemes.spelling import SymbolError
 
 # WIPO has all of the IPC in one document, which is larger than any patent.
@@ -71,11 +71,10 @@ def error(where: str, cause: object) -> SettingsError:
     return SettingsError(_LINE.sub(r", line \1", where) + f": {cause}")
 
 
-@contextmanager
-def placed(where: str) -> Iterator[None]:
-    """Give a misspelled symbol its place."""
+def node_at(where: str, scheme: Scheme, text: str) -> str:
+    """Return a place in the tree, and give a misspelled one its line."""
     try:
-        yield
+        return scheme.node(text)
     except SymbolError as cause:
         raise error(where, cause) from None
 

@@ -11,7 +11,7 @@ from daemon.formats.kinds import Format
 from daemon.formats.limits import MAX_RECORD_BYTES, check_parts, count_marks
 from daemon.schemes.edition import Entry
 from daemon.schemes.files.columns import LABEL_HEADERS, Table, tables_of
-from daemon.schemes.files.source import Row, error, placed, tables_in
+from daemon.schemes.files.source import Row, error, node_at, tables_in
 from daemon.schemes.scheme import Scheme
 
 Entries = Iterator[tuple[str, Entry]]
@@ -25,8 +25,8 @@ _HEADERS = {
 _MOST_LINES = 100
 _TABS = Dialect("\t", is_quoted=False)
 _STARTS_WITH_SYMBOL = re.compile(rb"\W*[A-HY](?:[0-9]{2}[^\t\n]*)?\t")
+_LEVEL = re.compile("[0-9]{0,2}")
 _WIPO_SYMBOL = re.compile(rb"^[A-H][0-9]{2}[A-Z][0-9]{10}\t", re.MULTILINE)
-_WIPO_HEADING = re.compile(rb"(?:\xef\xbb\xbf)?[A-H]\t[A-Z ;,]+\r?\n[A-H][0-9]{2}\t")
 _DOTS = re.compile(rb"^[A-HY][^\t\n]*\t[0-9]{1,2}\t|\A\W*[A-HY]\w{0,3}\t\t\S", re.MULTILINE)
 _ONLY_CPC = re.compile(r"Y(?:[0-9]|$)|[A-H][0-9]{2}[A-Z]2[0-9]{3}/")
 _PARENTHESES = re.compile(r"\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
@@ -39,7 +39,7 @@ def read_table(content: Content, scheme: Scheme) -> Entries:
     is_list = not scheme.is_own and _STARTS_WITH_SYMBOL.match(content.head)
     if is_list and _DOTS.search(content.head):
         return _cpc_titles(content, scheme)
-    if is_list and (_WIPO_SYMBOL.search(content.head) or _WIPO_HEADING.match(content.head)):
+    if is_list and _WIPO_SYMBOL.search(content.head):
         return _ipc_titles(content, scheme)
     return _plain_tables(content, scheme)
 
@@ -71,12 +71,11 @@ def _cpc_titles(content: Content, scheme: Scheme) -> Entries:
     above: list[str] = []
     for written, where in _tab_rows(content):
         cells = [cell.strip() for cell in written]
-        if len(cells) != 3 or not re.fullmatch("[0-9]{0,2}", cells[1]):
+        if len(cells) != 3 or not _LEVEL.fullmatch(cells[1]):
             raise error(where, "expected a symbol, a number of dots and a title, between tabs")
-        if "{" in cells[2] or _ONLY_CPC.match(cells[0]):
+        if scheme.name != "cpc" and ("{" in cells[2] or _ONLY_CPC.match(cells[0])):
             refuse_cpc(content.name, scheme)
-        with placed(where):
-            label, dots = scheme.node(cells[0]), int(cells[1] or 0)
+        label, dots = node_at(where, scheme, cells[0]), int(cells[1] or 0)
         if dots > len(above):
             raise error(where, f"{label} has {dots} dots, but no parent with {dots - 1}")
         parent = above[dots - 1] if dots else None
@@ -88,8 +87,7 @@ def _ipc_titles(content: Content, scheme: Scheme) -> Entries:
     for (symbol, *title), where in _with_indented_lines(_tab_rows(content)):
         if not title:
             raise error(where, "expected a symbol, a tab and a title")
-        with placed(where):
-            label = scheme.node(symbol)
+        label = node_at(where, scheme, symbol)
         yield (
             where,
             Entry(label, without_references(" ".join(title)), borrowed=scheme.name != "ipc"),
@@ -134,8 +132,10 @@ def _json_lines(content: Content, scheme: Scheme) -> Entries:
             raise
         except (ValueError, KeyError, TypeError, AttributeError):
             raise error(where, "expected a JSON object with `code` and `label`") from None
-        with placed(where):
-            label, above = scheme.node(code), scheme.node(parent) if parent else None
+        label, above = (
+            node_at(where, scheme, code),
+            node_at(where, scheme, parent) if parent else None,
+        )
         yield where, Entry(label, title, above, description)
 
 
@@ -150,9 +150,8 @@ def _plain_tables(content: Content, scheme: Scheme) -> Entries:
             )
             if _ONLY_CPC.match(cells["label"]):
                 refuse_cpc(content.name, scheme)
-            with placed(row.where):
-                label = scheme.node(cells["label"])
-                parent = scheme.node(cells["parent"]) if cells.get("parent") else None
+            label = node_at(row.where, scheme, cells["label"])
+            parent = node_at(row.where, scheme, cells["parent"]) if cells.get("parent") else None
             title = title if scheme.is_own else without_references(title)
             yield row.where, Entry(label, title, parent, description)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from daemon.formats.files import Content
 from daemon.schemes.files.columns import LABEL_HEADERS, Table, tables_of
-from daemon.schemes.files.source import error, placed, read_parts
+from daemon.schemes.files.source import error, node_at, read_parts
 from daemon.schemes.scheme import Scheme
 
 MAX_NAME_LENGTH = 256
@@ -22,8 +22,7 @@ def listed_units(scheme: Scheme, path: Path) -> dict[str, str]:
             raise error(where, "expected a symbol and a unit's name")
         if len(name := " ".join(name.split())) > MAX_NAME_LENGTH:
             raise error(where, f"the unit's name is longer than {MAX_NAME_LENGTH} characters")
-        with placed(where):
-            place = scheme.node(symbol)
+        place = node_at(where, scheme, symbol)
         if listed.setdefault(place, name) != name:
             raise error(where, f"{place!r} already belongs to {listed[place]!r}")
     if not listed:

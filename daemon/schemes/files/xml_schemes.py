@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from daemon.formats.files import Content
 from daemon.formats.xml_parsing import Element
 from daemon.schemes.edition import Entry
-from daemon.schemes.files.source import error, place_of, placed, xml_in
+from daemon.schemes.files.source import error, node_at, place_of, xml_in
 from daemon.schemes.files.tables import Entries, refuse_cpc
 from daemon.schemes.scheme import Scheme
 
@@ -34,8 +34,9 @@ def _cpc(content: Content, holder: Element, scheme: Scheme, above: str | None) -
         if not level.isdecimal():
             raise error(place_of(content, item), "a classification-item has no level")
         if level not in _CPC_HEADINGS:
-            with placed(place_of(content, item)):
-                label = scheme.node(item.findtext("classification-symbol", ""))
+            label = node_at(
+                place_of(content, item), scheme, item.findtext("classification-symbol", "")
+            )
             parent = above if int(level) > _CPC_MAIN_GROUP else None
             yield (
                 place_of(content, item),
@@ -48,8 +49,7 @@ def _ipc(content: Content, holder: Element, scheme: Scheme, above: str | None) -
     for item in holder.iterfind("*"):
         kind, label = item.get("kind"), above
         if item.tag == "ipcEntry" and kind in _IPC_ABOVE_DOTS + _IPC_DOTS:
-            with placed(place_of(content, item)):
-                label = scheme.node(item.get("symbol", ""))
+            label = node_at(place_of(content, item), scheme, item.get("symbol", ""))
             title = _title(item, "textBody/title/titlePart")
             parent = above if kind in _IPC_DOTS else None
             yield (
