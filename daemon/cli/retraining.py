@@ -17,8 +17,10 @@ from daemon.config.stored import model_changes, stored_form
 from daemon.runtime.errors import PatentdError, SettingsError
 from daemon.runtime.printable import printable
 from daemon.schemes import OFFICIAL
+from daemon.schemes.own import folded
 from daemon.schemes.revisions import in_order
 from daemon.service.control import operator
+from daemon.store import spellings
 from daemon.store.epoch import Epoch, Exclusion, Repair
 from daemon.store.erasures import count_expired
 from daemon.store.folder import Store
@@ -63,7 +65,6 @@ def rebuild(
     from daemon.engine.engine import next_identity, read_editions
 
     conditions: dict[str, Any] = {
-        "source": without_source,
         "received": _period(without_received),
         "confirmed": _period(without_confirmed),
     }
@@ -77,6 +78,8 @@ def rebuild(
         if with_all_labels:
             print(f"Earlier exclusions to take back: {len(old.exclusions):,}")
         exclusions, left_out = [] if with_all_labels else list(old.exclusions), list[Event]()
+        if without_source is not None:
+            conditions["source"] = _first_spelling(store, without_source)
         if any(value is not None for value in conditions.values()):
             exclusions.append(Exclusion(seq=head, **conditions))
             labels = (each for each in store.journal.events(0, head) if each.kind == Kind.LABEL)
@@ -127,7 +130,7 @@ def reclassify(
 ) -> None:
     """Apply a scheme revision, and list the patents that need a review."""
     from daemon.engine.engine import Schemes, preview_revision
-    from daemon.schemes.concordance import read_concordance
+    from daemon.schemes.concordance import lists_every_symbol, read_concordance
 
     if undo == (table is not None):
         raise SettingsError("give a scheme, then either a TABLE or --undo")
@@ -143,7 +146,8 @@ def reclassify(
         if table:
             moves = read_concordance(table, schemes[scheme])
             editions = [*store.editions.of_scheme(scheme), schemes[scheme].edition]
-            revision = schemes[scheme].revision(head, moves, editions)
+            complete = lists_every_symbol(table)
+            revision = schemes[scheme].revision(head, moves, editions, complete=complete)
             if own and own[-1].moves == revision.moves:
                 raise PatentdError(f"{table} is the revision that was applied last")
             revisions = [*earlier, revision]
@@ -173,6 +177,12 @@ def _retraining(folder: Path, dry_run: bool) -> Iterator[Store]:
     with Store(folder, writable=False) as store, nullcontext() if dry_run else rebuilding(folder):
         require_sound(store.database)
         yield store
+
+
+def _first_spelling(store: Store, source: str) -> str:
+    held = spellings.held(store.database, spellings.SOURCE)
+    same = (each for each in held if folded(each) == folded(source))
+    return source if source in held else next(same, source)
 
 
 def _can_start_at(start: int, store: Store, new: Epoch, left_out: Sequence[Event]) -> bool:

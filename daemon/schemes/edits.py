@@ -26,15 +26,15 @@ def edited(scheme: Scheme, made: Sequence[MadeLabel]) -> Scheme:
     if not (made or edits.revisions):
         return scheme
     entries = _listed_in_files(edits)
-    own = _add_made(scheme, made, entries)
+    _add_made(scheme, made, entries)
     for revision in edits.revisions:
         for label, parent in revision.parents.items():
             if (name := _today(edits, label, revision.seq + 1)) in entries:
                 parent_today = _today(edits, parent, revision.seq + 1)
                 entries[name] = entries[name]._replace(parent=parent_today, placed=True)
     ordered = list(_depth_first(scheme, entries))
-    digest = f"edited-{xxhash.xxh3_128_hexdigest(repr((ordered, own)).encode())}"
-    return replace(scheme, edition=Edition.of(digest, ordered), made=own)
+    digest = f"edited-{xxhash.xxh3_128_hexdigest(repr(ordered).encode())}"
+    return replace(scheme, edition=Edition.of(digest, ordered))
 
 
 def _today(scheme: Scheme, label: str, written_at: int) -> str:
@@ -51,15 +51,12 @@ def _listed_in_files(edits: Scheme) -> dict[str, Entry]:
         placed = edition.placed[number] and not (name != label and edits.spelled_parent(name))
         above = (_today(edits, each, 0) for each in reversed(edits.ancestors(label)))
         parent = next((each for each in above if each not in ("", name)), None) if placed else None
-        texts = {"title": edition.titles[number], "description": edition.descriptions[number]}
-        entries[name] = Entry(name, parent=parent, placed=bool(parent))._replace(**texts)
+        title, description = edition.titles[number], edition.descriptions[number]
+        entries[name] = Entry(name, title, parent, description, placed=bool(parent))
     return entries
 
 
-def _add_made(
-    scheme: Scheme, made: Sequence[MadeLabel], entries: dict[str, Entry]
-) -> tuple[str, ...]:
-    names = {}
+def _add_made(scheme: Scheme, made: Sequence[MadeLabel], entries: dict[str, Entry]) -> None:
     for label, description, seq in made:
         if not (name := _today(scheme, label, seq)):
             continue
@@ -67,8 +64,6 @@ def _add_made(
         entry = entries.setdefault(name, Entry(name, borrowed=True))
         if description is not None and (name == label or not entry.description):
             entries[name] = entry._replace(description=description)
-        names[name] = None
-    return tuple(names)
 
 
 def _depth_first(scheme: Scheme, entries: dict[str, Entry]) -> Iterator[Entry]:

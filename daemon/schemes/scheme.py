@@ -24,8 +24,6 @@ class Scheme(ABC):
     name: str
     edition: Edition = NO_EDITION
     revisions: tuple[Revision, ...] = ()
-    made: tuple[str, ...] = ()
-    """The labels that a user has added or described. A model offers them without examples."""
 
     levels: ClassVar[tuple[str, ...]]
     """What a task's `level` may be, from the top down."""

@@ -1,5 +1,6 @@
 """Copy a state while it is in use, and bring a copy back."""
 
+import os
 import shutil
 import sqlite3
 import uuid
@@ -8,22 +9,27 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from daemon.runtime.errors import StateError
-from daemon.store.database import FILE_NAME, Database
+from daemon.store.database import FILE_NAME
 from daemon.store.folder import Store
 from daemon.store.integrity import require_sound
-from daemon.store.metadata import Metadata
 from daemon.store.snapshots import BaseLost, Snapshot, link_or_copy, sync_folder
 
 _NEWEST_COPIED = 2
+_ORIGIN = "copied-from"
 
 
 def back_up(source: Path, destination: Path) -> int:
     """Write a state folder of its own at `destination`, and return its journal position."""
     with _new_folder(destination) as draft:
         head = _copy(source, draft)
-        with closing(Database(draft, writable=True)) as database:
-            Metadata(database).copied_from = str(source.resolve())
+        (draft / _ORIGIN).write_bytes(bytes(source.resolve()))
     return head
+
+
+def origin_of(backup: Path) -> Path | None:
+    """Return the folder that a backup was copied from. Formats 1 and 2 did not note it."""
+    path = backup / _ORIGIN
+    return Path(os.fsdecode(path.read_bytes())) if path.is_file() else None
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """What the journal says of text that has been dropped."""
 
-import os
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from daemon.runtime.errors import StateError
-from daemon.store.database import FILE_NAME, Database
+from daemon.store.backup import origin_of
+from daemon.store.database import Database
 from daemon.store.metadata import Metadata
 
 
@@ -38,27 +39,38 @@ def later_erasures(backup: Path, destination: Path, named: Path | None) -> Later
 
     It is sought where it was, and beside that and the destination, as it is often moved aside.
     """
-    with closing(Database(backup, writable=False)) as database:
-        metadata, known = Metadata(database), erasures(database)
-        state_id, lineage, origin = metadata.state_id, metadata.lineage, metadata.copied_from
-    home = Path(origin) if origin else None
-    beside = {destination.resolve().parent, *([home.parent] if home else [])}
-    # Only a writer leaves a lock, so other backups are not taken for the state.
-    states = sorted(lock.parent for folder in beside for lock in folder.glob("*/lock"))
-    found, is_complete = dict[Path, dict[str, int]](), bool(named)
-    for folder in [named] if named else states:
-        if not named and not os.access(folder / FILE_NAME, os.R_OK):
-            continue
-        with (
-            suppress(*(() if named else (StateError, sqlite3.DatabaseError, ValueError))),
-            closing(Database(folder, writable=False)) as database,
-        ):
-            other = Metadata(database)
-            if named and other.state_id != state_id:
-                raise StateError(f"{named} is no copy of the state that {backup} came from")
+    own, home = _read(backup), origin_of(backup)
+    if named:
+        copies = {named: _read(named)}
+        if copies[named].state_id != own.state_id:
+            raise StateError(f"{named} is no copy of the state that {backup} came from")
+    else:
+        copies = {
+            folder: copy
+            for folder, copy in _states_beside(destination.resolve(), home)
             # An earlier restore may have taken the state's place, and have erased more.
-            if other.state_id == state_id and (other.lineage == lineage or folder in (home, named)):
-                found[folder] = erasures(database)
-                is_complete |= other.lineage == lineage
-    ids = {each: None for erased in found.values() for each in erased if each not in known}
-    return LaterErasures(list(ids), list(found), is_complete)
+            if copy.state_id == own.state_id and (copy.lineage == own.lineage or folder == home)
+        }
+    ids = [each for copy in copies.values() for each in copy.erased if each not in own.erased]
+    is_complete = bool(named) or any(each.lineage == own.lineage for each in copies.values())
+    return LaterErasures([*dict.fromkeys(ids)], list(copies), is_complete)
+
+
+class _Copy(NamedTuple):
+    state_id: str
+    lineage: str
+    erased: dict[str, int]
+
+
+def _read(folder: Path) -> _Copy:
+    with closing(Database(folder, writable=False)) as database:
+        metadata = Metadata(database)
+        return _Copy(metadata.state_id, metadata.lineage, erasures(database))
+
+
+def _states_beside(*folders: Path | None) -> Iterator[tuple[Path, _Copy]]:
+    for parent in sorted({each.parent for each in folders if each}):
+        # Only a writer leaves a lock, so other backups are not taken for the state.
+        for lock in sorted(parent.glob("*/lock")):
+            with suppress(StateError, OSError, sqlite3.DatabaseError, ValueError):
+                yield lock.parent, _read(lock.parent)

@@ -44,8 +44,6 @@ class Metadata:
     """Changes at a restore, from which `seq` numbers part from those of the lost state."""
     inherited = _Stored[dict[str, int]]({})
     """The lineage that this state was restored from, and the last `seq` that they share."""
-    copied_from = _Stored[str | None](None)
-    """In a backup, the folder of its state."""
 
     epoch = _Stored[Epoch | None](None)
     later_settings = _Stored[dict[str, Any] | None](None, "settings")

@@ -152,7 +152,7 @@ class _Edit:
         for each in scheme.path(label):
             if list(scheme.current([each], self._seq)) != [each]:
                 self._moves.setdefault(each, (each,))
-        if label not in scheme.made or description not in (None, scheme.description(label)):
+        if scheme.number(label) is None or description not in (None, scheme.description(label)):
             self._made.append(MadeLabel(label, description, self._seq))
 
     def _branch(self, label: str) -> list[str]:

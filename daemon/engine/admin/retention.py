@@ -31,13 +31,13 @@ class _Expired(NamedTuple):
 def apply_retention(state: OpenState, repairer: Repairer, retention: Retention) -> bool:
     """Return whether more is due."""
     store = state.store
-    if repairer.holds_back_retention():
-        return True
     if retention.dead_letter_days:
         store.dead_letters.remove_before(time.time() - retention.dead_letter_days * _DAY)
     # Labels held by a pause still need their text.
     if not retention.text_days or state.classifier.paused:
         return False
+    if repairer.holds_back_retention():
+        return True
     with unless_rebuilding(store.folder) as is_free:
         return not is_free or _drop_expired(state, repairer, retention, retention.text_days)
 

@@ -64,3 +64,29 @@ def test_deep_labels_and_children_follow_their_move(new_office, table, tmp_path)
     assert [line.split()[:2] for line in review.splitlines()[2:-1]] == [["c", PUMP]]
     assert set(office.ranking(patent("x"))) == {"H10M1/00", "H01M10/065", "F04E29/12"}
     office("verify")
+
+
+CONCORDANCE = """<IPCConcordanceList xmlns="http://www.wipo.int/classifications/ipc/masterfiles">
+<concordance from-symbol="H01L0027110000" modification="d">
+<concordance-to to-symbol="H10B0010000000"/></concordance>
+<concordance from-symbol="A61M0025100000" modification="c">
+<concordance-to to-symbol="A61F0002958000"/></concordance></IPCConcordanceList>"""
+NEW_EDITION = "H01L0027118000\tGate arrays\nH10B0010000000\tStatic ones\nA61M0025100000\tBalloons\n"
+SAME_AS_TABLE = "H01L27/11,H10B10/00\nA61M25/10,A61M25/10;A61F2/958\n"
+
+
+@pytest.mark.parametrize(
+    ("concordance", "titles"),
+    [(CONCORDANCE, None), (CONCORDANCE, NEW_EDITION), (SAME_AS_TABLE, NEW_EDITION)],
+    ids=["xml", "xml and edition", "table and edition"],
+)
+def test_symbols_that_live_on_stay(new_office, table, tmp_path, concordance, titles):
+    files = [f"schemes.ipc.files={written(tmp_path, titles)}"] if titles else []
+    office = new_office("tasks.ipc.level=subgroup", *files)
+    symbols = {"p1": "H01L27/118", "p2": "H01L27/11", "p3": "A61M25/10"}
+    office.take([patent(name) | label(name, each, scheme="ipc") for name, each in symbols.items()])
+    table.write_text(concordance)
+    review = office("reclassify", "ipc", table).out.split("To review")[1]
+    assert [line.split()[0] for line in review.splitlines()[2:-1]] == ["p3"]
+    office.take([patent("later") | label("later", "H01L27/118", scheme="ipc")])
+    assert set(office.ranking(patent("x"), "ipc")) == {"H01L27/118", "H10B10/00", "A61M25/10"}

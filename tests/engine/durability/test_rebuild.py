@@ -16,7 +16,7 @@ def test_excluding_a_bad_import_gives_the_weights_of_never_having_had_it(new_off
     said = spoilt("rebuild", "--without-source", "import", "--dry-run", "--ids").out
     assert "leave out: 50" in said and {each["id"] for each in bad} <= {*said.split()}
     assert spoilt.digest == before != clean.digest
-    spoilt("rebuild", "--without-source", "import")
+    spoilt("rebuild", "--without-source", "Import")
     assert spoilt.digest == clean.digest
     assert spoilt.measures()["cases"] == 100
     spoilt("verify")

@@ -177,6 +177,18 @@ def test_a_repair_during_a_pause_teaches_nothing_that_is_held(office, new_office
     office("verify")
 
 
+def test_a_switch_keeps_the_index_of_the_desk(office):
+    office.take([*FIRST, *WRONG])
+    with opened(office) as engine:
+        send(engine, UNDONE)
+        engine.desk.keep_up()
+        with (office.state / "desk.sqlite").open("rb") as before:
+            assert engine.repairer.repair_now()
+            engine.desk.keep_up()
+            assert os.fstat(before.fileno()).st_nlink == 1
+        assert engine.desk.summary()["waiting"] == 1
+
+
 def test_a_backup_holds_what_is_owed(office, new_office, tmp_path):
     office.take([*FIRST, *WRONG])
     take_without_repair(office, UNDONE)
