@@ -31,7 +31,7 @@ def claim(store: Store, settings: Settings, encoder: Encoder | None = None) -> I
     stored = Settings.model_validate(epoch.settings)
     changes = model_changes(stored, settings)
     restoring = model_changes(settings, stored)
-    if encoder and epoch.encoder and encoder.identity.digest != epoch.encoder.digest:
+    if encoder and epoch.encoder and not encoder.made(epoch.encoder):
         changes["encoder.model"] = encoder.model
         if stored.encoder != settings.encoder:
             restoring["encoder.model"] = stored.encoder.model
