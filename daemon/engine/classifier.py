@@ -32,7 +32,7 @@ from daemon.store.position import Position
 from daemon.store.rankings import Scope
 from daemon.store.snapshots import Snapshot
 from learners.example import UpdateKind
-from learners.unified import Model
+from learners.model import Model
 
 
 class Classifier(Corpus):

@@ -143,7 +143,7 @@ class Engine(OpenState):
         modes = self._modes._replace(live=False, messages=True) if replayed else self._modes
         with self.writing():
             # 3. Journal each record in turn, and note what it asks or teaches the models.
-            intake = Intake(self.store, self.classifier, modes, getattr(self.desk, "hunted", ()))
+            intake = Intake(self.store, self.classifier, modes, self.desk.hunted)
             for each in zip(new, terms, vectors, strict=True):
                 intake.take(*each)
             # 4. Run the models; then route, store and judge in the journal's order.

@@ -17,7 +17,13 @@ class Publication(NamedTuple):
 
     @classmethod
     def of(cls, patent_id: str, kind: str | None, date: str | None) -> Self:
-        kind = kind.strip().upper() if kind else kind_code(patent_id)
+        kind = (
+            kind.strip().upper()
+            if kind
+            else ""
+            if patent_id[-2:].isdigit()
+            else kind_code(patent_id)
+        )
         day = _DATE.match(date) if date else None
         return cls(kind if _KIND.fullmatch(kind) else "", "".join(day.groups()) if day else "")
 

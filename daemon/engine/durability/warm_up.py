@@ -15,10 +15,10 @@ from learners.evaluation.measures import Case, judge
 from learners.evaluation.scoreboard import Scoreboard
 from learners.example import Example, UpdateKind
 from learners.features.idf import RunningIdf
+from learners.model import Model
 from learners.routing.drift import Drift, Signals
 from learners.routing.threshold import Target, Threshold
 from learners.steps import Lesson, Question
-from learners.unified import Model
 
 # Enough words and labels that every table outgrows its first size, which takes kernels too.
 _FILLER = " ".join(f"w{number}" for number in range(50))

@@ -1,6 +1,7 @@
 """Rank a patent with today's models, and decide its routes."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import xxhash
@@ -172,13 +173,17 @@ def _found(classifier: Classifier, asked: Put) -> steps.Answer:
     if asked.answer:
         (found,) = asked.answer
     else:
-        empty = Rankings.empty(len(tasks[task].ranked_by))
-        found = steps.Answer([empty] * len(tasks.levels[task]), [])
+        found = _no_answer(len(tasks.levels[task]), len(tasks[task].ranked_by))
     if not asked.offered:
         return found
     return led_by(
         tasks, task, asked.offered, classifier.evaluator.precision_of_relatives(task), found
     )
+
+
+@cache
+def _no_answer(levels: int, learners: int) -> steps.Answer:
+    return steps.Answer([Rankings.empty(learners)] * levels, [])
 
 
 def _likely(level: str, answer: Answer) -> Likely:

@@ -42,7 +42,7 @@ class Put(NamedTuple):
     """The relatives' sets that go before the model's labels."""
     learned: int
     answer: list[Answer]
-    """Filled when the models run. It stays empty for a language that the task does not read."""
+    """Filled when the models run. It stays empty if the model has no label, or cannot read it."""
 
 
 def put(classifier: Classifier, subject: Subject, task: str | None = None) -> list[Put]:
@@ -50,17 +50,19 @@ def put(classifier: Classifier, subject: Subject, task: str | None = None) -> li
     scopes = [*tasks.scopes_to_rank(subject.lang, subject.themes)] if example else []
     scopes = [each for each in scopes if task in (None, each.task)]
     within = {scope: known_of(classifier, subject, scope) for scope in scopes}
-    puts = []
-    if example:
-        examples = classifier.teacher.examples(
-            example, patent_key(subject.id), within, subject.evidence
-        )
-        for scope, own in examples.items():
+    says = any(within.values()) or any(subject.evidence.known.values())
+    asked = within if says else {e: () for e in scopes if not classifier.models.is_blank(e)}
+    answers: dict[Scope, list[Answer]] = {}
+    if example and asked:
+        key = patent_key(subject.id)
+        for scope, own in classifier.teacher.examples(
+            example, key, asked, subject.evidence
+        ).items():
             selection = classifier.settings.tasks[scope.task].selection
             cited = _cited_labels(classifier, subject, scope) if selection.citation_weight else ()
             question = Question(own, selection, cited, _withheld(classifier, history, scope))
-            answer = classifier.models.ask(scope, question)
-            puts.append(_put(classifier, subject, scope, own.known, answer))
+            answers[scope] = classifier.models.ask(scope, question)
+    puts = [_put(classifier, subject, e, within[e], answers.get(e, [])) for e in scopes]
     if subject.relatives:
         unread = (_put(classifier, subject, e, (), []) for e in _unread(classifier, subject))
         puts += [each for each in unread if each.offered and task in (None, each.scope.task)]
@@ -117,9 +119,8 @@ def _withheld(classifier: Classifier, history: History, scope: Scope) -> Sequenc
     One that the model had selected before it was ever confirmed rests on other evidence.
     """
     tasks, scheme = classifier.tasks, classifier.tasks.scheme(scope.task)
-    retired: Sequence[str] = getattr(scheme, "retired", ())
     if not (withdrawn := history.withdrawn.get(scope)):
-        return retired
+        return scheme.retired
     classifier.finish()
     fair = [*history.symbols(*scope)]
     for patent, ranking in history.first_rankings(classifier.evaluator.comparable_rankings):
@@ -132,7 +133,7 @@ def _withheld(classifier: Classifier, history: History, scope: Scope) -> Sequenc
         {*scheme.at_level(withdrawn, level)} - {*scheme.at_level(fair, level)}
         for level in tasks.levels[scope.task]
     )
-    return [*retired, *sorted(set().union(*cuts))]
+    return [*scheme.retired, *sorted(set().union(*cuts))]
 
 
 def _cited_labels(classifier: Classifier, subject: Subject, scope: Scope) -> list[str]:

@@ -58,7 +58,8 @@ class Corpus:
     def preview(self, patent: Patent, terms: Terms, vector: Floats | None) -> Example:
         """Return the example that a patent will be once it has been counted."""
         lang = known_language(patent.lang)
-        return Example(self.idf[lang].preview(terms), vector, lang)
+        weigh = self.idf[lang].weigh if self.history(patent.id).patents else self.idf[lang].preview
+        return Example(weigh(terms), vector, lang)
 
     def stored_patent(self, patent: Event) -> Patent | None:
         body = self.journal.payload(patent.seq, with_body=True).body

@@ -10,8 +10,8 @@ from daemon.store import parts
 from daemon.store.parts import State
 from daemon.store.rankings import Scope
 from daemon.store.snapshots import link_or_copy
+from learners.model import Model
 from learners.steps import Answer, Lesson, Question
-from learners.unified import Model
 
 RUNTIME_MB = 400
 """What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
@@ -66,6 +66,9 @@ class ModelCache:
             self._weigh(scope)
             self._page_out()
         return self._themes[scope]
+
+    def is_blank(self, scope: Scope) -> bool:
+        return scope not in self._trained and not any(self.get(scope).labels)
 
     def ask(self, scope: Scope, question: Question) -> list[Answer]:
         """Return a list that holds the answer once `run` has been called."""

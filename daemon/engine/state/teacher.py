@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from daemon.engine.state.corpus import Corpus
 from daemon.engine.state.evidence import Evidence
@@ -28,6 +29,9 @@ class Teacher:
         self._learned = learned
         semantic = (dict(task)["semantic"].neighbours for task in self._tasks.values())
         self._by_vector = max(semantic, default=1)
+        deep = (task for task in self._tasks.values() if task.level != "subclass")
+        self._deep = {lang for task in deep for lang in task.languages}
+        """Subclasses are told as well from fewer voters, so only these get the full search."""
 
     def examples(
         self,
@@ -44,8 +48,12 @@ class Teacher:
             for scope, known in within.items()
             if models.get(scope).wants_voters(scope not in unranked)
         }
-        found = asked and self._neighbours.voters(example, key, [*asked.values()], self._by_vector)
-        voters, (terms, vector, lang, *_) = dict(zip(asked, found, strict=True)), example
+        terms, vector, lang, *_ = example
+        quick = lang not in self._deep and not any(within.values())
+        search = partial(self._neighbours.voters, by_vector=self._by_vector, quick=quick)
+        voters = (
+            dict(zip(asked, search(example, key, [*asked.values()]), strict=True)) if asked else {}
+        )
         return {
             scope: Example(
                 terms, vector, lang, *voters.get(scope, (None, None)),

@@ -8,7 +8,7 @@ from daemon.schemes import Scheme
 from daemon.schemes.definitions import Definition
 from learners.features.featurizer import Featurizer
 from learners.features.terms import Terms
-from learners.unified import Model
+from learners.model import Model
 
 _TITLES_AT_ONCE = 4096
 _EXTENDS = {"cpc": "ipc", "fi": "ipc"}
