@@ -43,7 +43,7 @@ $(BIN)/python:
 .venv/.dev: EXTRAS := [dev,triples,encoder]
 .venv/.bench: EXTRAS := [dev,bench]
 .venv/.base .venv/.dev .venv/.bench: pyproject.toml requirements.lock | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
 		--constraint requirements.lock --editable '.$(EXTRAS)' \
 		|| { echo "pip could not install patentd's dependencies; is the network down?" >&2; exit 1; }
 	@touch $@

@@ -70,10 +70,10 @@ class Classifier(Corpus):
         self.settings = Settings.model_validate(stored)
         self.schemes.take(self.settings, self.schemes.in_force)
         self.evaluator.routers.configure(self.settings)
-        model, identity = self.settings.encoder.model, self.epoch.encoder
-        self.vectors.encoder = Encoder(model, identity) if model and identity else None
-        taken = identity.megabytes if identity else 0
-        self.models.set_ceiling(self.settings.memory.ceiling_mb - taken)
+        model, device = self.settings.encoder.model, self.settings.encoder.device
+        identity = self.epoch.encoder
+        self.vectors.encoder = Encoder(model, identity, device) if model and identity else None
+        self.models.set_ceiling(self.settings.memory.ceiling_mb)
 
     def take_editions(self, in_force: InForce, *, redefine: bool = True) -> None:
         before = dict(self.schemes)

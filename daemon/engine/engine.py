@@ -24,6 +24,7 @@ from daemon.engine.durability.encoding import (
     next_identity,
 )
 from daemon.engine.durability.open_state import OpenState
+from daemon.engine.durability.owed import in_words
 from daemon.engine.durability.rebuild import retrain
 from daemon.engine.durability.recovery import Progress
 from daemon.engine.durability.repairer import Repairer
@@ -34,6 +35,7 @@ from daemon.engine.ingest import predictor, published
 from daemon.engine.ingest.featurizing import Featurizing
 from daemon.engine.ingest.intake import ERASED, Intake, Modes
 from daemon.engine.ingest.known_files import sort_out_known
+from daemon.engine.portfolio.standing import standings
 from daemon.engine.reports.export import Export
 from daemon.engine.reports.originals import keep_rows
 from daemon.engine.reports.periods import Period
@@ -59,6 +61,7 @@ __all__ = [
     "claim",
     "compare_with_replay",
     "count_examples",
+    "in_words",
     "load_encoder",
     "next_identity",
     "preview_revision",
@@ -232,6 +235,10 @@ class Engine(OpenState):
 
     def suggestions(self, ids: list[str], task: str | None = None) -> list[Any]:
         return suggestions(self.classifier, ids, task)
+
+    def standings(self, ids: list[str]) -> list[dict[str, Any]]:
+        found = standings(self.classifier, [*map(self.classifier.history, ids)])
+        return [{task: each._asdict() for task, each in own.items()} for own in found]
 
     def cases(self) -> dict[str, dict[str, dict[str, Any]]]:
         return status.cases(self.classifier)

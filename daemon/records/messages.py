@@ -8,13 +8,13 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 import orjson
 from pydantic import AfterValidator, BaseModel, Field, StrictInt, ValidationError
 
+from daemon.formats.limits import MAX_RECORD_BYTES as MAX_RECORD_BYTES
 from daemon.records.publications import Publication
 from daemon.runtime.errors import Rejected
 from daemon.schemes import NONE_OF_THESE, OFFICIAL, Scheme, SymbolError
 from daemon.schemes.spelling import normalise_theme
 from daemon.text.languages import identify, language_code
 
-MAX_RECORD_BYTES = 16 * 2**20
 MAX_ID_LENGTH = 256
 MAX_SYMBOLS_PER_SCHEME = 2_000
 MAX_THEMES = 100

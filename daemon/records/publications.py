@@ -49,3 +49,6 @@ class Publication(NamedTuple):
         if self.date and other.date and self.date != other.date:
             return self.date < other.date
         return kinds and len(self.kind) == len(other.kind) and self.kind < other.kind
+
+
+NO_PUBLICATION = str(Publication())

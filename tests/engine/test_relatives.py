@@ -108,6 +108,14 @@ def test_the_next_member_teaches_once_the_first_is_retracted(office):
     assert office.ranking(patent("c", PUMP)) == ["F04D"]
 
 
+def test_a_rebuild_learns_once_what_became_a_family_later(office):
+    office.take([patent(name, labels={"cpc": [PUMP]}) for name in "ab"])
+    office.take([patent(name, family="9") for name in "ab"])
+    office("rebuild")
+    assert office.status["tasks"]["cpc"]["labels_learned"] == 1
+    office("verify")
+
+
 def test_easy_relatives_earn_no_auto_for_other_patents(office):
     """The text says nothing of these labels, so only a relative can be right."""
     firsts = [

@@ -60,10 +60,10 @@ def cases(classifier: Classifier) -> dict[str, dict[str, dict[str, Any]]]:
     evaluator, found = classifier.evaluator, dict[str, dict[str, dict[str, Any]]]()
     for name, routes in sorted(evaluator.route_windows.items()):
         task, _, case = name.partition("+")
-        if case:
+        if case and (learners := _by_learner(classifier, name)):
             levels = {e: evaluator.levels.of_level(name, e) for e in classifier.tasks.levels[task]}
             found.setdefault(task, {})[case] = {
-                "measures": _by_learner(classifier, name).get(classifier.served(task), {}),
+                "measures": learners.get(classifier.served(task), {}),
                 "levels": {level: each for level, each in levels.items() if each},
                 "sure": evaluator.levels.of_sure_steps(name),
                 "routing": routes.figures(),

@@ -5,6 +5,7 @@ from functools import reduce
 
 import xxhash
 
+from daemon.engine.state.corpus import Corpus
 from daemon.engine.state.history import History
 from daemon.records.ids import kind_code
 from daemon.records.messages import TEXT_FIELDS, Patent, encode
@@ -54,19 +55,24 @@ def next_version(journal: Journal, history: History, sent: Patent) -> Patent | N
     return patent if _differs(stored, patent) else None
 
 
-def not_superseded(
-    journal: Journal, history: History, publication: str, sets: Mapping[str, list[str]]
+def new_sets(
+    corpus: Corpus, history: History, sets: Mapping[str, list[str]], publication: str | None
 ) -> dict[str, list[str]]:
-    """Leave out a record's sets where those of a later publication stand."""
-    if not history.sets:
-        return dict(sets)
-    own, latest = Publication.parse(publication), history.confirmations.publications
-    standing, last = {name for name, _ in history.sets}, _last_publication(journal, history)
-    return {
-        name: symbols
-        for name, symbols in sets.items()
-        if not (name in standing and own.precedes(latest.get(name, last)))
-    }
+    """Leave out a set where a later publication's stands, or the same in its symbols of old."""
+    new = dict(sets)
+    for name in {name for name, _ in history.sets} & sets.keys():
+        standing = [each for key, each in history.sets.items() if key[0] == name]
+        today = [symbol for each in standing for symbol in corpus.schemes[name].current(*each)]
+        is_revised = today != [symbol for each in standing for symbol in each.symbols]
+        if is_revised and today and sets[name] == [*dict.fromkeys(today)]:
+            del new[name]
+        elif publication:
+            latest = history.confirmations.publications.get(name)
+            if Publication.parse(publication).precedes(
+                latest or _last_publication(corpus.journal, history)
+            ):
+                del new[name]
+    return new
 
 
 def _last_publication(journal: Journal, history: History) -> Publication:

@@ -13,13 +13,13 @@ from daemon.encoder.passage import passage
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor, published, questions, stored
 from daemon.engine.ingest.attribution import is_about
-from daemon.engine.ingest.copies import body_of, next_version, not_superseded
-from daemon.engine.ingest.heads import label_head, marks, patent_head, spelled_head  # noqa: F401
+from daemon.engine.ingest.copies import body_of, new_sets, next_version
+from daemon.engine.ingest.heads import marks, patent_head, spelled_head
 from daemon.engine.ingest.questions import Put, Subject
 from daemon.engine.state.payload_cache import Decoded
 from daemon.records.ids import identity
 from daemon.records.messages import CLOCK_SKEW_SECONDS, Label, Patent
-from daemon.records.publications import Publication
+from daemon.records.publications import NO_PUBLICATION
 from daemon.runtime.errors import Rejected
 from daemon.store.dead_letters import DeadLetter, letter_fields
 from daemon.store.folder import Store
@@ -153,42 +153,41 @@ class Intake:
         classifier, origin = self._classifier, str(arrival.origin)
         history = classifier.history(label.id)
         confirmations, patent_id = history.confirmations, history.id or label.id
+        self._log_ignored(label.ignored or ())
+        # 1. Leave out what is older than the standing sets, or only says them again.
         head = spelled_head(classifier.spellings, label, keep=True)
-        if label.publication and not label.confirmed_at:
-            head["labels"] = not_superseded(
-                self._journal, history, label.publication, head["labels"]
-            )
-            if label.publication != str(Publication()):
-                head["publication"] = label.publication
-        if arrival.received_at and not label.confirmed_at:
-            head["received_at"] = arrival.received_at
-        for name in {*(label.ignored or ())} - self._logged:
-            self._logged.add(name)
-            log.warning(
-                "labels in the scheme %r are ignored: the settings do not name it", name[:40]
-            )
+        publication = None if label.confirmed_at else label.publication
+        head["labels"] = new_sets(classifier, history, head["labels"], publication)
         # Format 1 took times far in the future, and such a time would outrank every correction.
         if voids := confirmations.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
             head["voids_times_after"] = latest
         if not head["labels"] or (not voids and confirmations.repeats(head)):
             classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
             return
-        # Kept even when it changes nothing: it may, once a rebuild leaves another label out.
-        head["changed"] = confirmations.is_changed_by(head)
-        head |= marks(arrival)
-        if label.ignored:
-            head["ignored"] = len(label.ignored)
-        if confirmations.spellings - {patent_id}:
-            head["respelled"] = True
-        if patent_id in self._hunted:
-            head["hunted"] = True
-        if head["changed"] and (unknown := self._unknown_symbols(head["labels"])):
-            head["unknown"] = unknown
-        teaches = head["changed"] and history.patents and any(head["labels"].values())
-        if teaches and not self._journal.has_text(history.patents[-1].seq):
-            head["too_late"] = True
+
+        # 2. Journal it even if it changes nothing: it may, once a rebuild leaves another label out.
+        changed = head["changed"] = confirmations.is_changed_by(head)
+        teaches = changed and history.patents and any(head["labels"].values())
+        notes = {
+            "publication": publication != NO_PUBLICATION and publication,
+            "received_at": not label.confirmed_at and arrival.received_at,
+            "ignored": len(label.ignored or ()),
+            "respelled": bool(confirmations.spellings - {patent_id}),
+            "hunted": patent_id in self._hunted,
+            "unknown": changed and self._unknown_symbols(head["labels"]),
+            "too_late": teaches and not self._journal.has_text(history.patents[-1].seq),
+        }
+        head |= marks(arrival) | {name: note for name, note in notes.items() if note}
+        if notes["too_late"]:
             log.warning("the label of %r came too late to teach: the text is gone", label.id)
+
+        # 3. Test and train on it.
         classifier.apply(self._journal.append(Kind.LABEL, head, patent_id=patent_id, origin=origin))
+
+    def _log_ignored(self, schemes: Sequence[str]) -> None:
+        for name in sorted({*schemes} - self._logged):
+            self._logged.add(name)
+            log.warning("labels in %r are ignored: the settings name no such scheme", name[:40])
 
     def _unknown_symbols(self, sets: Mapping[str, Sequence[str]]) -> dict[str, int]:
         """Count the symbols that each scheme's edition lacks. They are learned all the same."""

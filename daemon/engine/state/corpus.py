@@ -45,7 +45,9 @@ class Corpus:
         return self.relatives_of(history.id) if history.id else []
 
     def relatives_of(self, patent_id: str, names: Collection[str] = ()) -> list[History]:
-        found = map(self.history, self._links.relatives(patent_id, self.seq, names))
+        """A rebuild or a repair knows the ties that came later."""
+        position = max(self.seq, self.tasks.horizon(self.seq))
+        found = map(self.history, self._links.relatives(patent_id, position, names))
         return [each for each in found if each.last_seq and not each.erased]
 
     def takes(self, patent: Patent) -> bool:
