@@ -84,7 +84,6 @@ def from_files(
     items: Iterable[Item],
     label_delay: int = 0,
     *,
-    first_reading: Iterable[Item] | None = None,
     schemes: Mapping[str, Scheme] = OFFICIAL,
 ) -> Iterator[Arrival]:
     """Hold each label back until `label_delay` more patents have passed, or the input ends."""
