@@ -33,6 +33,7 @@ _QUESTIONS = (
     "status",
     "counts",
     "cases",
+    "standings",
     "repair_status",
     "owed_ids",
     "suggestions",

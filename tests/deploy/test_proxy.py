@@ -43,7 +43,7 @@ def proxy(folder, upstream):
             process.terminate()
 
 
-@pytest.mark.parametrize(("token", "status"), [("null", 403), ("secret", 200)])
+@pytest.mark.parametrize(("token", "status"), [("", 403), ("secret", 200)])
 def test_only_a_token_gets_through_a_proxy(tmp_path, token, status):
     with (
         Daemon("serve", "--state", tmp_path / "state", f"--set=http.token={token}") as daemon,

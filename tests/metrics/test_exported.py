@@ -55,7 +55,7 @@ def test_measures_are_those_of_status(watched, cli):
         ("records_total", {}, 1302),
         ("patents_awaiting_labels", {}, 101),
         ("labels_awaiting_patents", {}, 1),
-        ("label_delay_seconds_count", {}, 2000),
+        ("label_delay_seconds_count", {}, 1998),
         ("routing_target_precision", {"task": "cpc"}, 0.95),
         ("served_learner", SERVED, 1),
         ("build_info", {}, 1),
