@@ -27,7 +27,8 @@ class Cases:
         names, numbers = self._labels.names(summary), self._labels.symbols(summary.scope).numbers
         if any(ranked_at <= each.seq < met_at for each in scheme.revisions):
             renamed = [
-                _renamed(scheme, summary.level, names[n], ranked_at, met_at) for n in order.flat
+                _renamed(scheme, summary.level, names[int(n)], ranked_at, met_at)
+                for n in order.flat
             ]
             numbers = {name: number for number, name in enumerate(dict.fromkeys(renamed))}
             names = list(numbers)

@@ -38,12 +38,11 @@ class Evidence(NamedTuple):
 
     def hints(self, tasks: Tasks, task: str) -> tuple[str, ...]:
         """Return the symbols of other schemes, with their ancestors."""
-        scheme = tasks.scheme(task)
+        scheme, hints = tasks.scheme(task), list[str]()
         given = {**self.carried, **self.known} if scheme.is_own else self.known
-        return tuple({
-            f"{name}:{place}": None
-            for name, symbols in sorted(given.items())
-            if symbols and name != scheme.name and name in tasks.schemes
-            for symbol in symbols[:_MOST_HINTS]
-            for place in tasks.schemes[name].path(symbol)
-        })  # fmt: skip
+        for name, symbols in sorted(given.items()):
+            if symbols and name != scheme.name and name in tasks.schemes:
+                edition = tasks.schemes[name].edition.digest
+                for symbol in symbols[:_MOST_HINTS]:
+                    hints += tasks.hints(name, symbol, edition)
+        return tuple(dict.fromkeys(hints))

@@ -8,7 +8,8 @@ from daemon.engine.state.tasks import Tasks
 from daemon.records.ids import identity
 from daemon.store.journal import Event, Journal, Kind
 
-_CACHED = 2048
+_CACHED = 6000
+"""Enough for a portfolio, whose whole queue is ranked again after each label."""
 
 
 class HistoryCache:

@@ -15,6 +15,8 @@ from learners.steps import Answer, Lesson, Question
 
 RUNTIME_MB = 400
 """What the ceiling leaves to Python, the libraries, the idf, SQLite and a batch in flight."""
+_INDEX_BYTES_PER_PATENT, _MOST_INDEX_BYTES = 1000, 125 * 10**6
+"""The part of the neighbour index that is in memory. Its real size would depend on restarts."""
 _SHRINK_TO = 0.85
 _THEME_SHARE = 1 / 3
 _UPDATES_BETWEEN_WEIGHINGS = 256
@@ -159,9 +161,10 @@ class ModelCache:
         self._page_out()
 
     def _fit_tasks(self) -> None:
-        """Prune the largest task if they have outgrown what the themes leave them."""
+        """Prune the largest task if they have outgrown what the themes and the index leave them."""
         sizes = {each: model.nbytes for each, model in self._whole.items() if each in self._trained}
         used, room = sum(sizes.values()), self.budget * (1 - _THEME_SHARE * self._has_themes)
+        room -= min(self.updates * _INDEX_BYTES_PER_PATENT, _MOST_INDEX_BYTES, room / 2)
         if used > room:
             size, largest = max((size, each) for each, size in sizes.items())
             self._prune(largest, size * room / used)

@@ -1,7 +1,9 @@
 """Which model answers for a patent, and what a confirmed set means to each model."""
 
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from daemon.config import Settings, Task
@@ -13,6 +15,7 @@ from daemon.store.rankings import Scope
 from daemon.text.languages import known_language
 
 THEME_LENGTH = 5
+_REMEMBERED_HINTS = 2**15
 
 
 class Tasks(dict[str, Task]):
@@ -38,9 +41,13 @@ class Tasks(dict[str, Task]):
         self._unthemed = {lang: [*self._scopes(lang, ())] for lang in self.languages}
         self.levels = {name: task.levels_in(self.scheme(name)) for name, task in self.items()}
         self.horizon, self.last_horizon = epoch.horizon, epoch.last_horizon
+        self.hints = lru_cache(_REMEMBERED_HINTS)(self._hints)
 
     def scheme(self, task: str) -> Scheme:
         return self.schemes[self[task].scheme]
+
+    def _hints(self, scheme: str, symbol: str, _edition: str) -> list[str]:
+        return [sys.intern(f"{scheme}:{place}") for place in self.schemes[scheme].path(symbol)]
 
     def excludes(self, label: Event) -> bool:
         return bool(self._exclusions) and any(

@@ -54,13 +54,12 @@ class Teacher:
         voters = (
             dict(zip(asked, search(example, key, [*asked.values()]), strict=True)) if asked else {}
         )
-        return {
-            scope: Example(
-                terms, vector, lang, *voters.get(scope, (None, None)),
-                known, evidence.hints(tasks, scope.task),
-            )
-            for scope, known in within.items()
-        }  # fmt: skip
+        examples = {}
+        for scope, known in within.items():
+            by_terms, by_vector = voters.get(scope, (None, None))
+            hints = evidence.hints(tasks, scope.task)
+            examples[scope] = Example(terms, vector, lang, by_terms, by_vector, known, hints)
+        return examples
 
     def follow(
         self, history: History, updates: Updates, *, new: bool, ranked: bool | None = None

@@ -1,5 +1,6 @@
 """What a model knows of labels before their examples: titles, and the scheme's tree."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
@@ -53,7 +54,7 @@ def define(
         of_edition = scheme.labels(level) if with_edition else ()
         for label in chain(of_edition, scheme.at_level(defined, level)):
             # An edition may still list a symbol that has been reclassified.
-            if label in scheme.current([label], 0):
+            if label in scheme.current([label], sys.maxsize):
                 yield label
 
     def titles(labels: Sequence[str]) -> Iterator[Terms]:
