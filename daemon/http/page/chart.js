@@ -6,8 +6,8 @@ import { redraw } from "./state.js";
 import "./vendor/chart.umd.min.js";
 import { Component } from "./vendor/preact.module.js";
 
-/** Okabe and Ito's, which readers with a colour deficiency can tell apart, and some more. */
-export const COLOURS = ["#2f6fd0", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8c6bb1", "#7f8a99"];
+/** Mostly Okabe and Ito's, which readers with a colour deficiency can tell apart. */
+export const COLOURS = ["#2f6fd0", "#e69f00", "#009e73", "#cc79a7", "#7f8a99", "#d55e00", "#8c6bb1", "#56b4e9"];
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 darkScheme.addEventListener("change", redraw);

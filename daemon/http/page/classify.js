@@ -51,7 +51,6 @@ function control(tag, name, attributes) {
 }
 
 export function classifyView() {
-  if (isEmpty()) return firstSteps("Classify", "Once some have labels, a text that you paste here is classified.");
   const body = { ...typed, themes: typed.themes.split(/[\s,、]+/).filter(Boolean) };
   const entry = isAsked && answerOf("classify", (signal) => ask("v1/classify", { body, signal }), () => false);
   return html("div", { id: "classify", class: "sheet" },
@@ -60,6 +59,7 @@ export function classifyView() {
       field("Abstract", control("textarea", "abstract", { rows: 8, placeholder: "Paste an abstract" })),
       actions(!state.summary.portfolio && field("F-term themes", control("input", "themes", { placeholder: "If any, such as 5H029" })),
         html("button", { class: "primary" }, "Classify"))),
-    html("div", { id: "answer", "aria-live": "polite" }, entry && whenAnswered(entry, sections, "Classifying…")),
+    html("div", { id: "answer", "aria-live": "polite" }, entry ? whenAnswered(entry, sections, "Classifying…")
+      : isEmpty() && firstSteps("Classify", "Until some have labels, only the labels' titles and descriptions can rank a text.")),
     html("div", { id: "evidence" }, entry.value && evidence(entry.value)));
 }

@@ -2,26 +2,31 @@
 
 import { answerOf, whenAnswered, written } from "./answers.js";
 import { ask, LONG_SECONDS } from "./api.js";
-import { actions, aside, button, failure, html, link, note, select, table, warning } from "./dom.js";
+import { actions, aside, button, choice, failure, html, link, note, select, table, warning } from "./dom.js";
 import { count, counted, sentence } from "./format.js";
 import { ABOUT } from "./help.js";
 import { notify } from "./notice.js";
 import { redrawing, state } from "./state.js";
 import { ownTasks } from "./tasks.js";
 
-/** Each has its `file` and the user's choice of `columns` by field, and later its `loading`, `loaded` or `error`. */
+const ENCODINGS = [
+  ["", "Unicode"], ["cp1252", "Western European (cp1252)"], ["cp1250", "Central European (cp1250)"], ["cp1251", "Cyrillic (cp1251)"],
+  ["cp932", "Japanese (cp932)"], ["gb18030", "Chinese, simplified (gb18030)"], ["cp950", "Chinese, traditional (cp950)"], ["cp949", "Korean (cp949)"],
+];
+
+/** Each has its `file` and the user's `encoding` and `columns` by field, and later its `loading`, `loaded` or `error`. */
 let uploads = [];
 let dropped = 0;
 
 function add(files) {
   if (state.summary?.read_only) return notify(`You cannot add files: ${state.summary.read_only}.`, { bad: true });
-  uploads = [...[...files].map((file) => ({ file, number: ++dropped, columns: new Map() })), ...uploads];
+  uploads = [...[...files].map((file) => ({ file, number: ++dropped, columns: new Map(), encoding: "" })), ...uploads];
   return location.assign("#/files");
 }
 
-const send = ({ file, columns }, more, signal) => ask("v1/files", {
+const send = ({ file, columns, encoding }, more, signal) => ask("v1/files", {
   file, signal, seconds: LONG_SECONDS,
-  query: { name: file.name, column: [...columns].map(([name, header]) => `${name}=${header}`), ...more },
+  query: { name: file.name, encoding, column: [...columns].map(([name, header]) => `${name}=${header}`), ...more },
 });
 
 async function load(upload, reading) {
@@ -49,17 +54,18 @@ const columnTable = (upload, { columns, fields }, isCurrent) => html("fieldset",
 
 const rejections = ({ rejected, rejections: listed }) => rejected > 0 && html("details", { class: "rejections", open: true },
   html("summary", {}, `${counted(rejected, "row")} rejected`),
-  html("ul", {}, listed.map(({ where, reason }) => html("li", {}, aside(where), " ", reason))),
+  html("ul", {}, listed.map(({ where, reason }) => html("li", {}, aside(where), " ", reason.replace(/^[a-z_]+: /, "")))),
   rejected > listed.length && note(`These are the first ${listed.length}.`));
 
 const tally = ({ patents, labels }) => counted(patents, "patent") + (labels ? ` and ${counted(labels, "label")}` : "");
 
 function preview(upload) {
-  const entry = answerOf(`file ${upload.number} ${JSON.stringify([...upload.columns])}`,
+  const entry = answerOf(`file ${upload.number} ${upload.encoding} ${JSON.stringify([...upload.columns])}`,
     (signal) => send(upload, { dry_run: "true" }, signal), () => false);
   // The columns stay on show while the file is read another way, and if that fails.
   const reading = (upload.reading = entry.value ?? upload.reading);
   return [
+    /\.(csv|tsv|txt)$/i.test(upload.file.name) && actions(choice("Encoding", ENCODINGS, upload.encoding, (name) => (upload.encoding = name))),
     reading?.columns && [note("This is how the columns are read. Change any that is wrong."), columnTable(upload, reading, !entry.pending)],
     whenAnswered(entry, ({ problem, patents, labels }) => (problem ? warning(sentence(problem)) : [
       rejections(reading),
@@ -101,6 +107,7 @@ export const filesView = () => html("div", { id: "files", class: "sheet narrow" 
 
 export function listenForFiles() {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  addEventListener("beforeunload", (event) => uploads.some((each) => each.loading) && event.preventDefault());
   addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
   addEventListener("drop", redrawing((event) => {
     if (!hasFiles(event)) return;

@@ -50,7 +50,7 @@ function learnerTable(learners, served) {
 }
 
 function curvesOf({ points, one_in: oneIn }, served) {
-  if (!points.length) return note("No label of this task has met its patent yet. The curves start when you ", link("#/review", "confirm one"), ".");
+  if (!points.length) return note("The curves start when a patent that was ranked on arrival ", link("#/review", "gets a label"), ".");
   return [
     html("div", { class: "charts" }, curveChart("MAP", "map", points, served), curveChart("F1", "f1_micro", points, served)),
     note("Each patent is ranked before its label is learned. A point covers the last 1,000 labelled patents",

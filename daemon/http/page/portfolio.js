@@ -15,12 +15,13 @@ import { visit } from "./visit.js";
 const STATUSES = ["confirmed", "suggested"];
 const PALE = "59";
 const MOST_BARS = 12;
-const LONGEST_NAME = 24;
+// A name may take about a third of the chart's width.
+const PIXELS_PER_LETTER = 21;
 const PAGE = 100;
 const NO_YEAR = "none";
 
 const patentsUrl = (query) => address("#/portfolio", query);
-const shortened = (text) => (text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME - 1)}…` : text);
+const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1).trim()}…` : text);
 const nameOf = (key) => (key === NO_YEAR ? "no date" : String(key));
 
 /** The figures of a chart, for the keyboard and for screen readers. */
@@ -41,7 +42,10 @@ function bars({ title, by, keys, rows, labels, colourOf }) {
   })));
   const open = (_, [bar]) => bar &&
     location.assign(patentsUrl({ label: datasets[bar.datasetIndex].label, status: datasets[bar.datasetIndex].status, [column]: keys[bar.index] }));
-  const names = { stacked: true, grid: { display: false }, ticks: { autoSkip: upright, callback: (at) => shortened(nameOf(keys[at])) } };
+  function tick(at) {
+    return shortened(nameOf(keys[at]), Math.floor(this.chart.width / PIXELS_PER_LETTER));
+  }
+  const names = { stacked: true, grid: { display: false }, ticks: { autoSkip: upright, callback: tick } };
   const amounts = { stacked: true, ticks: { precision: 0 }, title: { display: true, text: "inventions" } };
   return shown.length > 0 && chart({
     title,

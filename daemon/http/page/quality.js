@@ -116,7 +116,9 @@ export function qualityView() {
     button(`Every patent as ${kind}`, () => download("page/export", { ...period, format }, `${task}-patents`)),
   ]);
   return html("div", { id: "quality", class: "sheet" }, html("h2", {}, "Quality"),
-    note("Suggestions as they were made on arrival, judged by the labels that came later."), controls(asked, groupings),
+    note("Suggestions as they were made on arrival, judged by the labels that came later. ",
+      taskOf(task).own && [link("#/portfolio", "Portfolio"), " has today's accuracy."]),
+    controls(asked, groupings),
     whenAnswered(answer("page/report", asked, { seconds: LONG_SECONDS }), (rows) => tables(rows, asked), "Reading the journal…"),
     actions(downloads), glossary(by === "unit" ? UNIT_HELP : HELP));
 }

@@ -3,7 +3,7 @@
 import { answerOf, refresh, whenAnswered } from "./answers.js";
 import { ask } from "./api.js";
 import { lastWrite } from "./confirming.js";
-import { aside, button, choice, field, html, note, symbol } from "./dom.js";
+import { aside, button, choice, field, html, link, note, symbol } from "./dom.js";
 import { isEdited } from "./draft.js";
 import { age, count, moment, patentUrl, percent } from "./format.js";
 import { progressLine } from "./progress.js";
@@ -118,7 +118,7 @@ function row({ id, title, received_at: receivedAt, selected, probability, known 
 function list({ next, indexed }) {
   const listed = items().filter((item) => waits(item) || item.id === openId);
   return [indexing(indexed), html("ol", {}, listed.map(row)),
-    !listed.length && note("No patent waits for review here."), next && button("Show more", showMore)];
+    !listed.length && note("No patent waits for review here. Try other filters, or ", link("#/files", "add a file"), "."), next && button("Show more", showMore)];
 }
 
 export function queuePane(id) {

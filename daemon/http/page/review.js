@@ -23,6 +23,8 @@ let open = {};
 /** The draft last drawn. It stays, dimmed, until the next has come. */
 let shown = null;
 let [hasMovedOn, isJustShown, timer] = [false, false, null];
+/** Its view and ticks, which change with no edit when the daemon restarts or switches its model. */
+let drawn = {};
 
 function go(id) {
   open = {};
@@ -70,14 +72,18 @@ function confirmOpen() {
   return (draft.problem = "Accept or add a label first.");
 }
 
-function arrive(draft) {
-  shown = draft;
-  [isJustShown, hasMovedOn] = [hasMovedOn || wasEnterLast(), false];
+function holdConfirming() {
+  isJustShown = true;
   clearTimeout(timer);
   timer = setTimeout(() => {
     isJustShown = false;
     redraw();
   }, UNSEEN_MS);
+}
+
+function arrive(draft) {
+  if (hasMovedOn || wasEnterLast()) holdConfirming();
+  [shown, hasMovedOn] = [draft, false];
   afterDrawing(() => {
     scrollTo(0, 0);
     document.querySelector("#queue [aria-current=true]")?.scrollIntoView({ block: "nearest" });
@@ -100,7 +106,12 @@ const welcome = () => html("section", { class: "welcome" }, html("h2", {}, "Revi
 function work({ id, draft, latest }) {
   if (!id) shown = null;
   if (!id) return html("div", { id: "work" }, welcome());
-  if (draft && draft !== shown) arrive(draft);
+  if (draft) {
+    const ticks = JSON.stringify(draft.changes());
+    if (draft !== shown) arrive(draft);
+    else if (draft.view !== drawn.view && ticks !== drawn.ticks) holdConfirming();
+    drawn = { view: draft.view, ticks };
+  }
   if (!draft && (latest.error || !shown)) {
     const error = latest.error?.status === 404 ? { message: `No stored patent has the id ${id}.` } : latest.error;
     return html("div", { id: "work" }, html("section", { class: "welcome" }, whenAnswered(Object.assign(latest, { error }))));
