@@ -1,5 +1,6 @@
 """`patentd convert`: print any supported file as labelled records."""
 
+import logging
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -15,6 +16,11 @@ from daemon.config import load_settings
 from daemon.readers import Problem, Record, options_for, read
 from daemon.records.messages import MAX_RECORD_BYTES, is_label, parse_label, parse_patent
 from daemon.schemes import Scheme
+
+log = logging.getLogger(__name__)
+
+# Whoever reads the record derives these again from its labels.
+_DERIVED = {"carried", "publication", "ignored"}
 
 
 def convert(
@@ -72,18 +78,28 @@ def _check(results: Iterator[bytes | Problem], summary: InputCheck) -> int:
 def _results(
     items: Iterator[Record | Problem], schemes: Mapping[str, Scheme]
 ) -> Iterator[bytes | Problem]:
+    warned: set[str] = set()
     for item in items:
-        yield from _validated(item, schemes) if isinstance(item, Record) else [item]
+        yield from _validated(item, schemes, warned) if isinstance(item, Record) else [item]
 
 
-def _validated(record: Record, schemes: Mapping[str, Scheme]) -> Iterator[bytes | Problem]:
+def _validated(
+    record: Record, schemes: Mapping[str, Scheme], warned: set[str]
+) -> Iterator[bytes | Problem]:
     parsed = (parse_label if is_label(record.fields) else parse_patent)(record.fields, schemes)
     for rejection in parsed.rejections:
         yield Problem(record.where, rejection.reason, rejection.detail)
+    for name in set(parsed.ignored) - warned:
+        warned.add(name)
+        log.warning(
+            "%r: the settings name no scheme %r, so its labels are left out", record.where, name
+        )
     fields: dict[str, Any] = {}
     for message in (parsed.patent, parsed.label):
         if message:
-            fields |= message.model_dump(exclude_none=True)
+            fields |= message.model_dump(
+                exclude_none=True, exclude=_DERIVED if parsed.label else None
+            )
     if not fields:
         return
     line = orjson.dumps(fields, option=orjson.OPT_UTC_Z)

@@ -5,10 +5,6 @@ from typing import Annotated
 
 import typer
 
-from daemon.readers import options_for as read_options
-
-__all__ = ["ColumnOption", "EncodingOption", "FilesArgument", "read_options"]
-
 FilesArgument = Annotated[
     list[Path],
     typer.Argument(

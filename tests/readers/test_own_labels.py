@@ -62,3 +62,12 @@ def test_only_confirmed_labels_come_back_from_a_sorted_sheet(read_data):
         None,
         {"labels": ["Pans"]},
     ]
+
+
+def test_convert_prints_a_plain_record_and_names_a_scheme_that_it_leaves_out(cli, tmp_path, caplog):
+    (tmp_path / "in").write_text(
+        '{"id": "a", "title": "Pot", "labels": {"cpc": ["A47J"], "tech": ["b"]}}'
+    )
+    result = cli("convert", tmp_path / "in")
+    assert result.json == {"id": "a", "lang": "en", "title": "Pot", "labels": {"cpc": ["A47J"]}}
+    assert "no scheme 'tech'" in caplog.text

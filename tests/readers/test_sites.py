@@ -85,6 +85,7 @@ TABLES = {
             "Publication dates": "2015-08-05\n2017-04-13",
             "English title": f"(EP2900207)\n{TITLE}",
             "English abstract": f"(EP2900207)\n{ABSTRACT}\n(US20170100207)\nThe lid of it is cool.",
+            "Advantages / Previous drawbacks": "The old lids were hot, and this one is not.",
             "Current assignees": "EXAMPLE WORKS",
             "Legal status (Pending, Granted, Revoked, Expired, Lapsed)": "GRANTED",
             "Main IPC": "A47J-027/21",

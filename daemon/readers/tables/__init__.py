@@ -12,10 +12,9 @@ from daemon.formats.streams import Meter
 from daemon.formats.tables import MAX_ROWS_ABOVE_HEADER, Line, Lines, Sheet
 from daemon.readers.documents import Document
 from daemon.readers.records import ReadOptions, Record
-from daemon.readers.tables import questions
-from daemon.readers.tables.columns import RELATIONS
+from daemon.readers.tables.columns import MAX_COLUMNS, RELATIONS
 from daemon.readers.tables.header_row import header_place, header_score
-from daemon.readers.tables.recognition import MAX_COLUMNS, recognise
+from daemon.readers.tables.recognition import questions, recognise
 from daemon.readers.tables.rows import RowReader
 from daemon.readers.tables.symbol_rows import join_symbol_rows
 from daemon.readers.tables.vocabulary import MAX_HEADER_LENGTH
@@ -61,14 +60,15 @@ def read_body(
     where = header.where
     names = [str("" if cell is None else cell)[:MAX_HEADER_LENGTH] for cell in header.cells]
     rows = [line.cells for line in sample]
-    reading = recognise(names, rows, options)
-    options.on_header(where, reading.header)
-    if refusal := questions.refusal(reading, where, options):
+    survey = recognise(names, rows, options)
+    understood = survey.header()
+    options.on_header(where, understood)
+    if refusal := questions.refusal(survey, where):
         yield refusal
         return
-    reader = RowReader(reading.header, rows, options, meter)
-    layout, found = reading.header.layout, reading.header.columns.keys()
-    for warning in questions.warnings(reading) if options.warns else ():
+    reader = RowReader(understood, rows, options, meter)
+    layout, found = survey.layout, survey.columns.keys()
+    for warning in questions.warnings(survey) if options.warns else ():
         log.warning("%r: %s", where, warning)
     if reader.has_own_ids and options.warns:
         message = "%r: these ids are %s's own; export publication numbers to join other sources"
@@ -83,7 +83,7 @@ def read_body(
             records += 1
             labelled += "labels" in item.fields
         yield _as_version(item) if is_partial and isinstance(item, Record) else item
-    is_explained = any(doubt.fields[0] in options.schemes for doubt in reading.doubts)
+    is_explained = any(doubt.fields[0] in options.schemes for doubt in survey.doubts)
     if options.warns and options.needs_labels and records and not labelled and not is_explained:
         log.warning("%r: the table gives patents but no label", where)
 

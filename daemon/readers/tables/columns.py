@@ -10,6 +10,8 @@ from daemon.readers.tables.vocabulary import header_key
 from daemon.records.messages import TEXT_FIELDS
 from daemon.runtime.errors import Rejected
 
+MAX_COLUMNS = 500
+"""Those beyond are read only under a flag or a standard header."""
 RELATIONS = ("family", "application", "related")
 KNOWN = "known_"
 STATUS = "_status"

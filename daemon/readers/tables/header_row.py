@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 
 from daemon.readers.records import ReadOptions
-from daemon.readers.tables import contents
-from daemon.readers.tables.columns import is_enough, named_columns
-from daemon.readers.tables.recognition import MAX_COLUMNS
+from daemon.readers.tables.columns import MAX_COLUMNS, is_enough, named_columns
+from daemon.readers.tables.recognition import contents
 from daemon.readers.tables.vocabulary import MAX_HEADER_LENGTH, concepts_in, header_key
 
 Cells = Sequence[object]

@@ -9,7 +9,7 @@ from daemon.formats.streams import Meter
 from daemon.formats.tables import Line, Lines
 from daemon.readers.records import ReadOptions, Record
 from daemon.readers.tables import SAMPLE_ROWS, look_ahead, read_body
-from daemon.readers.tables.recognition import MAX_COLUMNS
+from daemon.readers.tables.columns import MAX_COLUMNS
 from daemon.readers.tables.vocabulary import concepts_in
 from daemon.readers.versions import Item
 

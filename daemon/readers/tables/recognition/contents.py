@@ -73,6 +73,10 @@ class Sample:
         return self.holds(is_publication)
 
     @property
+    def is_unique(self) -> bool:
+        return len(set(self.texts)) == len(self.texts)
+
+    @property
     def is_varied(self) -> bool:
         """The members of a family share a title, but far more patents share a status."""
         return len(set(self.texts)) > min(len(self.texts) / 2, 3)
