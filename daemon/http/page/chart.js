@@ -7,7 +7,7 @@ import "./vendor/chart.umd.min.js";
 import { Component } from "./vendor/preact.module.js";
 
 /** Mostly Okabe and Ito's, which readers with a colour deficiency can tell apart. */
-export const COLOURS = ["#2f6fd0", "#e69f00", "#009e73", "#cc79a7", "#7f8a99", "#d55e00", "#8c6bb1", "#56b4e9"];
+export const COLOURS = ["#2f6fd0", "#e69f00", "#009e73", "#cc79a7", "#7b52ab", "#d55e00", "#7f8a99", "#56b4e9"];
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 darkScheme.addEventListener("change", redraw);

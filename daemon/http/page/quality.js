@@ -87,7 +87,7 @@ function tables(rows, { by, all }) {
   }
   return [
     Object.entries(CASES).map(([kind, caption]) => reportTable(rows.filter((row) => (row.case ?? "") === kind), by, caption)),
-    note(`Rows with fewer than ${FEW_CASES} patents are faint, and come last when you sort by a measure.`),
+    note(`Rows with fewer than ${FEW_CASES} labelled patents are faint, and come last when you sort by a measure.`),
   ];
 }
 
