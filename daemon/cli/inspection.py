@@ -43,6 +43,8 @@ def status(
     overrides: SetOption = None,
 ) -> None:
     """Print the counts and measures of a state, also while the daemon runs."""
+    from daemon.engine.engine import in_words
+
     with asking(config, overrides, state, writes=False) as ask:
         found = ask("status")
         if as_json:
@@ -51,6 +53,8 @@ def status(
         progress_by_task = _progress(ask, state_folder(config, overrides, state))
     print_counts(found)
     print_pruning(found["tasks"])
+    if owed := in_words(found["repair"]):
+        print(owed)
     paused = ", learning is paused" if found["paused"] else ""
     print(f"seq {found['seq']:,}, model digest {found['model_digest']}{paused}\n")
     print_progress(progress_by_task)

@@ -60,7 +60,7 @@ def test_a_dry_run_shows_the_columns_and_the_user_can_change_them(opened):
     body = as_csv([["case 1", "a pump seal"]], ["Akte", "Worum"])
     read = send(client, body, dry_run=True).json()
     assert read["problem"] and {"id", "title", "labels"} <= {*read["fields"]}
-    assert read["columns"][1] == {"header": "Worum", "field": None, "sample": "a pump seal"}
+    assert read["columns"][1] == {"header": "Worum", "field": "title", "sample": "a pump seal"}
     assert send(client, body).status_code == 422
     read = send(client, body, dry_run=True, column=["id=Akte", "title=Worum"]).json()
     assert (read["problem"], read["new"], read["columns"][1]["field"]) == (None, 1, "title")
