@@ -9,4 +9,3 @@ class ModelIdentity(BaseModel):
     digest: str
     """Of its files, so a model may move or be renamed."""
     dimensions: int
-    megabytes: int = 0

@@ -33,11 +33,13 @@ def _in_child(work: Callable[..., _T], *arguments: Any) -> _T:
     # A worker is such a child already.
     if multiprocessing.parent_process():
         return work(*arguments)
-    try:
-        return _child().submit(work, *arguments).result()
-    except BrokenExecutor:
-        _child.cache_clear()
-        raise Unavailable("the encoder's process died; it may have run out of memory") from None
+    # A process that was killed while idle should not cost the daemon its batch.
+    for _ in range(2):
+        try:
+            return _child().submit(work, *arguments).result()
+        except BrokenExecutor:
+            _child.cache_clear()
+    raise Unavailable("the encoder's process died twice; it may have run out of memory")
 
 
 @lru_cache(maxsize=1)

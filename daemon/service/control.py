@@ -132,7 +132,7 @@ class RunningDaemon:
 def store_or_daemon(folder: Path, *, writes: bool = True) -> Iterator[Store | RunningDaemon]:
     """Yield the daemon that runs on a state, or else the state, which a writer may create."""
     deadline = time.monotonic() + _WRITER_WAIT_SECONDS
-    while not _is_served(folder):
+    while not is_served(folder):
         try:
             store = Store(folder, writable=writes)
         except StateInUse:
@@ -150,7 +150,7 @@ def store_or_daemon(folder: Path, *, writes: bool = True) -> Iterator[Store | Ru
 @contextmanager
 def operator(folder: Path, *, writes: bool) -> Iterator[Ask]:
     """Yield a way to run operations: in the running daemon, or else on an engine opened here."""
-    if not _is_served(folder):
+    if not is_served(folder):
         # An operation must not create a state.
         Store(folder, writable=False).close()
     with store_or_daemon(folder, writes=writes) as reached:
@@ -252,7 +252,7 @@ def _connect(folder: Path) -> Connection:
         return Connection(client.detach())
 
 
-def _is_served(folder: Path) -> bool:
+def is_served(folder: Path) -> bool:
     try:
         _connect(folder).close()
     except PermissionError:

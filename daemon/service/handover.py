@@ -1,5 +1,6 @@
 """Batches of a file's records, handed by a command or an upload to the thread that writes."""
 
+import sqlite3
 import threading
 import time
 from collections import deque
@@ -52,9 +53,13 @@ class Handover:
         part, batch.left = batch.left[:size], batch.left[size:]
         try:
             batch.parts.append(self._vitals.engine.ingest(part, replayed=True))
-        except BaseException:
+        except (OSError, sqlite3.OperationalError):
             batch.done.set_exception(Unavailable("the state could not be written"))
             raise
+        except Exception as error:
+            # No file may stop the daemon. Its sender reports the cause.
+            batch.done.set_exception(error)
+            return True
         seconds = time.monotonic() - started
         self._pace.note(len(part), seconds)
         self._vitals.on_batch(len(part), seconds)

@@ -133,6 +133,7 @@ class _Loop:
         self._inbox.step()
         handed = self._handover.step()
         with engine.lock:
+            self._recover_if_need_be()
             self._busy = engine.keep_up() or handed
             engine.snapshotter.tick(self._settings.snapshots)
             if time.monotonic() >= self._retention_at:

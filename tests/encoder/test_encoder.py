@@ -99,11 +99,11 @@ def test_the_cpu_encodes_where_there_is_no_gpu(english):
     assert unit_vector(found) @ unit_vector(expected) >= 0.99
 
 
-def test_a_killed_process_is_reported_and_started_again(english):
+def test_a_killed_process_is_started_again_once(english):
     encoder = Encoder.of(english)
-    os.kill(process._in_child(os.getpid), signal.SIGKILL)
     with pytest.raises(Unavailable, match="out of memory"):
-        encoder.vectors(WEATHER)
+        process._in_child(os._exit, 1)
+    os.kill(process._in_child(os.getpid), signal.SIGKILL)
     assert len(set(encoder.vectors(WEATHER))) == 3
 
 

@@ -9,13 +9,15 @@ import sys
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from daemon.config.model import Retention
 from daemon.encoder import encoder, process
 from daemon.encoder.identity import ModelIdentity
 from daemon.engine.durability import encoding
-from daemon.store import parts
-from daemon.store.snapshots import Snapshot
+from daemon.engine.engine import Engine
+from daemon.store.folder import Store
 from scripts.harness import PATENTD
 from tests.encoder.models import folder_of
 from tests.office import label
@@ -218,37 +220,41 @@ def test_patents_that_come_during_a_rebuild_are_encoded_too(new_office, english,
 
 
 def indexed(office):
-    """Return how many vectors the model of each snapshot holds."""
-    files = office.state.glob("snapshots/*/model.cpc")
-    states = (parts.read(p, Snapshot(p.parent).checksums()[p.name]) for p in files)
-    return {int(state["semantic.index.codes"].any(axis=1).sum()) for state in states}
+    """Return the bytes that the neighbour index keeps of each vector."""
+    with Store(office.state, writable=False) as store, closing(Engine(store)) as engine:
+        engine.recover()
+        rows = np.arange(len(RECORDS))
+        return [bytes(each) for each in engine.classifier.neighbours._vectors._codes_of(rows)]
+
+
+def held(office, wanted):
+    files = [each.read_bytes() for each in office.state.rglob("*") if each.is_file()]
+    return [any(each in file for file in files) for each in wanted]
 
 
 def test_erasure_removes_the_vector_from_journal_and_snapshots(office):
     office.take(RECORDS)
     (_, _, vector), *others = vectors(office)
-    assert indexed(office) == {len(RECORDS)}
+    codes = indexed(office)
+    assert all(held(office, [vector, *codes]))
     office("erase", RECORDS[0]["id"])
     assert vectors(office) == others
-    assert not any(vector in p.read_bytes() for p in office.state.rglob("*") if p.is_file())
-    assert indexed(office) == {len(RECORDS) - 1}
+    assert held(office, [vector, codes[0]]) == [False, False]
     office.take([label(RECORDS[0]["id"], "H01M")])
     office("verify")
 
 
 def test_retention_removes_vectors(office, monkeypatch):
-    from daemon.config.model import Retention
-    from daemon.engine.engine import Engine
-    from daemon.store.folder import Store
-
     office.take([*RECORDS, {"id": "waiting", "title": "Saddle"}])
+    codes = indexed(office)
+    assert all(held(office, codes))
     later = time.time() + 2 * 86_400
     monkeypatch.setattr(time, "time", lambda: later)
     with Store(office.state, writable=True) as store, closing(Engine(store)) as engine:
         engine.recover()
         engine.apply_retention(Retention(text_days=1))
     assert len(vectors(office)) == 1
-    assert indexed(office) == {0}
+    assert not any(held(office, codes))
     office("verify")
     assert office.ranking(RECORDS[0])[0] == RECORDS[0]["labels"]["cpc"][0][:4]
 

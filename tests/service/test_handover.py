@@ -10,7 +10,7 @@ from daemon.arrivals import from_files
 from daemon.config import load_settings
 from daemon.engine.engine import Engine
 from daemon.readers import Record
-from daemon.runtime.errors import Unavailable
+from daemon.runtime.errors import PatentdError, Unavailable
 from daemon.service.control import RunningDaemon, store_or_daemon
 from daemon.service.handover import Handover
 from daemon.service.vitals import Vitals
@@ -51,6 +51,17 @@ def test_no_batch_is_left_waiting_at_a_stop(handover):
     assert isinstance(waiting.exception(0), Unavailable)
     with pytest.raises(Unavailable):
         handover.submit([])
+
+
+def test_a_batch_that_fails_leaves_the_daemon_and_its_state_as_they_were(office):
+    (broken,) = arrivals([patent("broken")])
+    broken.parsed.patent.version = object()
+    with Daemon("serve", "--state", office.state) as daemon:
+        daemon.wait_ready()
+        with pytest.raises(PatentdError, match="see the log"):
+            RunningDaemon(office.state).ingest([*arrivals([patent("first")]), broken])
+        assert RunningDaemon(office.state).ingest(arrivals([patent("next")])).predictions
+        assert office.status["patents"] == 1
 
 
 @pytest.mark.parametrize("command", ["serve", "run"])
