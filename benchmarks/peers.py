@@ -13,6 +13,7 @@ from benchmarks.vowpal import Vowpal
 from daemon.cli.terminal import print_table, say
 
 _ROUNDS = 3
+_MODES = "multilabel_oaa", "plt"
 _LEARNERS = "mtc", "passive_aggressive", "arow"
 
 
@@ -32,24 +33,20 @@ def _whole_process(run: Callable[[], Cost], count: int) -> Timing:
     return Timing(count / cost.cpu_seconds, cost.peak_mb)
 
 
-def _vowpal(mode: str, folder: Path, count: int, labels: int) -> Entrant:
+def _vowpal(mode: str, folder: Path, count: int, labels: int, *, scored: bool) -> Entrant:
     say(f"Vowpal Wabbit --{mode}")
     vowpal = Vowpal(mode, folder, labels)
     rate = vowpal.tuned_rate(count)
     time = partial(_whole_process, partial(vowpal.learning_cost, rate), count)
-    return Entrant(f"VW --{mode} -l {rate}, learning alone", vowpal.accuracy(rate, count), time)
+    accuracy = vowpal.accuracy(rate, count) if scored else None
+    return Entrant(f"VW --{mode} -l {rate}, learning alone", accuracy, time)
 
 
-def _replays(corpus: Path, folder: Path, count: int) -> tuple[Entrant, Entrant]:
-    """A label that follows its patent shares its scores; accuracy is measured on late ones."""
+def _replay(corpus: Path, folder: Path, count: int, *, scored: bool) -> Entrant:
     say("patentd replay")
-    accuracy, _ = common.replayed_map(corpus, folder, "subclass")
-    prompt = partial(run_module, "daemon", "replay", corpus)
-    late = partial(prompt, "--label-delay", LABEL_DELAY)
-    return (
-        Entrant("patentd replay, from raw JSON", None, partial(_whole_process, prompt, count)),
-        Entrant("the same, labels late", accuracy, partial(_whole_process, late, count)),
-    )
+    accuracy = common.replayed_map(corpus, folder, "subclass")[0] if scored else None
+    run = partial(run_module, "daemon", "replay", corpus, "--label-delay", LABEL_DELAY)
+    return Entrant("patentd replay, from raw JSON", accuracy, partial(_whole_process, run, count))
 
 
 def _one_learner(learner: str, folder: Path) -> Entrant:
@@ -70,48 +67,48 @@ def _timed_once(name: str, function: str, source: Path) -> Entrant:
     return Entrant(name, accuracy if accuracy >= 0 else None, partial(Timing, rate, cost.peak_mb))
 
 
-def _in_turns(entrants: list[Entrant]) -> dict[Entrant, list[Timing]]:
+def _in_turns(entrants: list[Entrant], rounds: int) -> dict[Entrant, list[Timing]]:
     """A shared machine's speed drifts, so each round times every entrant."""
     timings: dict[Entrant, list[Timing]] = {each: [] for each in entrants}
-    for number in range(_ROUNDS):
-        say(f"Timing, round {number + 1} of {_ROUNDS}")
+    for number in range(rounds):
+        say(f"Timing, round {number + 1} of {rounds}")
         for entrant, own in timings.items():
             own.append(entrant.time())
     return timings
 
 
-def _print_ratio(name: str, ours: list[Timing], *theirs: list[Timing]) -> None:
-    rounds = zip(ours, *theirs, strict=True)
-    ratios = [own.rate / max(peer.rate for peer in peers) for own, *peers in rounds]
+def _print_ratio(name: str, ours: list[Timing], theirs: list[Timing]) -> None:
+    ratios = [own.rate / peer.rate for own, peer in zip(ours, theirs, strict=True)]
     print(f"{name:<52}{median(ratios):6.1f}x  ({min(ratios):.1f} to {max(ratios):.1f})")
 
 
 def main() -> None:
-    corpus = common.corpus_of(common.corpus_argument(__doc__).parse_args())
+    parser = common.corpus_argument(__doc__)
+    parser.add_argument("--quick", action="store_true", help="Time replay and VW once; no MAP.")
+    given = parser.parse_args()
+    corpus, scored, rounds = common.corpus_of(given), not given.quick, 1 if given.quick else _ROUNDS
     common.warm_kernels()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         count, labels = map(int, run_module("benchmarks.features", corpus, folder).output.split())
-        oaa, plt = (_vowpal(mode, folder, count, labels) for mode in ("multilabel_oaa", "plt"))
-        replay, late = _replays(corpus, folder, count)
-        alone = [_one_learner(learner, folder) for learner in _LEARNERS]
-        river = _timed_once("River TFIDF and PAClassifier, first 1,000", "river", corpus)
-        svm = _timed_once("LinearSVC, trained once", "linear_svc", folder)
-        timings = _in_turns([late, replay, oaa, plt, *alone, svm, river])
-    print(f"{count:,} patents, {labels} subclasses; MAP with labels {LABEL_DELAY:,} late")
+        vowpal = [_vowpal(mode, folder, count, labels, scored=scored) for mode in _MODES]
+        replay, others = _replay(corpus, folder, count, scored=scored), []
+        if not given.quick:
+            others = [
+                *(_one_learner(learner, folder) for learner in _LEARNERS),
+                _timed_once("LinearSVC, trained once", "linear_svc", folder),
+                _timed_once("River TFIDF and PAClassifier, first 1,000", "river", corpus),
+            ]
+        timings = _in_turns([replay, *vowpal, *others], rounds)
+    print(f"{count:,} patents, {labels} subclasses; labels {LABEL_DELAY:,} late")
     rows = [
         (each.name, each.map, *(round(median(column)) for column in zip(*own, strict=True)))
         for each, own in timings.items()
     ]
     print_table(["", "MAP", "patents/CPU-s", "peak MB"], rows)
-    print(f"Ratios within a round: the median of {_ROUNDS}, and their range")
-    for each in alone:
-        _print_ratio(f"{each.name} / VW's faster mode", timings[each], timings[oaa], timings[plt])
-    _print_ratio("replay / VW --multilabel_oaa", timings[replay], timings[oaa])
-    _print_ratio("the same, labels late", timings[late], timings[oaa])
-    _print_ratio("replay / River", timings[replay], timings[river])
-    stages = run_module("benchmarks.stages", corpus)
-    print(f"replay by stage: {stages.output.decode().strip()}")
+    print(f"Against VW --{_MODES[0]} within a round: the median of {rounds}, and their range")
+    for each, own in timings.items():
+        _print_ratio(each.name, own, timings[vowpal[0]])
 
 
 if __name__ == "__main__":
