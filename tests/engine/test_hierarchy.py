@@ -145,15 +145,15 @@ def test_explains_each_level_then_and_today(deep):
     assert "Batteries" in text
 
 
-def test_an_erased_patent_leaves_no_trace_after_a_rebuild(deep, new_office):
+def test_an_erased_patent_leaves_no_trace(deep):
     secret = {"id": "s", "abstract": "xylophonic quasar", "labels": {"cpc": ["A01B1/02"]}}
+    alike = {"id": "t", "abstract": secret["abstract"]}
     deep.take([*corpus(30), secret, *corpus(30, 1, "Q")])
-    assert deep.ranking(secret)[0] == "A01B1/02"
+    assert deep.ranking(alike)[0] == "A01B1/02"
     deep("erase", "s")
     assert not deep.holds("xylophonic")
+    assert "A01B1/02" not in deep.ranking(alike)
     deep("verify")
-    deep("rebuild")
-    assert "A01B1/02" not in deep.ranking({"id": "t", "abstract": secret["abstract"]})
 
 
 def test_an_own_tree_of_uneven_depth(new_office):

@@ -62,24 +62,25 @@ def test_an_amendment_is_ranked_again_and_counted_once(new_office):
     assert amended.measures() == plain.measures()
 
 
-def test_a_correction_repairs_the_measures_at_once(new_office):
+def test_a_correction_repairs_the_measures_and_the_model(new_office):
     patents, labels = split(corpus(90))
     corrected, right = new_office(), new_office()
     corrected.take([*corpus(50, 1, "Q"), *patents, label("P3", "C07D1/00"), *labels])
     right.take([*corpus(50, 1, "Q"), *patents, *labels])
     assert corrected.status["measures"] == right.status["measures"]
     assert (corrected.status["labels"], learned(corrected)) == (141, 140)
-    assert corrected.digest != right.digest
+    assert corrected.digest == right.digest
 
 
-def test_a_rebuild_forgets_what_was_corrected_or_retracted(office):
+def test_what_was_corrected_or_retracted_is_forgotten(office):
     wrong = [label("x", "C07D1/00"), label("y", "C07K1/00")]
-    office.take([*corpus(50), patent("x"), patent("y"), *wrong, label("x", BATTERY), label("y")])
+    office.take([*corpus(50), patent("x"), patent("y"), *wrong])
     assert {"C07D", "C07K"} <= {*office.ranking(patent("new"))}
-    measures = office.measures()
-    office("rebuild")
+    office.take([label("x", BATTERY), label("y")])
     assert not {"C07D", "C07K"} & {*office.ranking(patent("new"))}
-    assert office.measures() == measures
+    measures, digest = office.measures(), office.digest
+    office("rebuild")
+    assert (office.measures(), office.digest) == (measures, digest)
     office.take([label("y", BATTERY)])
     assert learned(office) == 52
     office("verify")

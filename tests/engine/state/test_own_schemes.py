@@ -26,12 +26,12 @@ def answer(office, symbol):
 
 
 def test_free_text_learns_exactly_as_symbols_do(new_office):
-    records = corpus(80)
+    records, symbols, office = corpus(80), new_office(), new_office(*tech())
+    symbols.take(records)
     for each in records:
-        each["labels"]["tech"] = [f"分野 {symbol[:4].lower()}" for symbol in each["labels"]["cpc"]]
-    office = new_office(*tech())
+        each["labels"] = {"tech": [f"分野 {own[:4].lower()}" for own in each["labels"]["cpc"]]}
     office.take(records)
-    assert office.measures("tech") == office.measures("cpc")
+    assert office.measures("tech") == symbols.measures("cpc")
     assert office.ranking(patent("x"), "tech")[0] == "分野 h01m"
     assert list(office.status["tasks"]["tech"]["sections"]) == ["all"]
     office("verify")
@@ -67,7 +67,7 @@ def test_a_tree_may_grow_but_moving_a_confirmed_label_takes_a_rebuild(new_office
     tree.write_text(rows + "pump,,Energy\nfan,,Energy\n")
     assert "patentd rebuild" in office("replay", office.file([]), *office.settings, status=2).err
     office("rebuild")
-    assert office.ranking(patent("x", PUMP), "tech") == ["Energy", "(none)"]
+    assert answer(office, PUMP)["selected"] == ["Energy"]
     office.take([patent("b")])
     office("verify")
 
