@@ -9,7 +9,7 @@ from daemon.cli.opening import kept_or_temporary, require_encoder
 from daemon.cli.terminal import say
 from daemon.config import Settings
 from daemon.config.model import Snapshots
-from daemon.service.control import RunningDaemon, store_or_daemon
+from daemon.service.control import RunningDaemon, is_served, store_or_daemon
 from daemon.store.folder import Store
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ def writer_of(settings: Settings, *, keep: bool = True, messages: bool = False) 
     """Without `keep`, the state is a temporary one."""
     from daemon.engine.engine import Engine, claim
 
-    require_encoder(settings)
+    if not (keep and is_served(settings.state)):
+        require_encoder(settings)
     with store_or_daemon(settings.state) if keep else kept_or_temporary(None) as reached:
         if isinstance(reached, RunningDaemon):
             with Store(settings.state, writable=False) as store:
