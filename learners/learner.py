@@ -40,6 +40,8 @@ class Learner(Stateful, ABC):
     """Its say in the blend that the ensemble starts from."""
     unscored: ClassVar[float] = 0.0
     """The score of a label that is not among its candidates."""
+    rehearses: ClassVar[bool] = False
+    """Whether a young model repeats its examples to this learner."""
     learns_from_scores: ClassVar[bool] = True
     """If not, an example that nobody ranks is not scored before it is learned."""
 
@@ -128,7 +130,7 @@ class BatchLearner(Learner):
     def _run_one(self, example: Example, update: Update | None, labels: Ints | None) -> Candidates:
         count, true = self.labels.count, update.labels.tolist() if update else []
         key, kind = (update.key, update.kind) if update else (0, NO_UPDATE)
-        steps = np.array([(key, kind, not update, False, count, count)], STEP)
+        steps = np.array([(key, kind, not update, False, False, count, count)], STEP)
         out = Scores.empty(1, count + 1)
         if labels is not None:
             out.labels[0, : len(labels)], out.counts[0] = labels, len(labels)

@@ -75,5 +75,7 @@ class Rehearsal(Stateful):
             self._keep(int(state["keys"][at]), x, state["labels"][at])
 
     def _keep(self, key: int, x: TermVector, labels: list[str]) -> None:
-        self._kept[key] = Lesson(Example(x), labels, key, UpdateKind.REPEAT, ranked=False)
+        self._kept[key] = Lesson(
+            Example(x), labels, key, UpdateKind.REPEAT, ranked=False, rehearsed=True
+        )
         self._terms += len(x.ids)

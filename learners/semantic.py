@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from learners.arrays import Floats, Ints, numbered, with_room
+from learners.arrays import Floats, Ints, with_room
 from learners.example import NO_VOTERS, Candidates, Example, Update, UpdateKind
-from learners.kernels.candidates import is_among, look_up
+from learners.kernels.candidates import is_among
 from learners.kernels.compiling import kernel
 from learners.kernels.numerics import exp, f32, log, squared_length
 from learners.labels import Labels
@@ -58,19 +58,18 @@ class SemanticLearner(Learner):
         self._most_centroids = _MOST_CENTROIDS
 
     def score(self, example: Example) -> Candidates:
-        few = self.labels.count <= _ALL_LABELS_UP_TO
-        labels = numbered(self.labels.count) if few else self._votes(example)[0]
+        labels = np.arange(min(self.labels.count, _ALL_LABELS_UP_TO), dtype=np.int32)
+        if self.labels.count > _ALL_LABELS_UP_TO:
+            voted = self._voted(example)[2]
+            labels = np.unique(voted[(voted >= 0) & (voted < self.labels.count)])
         return Candidates(labels, self.score_candidates(example, labels))
 
     def score_candidates(self, example: Example, labels: Ints) -> Floats:
         if not self._patents or example.vector is None:
             return np.zeros(len(labels), np.float32)
-        (voted, *found), code = self._votes(example), self._code(example.vector)
-        shares, closest = (look_up(voted, each, labels, self.labels.count) for each in found)
-        return _scores(
-            self._sums, self._counts, self._slots, labels, code, _code_length(len(code)),
-            shares, closest,
-        )  # fmt: skip
+        code, votes = self._code(example.vector), _votes(*self._voted(example), labels)
+        centroids = self._sums, self._counts, self._slots
+        return _scores(*centroids, labels, code, _code_length(len(code)), *votes)
 
     def learn(self, example: Example, update: Update, candidates: Candidates) -> None:
         if update.kind is UpdateKind.REPEAT or example.vector is None:
@@ -101,12 +100,10 @@ class SemanticLearner(Learner):
         scale = _code_length(len(vector)) / (np.sqrt(squared_length(centred)) or 1)
         return np.asarray(np.clip(np.rint(centred * f32(scale)), -127, 127), np.int8)
 
-    def _votes(self, example: Example) -> tuple[Ints, Floats, Floats]:
+    def _voted(self, example: Example) -> tuple[Floats, Ints, Ints]:
         cosines, starts, symbols, names = example.vector_voters or NO_VOTERS
         cosines = cosines[: self.settings.neighbours]
-        voted = self.labels.of_symbols(names, symbols[: starts[len(cosines)]])
-        labels = np.unique(voted[(voted >= 0) & (voted < self.labels.count)])
-        return labels, *_votes(cosines, starts, voted, labels)
+        return cosines, starts, self.labels.of_symbols(names, symbols[: starts[len(cosines)]])
 
     def _new_slot(self) -> int:
         slot = int(self._slots.max()) + 1
@@ -131,9 +128,8 @@ def _votes(cosines: Floats, starts: Ints, voted: Ints, labels: Ints) -> tuple[Fl
     for voter, cosine in enumerate(cosines):
         weight, own = exp(f32(_SHARPNESS) * cosine), voted[starts[voter] : starts[voter + 1]]
         total += weight
-        for place, label in enumerate(own):
-            at = np.searchsorted(labels, label)
-            if at < len(labels) and labels[at] == label and not is_among(label, own[:place]):
+        for at, label in enumerate(labels):
+            if is_among(label, own):
                 shares[at], closest[at] = shares[at] + weight, max(closest[at], cosine)
     return shares / total, closest
 

@@ -28,6 +28,8 @@ class Lesson(NamedTuple):
     kind: UpdateKind = UpdateKind.FIRST
     ranked: bool = True
     """If not, only the learners are taught, and neither the ranker nor the calibration."""
+    rehearsed: bool = False
+    """Set by the model, on the lessons that it repeats."""
 
 
 class Step(NamedTuple):

@@ -20,6 +20,7 @@ STEP = np.dtype(
         ("kind", np.int64),
         ("ranked", np.bool_),  # whether its scores are read
         ("examined", np.bool_),  # whether the ranker and the calibration learn from it
+        ("rehearsed", np.bool_),  # whether the model repeats it of its own accord
         ("offered", np.int64),  # how many labels there were before it
         ("label_count", np.int64),  # and with its own
     ],

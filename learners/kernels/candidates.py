@@ -1,11 +1,10 @@
 """Operations on sets of labels, whose cost follows the sets and not the number of labels."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
-from learners.arrays import Floats, Ids, Ints, numbered
+from learners.arrays import Floats, Ids, Ints
 from learners.kernels.compiling import inlined, kernel
 from learners.kernels.numerics import i64, u64
 
@@ -25,50 +24,6 @@ def zeros(label_count: int) -> Ids:
 @cache
 def _zeros(bits: int) -> Ids:
     return np.zeros(1 << bits, np.uint32)
-
-
-def pooled(sets: Sequence[Ints], label_count: int) -> Ints:
-    """Return the union of some sets of distinct labels, in ascending order."""
-    if label_count in map(len, sets):
-        return numbered(label_count)
-    return np.sort(missing_from(numbered(0), np.concatenate(sets), label_count))
-
-
-def missing_from(held: Ints, wanted: Ints, label_count: int) -> Ints:
-    """Return each wanted label that is not held, once."""
-    return _missing_from(held, wanted, zeros(label_count))
-
-
-def look_up(labels: Ints, values: Floats, wanted: Ints, label_count: int) -> Floats:
-    """Return the value of each wanted label, or 0 if it is not among the labels."""
-    return _look_up(labels, values, wanted, zeros(label_count))
-
-
-@kernel
-def _missing_from(held: Ints, wanted: Ints, seen: Ids) -> Ints:
-    missing, count = np.empty(len(wanted), np.int32), 0
-    for label in held:
-        seen[label] = 1
-    for label in wanted:
-        missing[count] = label
-        count += seen[label] == 0
-        seen[label] = 1
-    for labels in (held, missing[:count]):
-        for label in labels:
-            seen[label] = 0
-    return missing[:count]
-
-
-@kernel
-def _look_up(labels: Ints, values: Floats, wanted: Ints, memory: Ids) -> Floats:
-    by_label, found = memory.view(np.float32), np.empty(len(wanted), np.float32)
-    for at in range(len(labels)):
-        by_label[u64(labels[at])] = values[at]
-    for at in range(len(wanted)):
-        found[at] = by_label[u64(wanted[at])]
-    for at in range(len(labels)):
-        by_label[u64(labels[at])] = 0
-    return found
 
 
 @inlined

@@ -79,15 +79,3 @@ def squared_length(values: Floats) -> float:
     for value in values:
         total += np.float64(value) * np.float64(value)
     return total
-
-
-@kernel
-def inner_products(left: Floats, right: Floats) -> Floats:
-    """Return leftᵀ · right."""
-    product = np.zeros((left.shape[1], right.shape[1]), np.float32)
-    for n in range(len(left)):
-        for i in range(left.shape[1]):
-            factor = left[n, i]
-            for j in range(right.shape[1]):
-                product[i, j] += factor * right[n, j]
-    return product

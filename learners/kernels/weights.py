@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.example import Candidates, TermVector
-from learners.kernels import cells, products, pruning, rows
-from learners.kernels.batch import Batch, Scores
+from learners.arrays import Floats
+from learners.example import TermVector
+from learners.kernels import cells, pruning, rows
+from learners.kernels.batch import Batch
 from learners.kernels.candidates import zeros
 from learners.kernels.rows import HEADER, LENGTH, MOST_LOAD, ROWS, START, USED
 from learners.state import Stateful
 
 _SMALL_WORDS = 2**20
 _FEWEST_SLOTS = 8
-_NO_LABELS = np.zeros(0, np.int32)
 
 
 class WeightStore(Stateful):
@@ -47,34 +46,12 @@ class WeightStore(Stateful):
             at, shortage = rule((self.table, self.pool, memory), batch, at, *arguments)
             self._grow(shortage)
 
-    def add(self, x: TermVector, labels: Ints, steps: Floats, label_count: int) -> None:
-        """w += step · x, for each label."""
-        if len(labels):
-            self.update(cells.add, x, label_count, labels, steps)
-
-    def update(
-        self, rule: Callable[..., cells.Shortage], x: TermVector, label_count: int, *arguments: Any
-    ) -> None:
-        terms, memory = (x.ids, x.values, x.established), zeros(label_count)
-        while (
-            needed := rule((self.table, self.pool, memory, label_count), terms, *arguments)
-        ) != cells.WRITTEN:
-            self._grow(needed)
-
-    def dot(self, x: TermVector, label_count: int) -> Candidates:
-        out = Scores.empty(1, label_count + 1)
-        store = self.table, self.pool, zeros(label_count), label_count
-        terms = x.ids, x.values, x.established
-        return Candidates(*products.dot(store, terms, _NO_LABELS, out, 0))
-
-    def read(self, x: TermVector, labels: Ints, label_count: int) -> Floats:
-        """Return the weights as [label, term]."""
-        store = self.table, self.pool, zeros(label_count), label_count
-        return np.asarray(cells.read(store, (x.ids, x.values, x.established), labels)[0][0])
-
     def weights(self, x: TermVector, label: int, label_count: int) -> Floats:
         """Return one label's weight for each term."""
-        return self.read(x, np.array([label], np.int32), label_count).ravel()
+        store, labels = (self.table, self.pool, zeros(label_count), label_count), [label]
+        return np.asarray(
+            cells.read(store, (x.ids, x.values, x.established), np.array(labels, np.int32))[0][0, 0]
+        )
 
     def masses(self, x: TermVector) -> Floats:
         """Return each term's sum of |x| over all writes, or 0 if it has no row."""

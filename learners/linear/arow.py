@@ -48,6 +48,8 @@ def _arow(
     arrays: Arrays, batch: Batch, first: int, out: Scores, margins: tuple[float, float], r: float
 ) -> Progress:
     for at in range(first, len(batch.steps)):
+        if not (batch.steps[at].kind or batch.steps[at].ranked):
+            continue
         store, x = store_at(arrays, batch.steps[at]), terms_at(batch.texts, at)
         y = list_at(batch.true, at)
         labels, scores = dot(store, x, y, out, at)

@@ -56,7 +56,7 @@ class HashedAROW(BatchLearner):
             at, taken = _arow(self._cells, room, batch, at, out, own.margins, own.regularization)
             self._used += taken
             if taken > max(room, 0):
-                self._cells, self._used = _resized(self._cells, 2 * len(self._cells))
+                self._resize(2 * len(self._cells))
 
     def contributions(self, example: Example, label: int) -> Floats:
         x, labels = example.terms, np.array([label], np.int32)
@@ -68,7 +68,12 @@ class HashedAROW(BatchLearner):
     def shrink(self, target_bytes: int) -> None:
         while self._cells.nbytes > target_bytes and len(self._cells) > _FEWEST_CELLS:
             self._most_cells = len(self._cells) // 2
-            self._cells, self._used = _resized(self._cells, self._most_cells)
+            self._resize(self._most_cells)
+
+    def _resize(self, size: int) -> None:
+        # NumPy asks for huge pages, which make scattered reads much faster; Numba does not.
+        cells = np.zeros((size, 3), np.int16)
+        self._cells, self._used = cells, _rehash(self._cells, cells)
 
 
 @kernel
@@ -84,6 +89,8 @@ def _arow(
     """Stop once it has taken more free cells than `room`. Return the next step, and how many."""
     taken = 0
     for at in range(first, len(batch.steps)):
+        if not (batch.steps[at].kind or batch.steps[at].ranked):
+            continue
         (terms, x), y = _strongest(*terms_at(batch.texts, at)), list_at(batch.true, at)
         count = i64(out.counts[at])
         _dot(cells, terms, x, out.labels[at, :count], out.values[at])
@@ -166,12 +173,13 @@ def _step(cells: Cells, terms: Ids, x: Floats, labels: Ints, losses: Floats, r: 
 
 
 @kernel
-def _resized(old: Cells, size: int) -> tuple[Cells, int]:
-    cells, used = np.zeros((size, 3), np.int16), 0
+def _rehash(old: Cells, cells: Cells) -> int:
+    """Return how many of the new cells are used."""
+    size, used = len(cells), 0
     for at in range(len(old)):
         place = (i64(old[at, _KEY]) << 16 | at & 0xFFFF) & (size - 1)
         if abs(old[at, _WEIGHT]) > abs(cells[place, _WEIGHT]):
             used += cells[place, _WEIGHT] == 0
             for part in range(3):
                 cells[place, part] = old[at, part]
-    return cells, used
+    return used

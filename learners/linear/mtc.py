@@ -43,6 +43,7 @@ class MTCLearner(LinearLearner):
     """
 
     name = "mtc"
+    rehearses = True
     settings_type = MTCSettings
     blend_weight = 0.5
     settings: MTCSettings

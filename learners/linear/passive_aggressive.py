@@ -53,6 +53,7 @@ class PassiveAggressiveLearner(LinearLearner):
     """
 
     name = "passive_aggressive"
+    rehearses = True
     settings_type = PassiveAggressiveSettings
     settings: PassiveAggressiveSettings
     _saved = ("_counts",)

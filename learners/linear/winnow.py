@@ -57,6 +57,7 @@ class WinnowLearner(LinearLearner):
     """
 
     name = "winnow"
+    rehearses = True
     settings_type = WinnowSettings
     blend_weight = 0.1
     unscored = _UNTRAINED

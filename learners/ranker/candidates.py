@@ -25,6 +25,7 @@ _ALL_LABELS_UP_TO = 1024
 _OPENED_PARENTS = 8
 """The commonest children of this many parents are pooled."""
 _VOTE_WEIGHT, _TITLE_BONUS, _TITLE_WEIGHT, _HINT_WEIGHT = 0.5, 4, 3, 1
+_BALANCE, _BALANCED_PATENTS = 0.5, 1000
 _VECTOR_SHARPNESS = 10
 _REPEAT = int(UpdateKind.REPEAT)
 
@@ -85,6 +86,7 @@ def at_top(
             for label in labels:
                 rows[u64(label)] = 0
             guess = _blend(scores, members.weights[at], fields)
+            _balance(guess, labels, examples, patents[0])
             kept = best(labels, guess, DEPTH)
             _keep(pool, at, labels, fields, guess, examples, kept)
             for rank in range(len(kept)):
@@ -347,6 +349,14 @@ def _blend(scores: Floats, weights: Floats, fields: Floats) -> Floats:
         for column in range(len(blend)):
             blend[column] += weight * scores[member, column]
     return blend
+
+
+@kernel
+def _balance(blend: Floats, labels: Ints, examples: Ints, patents: int) -> None:
+    """With few examples, a common label scores high merely by having seen more words."""
+    power = f32(_BALANCE * (1 - patents / _BALANCED_PATENTS))
+    for column in range(len(labels) if power > 0 else 0):
+        blend[column] *= exp(power * log((patents / 2 + 1) / (examples[labels[column]] + 1)))
 
 
 @kernel

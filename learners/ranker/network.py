@@ -11,7 +11,7 @@ from learners.arrays import Floats, Ints, Longs, with_room
 from learners.kernels.batch import Batch, list_at
 from learners.kernels.candidates import is_among, largest
 from learners.kernels.compiling import inlined, kernel
-from learners.kernels.numerics import clip, f32, inner_products, log, scramble, sigmoid
+from learners.kernels.numerics import clip, f32, log, scramble, sigmoid, u64
 from learners.ranker.evidence import OCCASIONAL
 from learners.ranker.pool import GUESS, PARENT_PROBABILITY, Pool
 from learners.rankings import LOG_ODDS_PER_SCORE, Ranked
@@ -137,9 +137,24 @@ def _new_network(inputs: int) -> Floats:
 
 
 @kernel
+def _inner_products(left: Floats, right: Floats) -> Floats:
+    """Return leftᵀ · right, four rows at a time. BLAS would order its sums to suit the CPU."""
+    product, last = np.zeros((left.shape[1], right.shape[1]), np.float32), len(left) - 1
+    for k in range(0, len(left), 4):
+        m, n, o = u64(min(k + 1, last)), u64(min(k + 2, last)), u64(min(k + 3, last))
+        for i in range(left.shape[1]):
+            a, b = left[u64(k), i], left[m, i] * f32(k + 1 <= last)
+            c, d = left[n, i] * f32(k + 2 <= last), left[o, i] * f32(k + 3 <= last)
+            for j in range(right.shape[1]):
+                pair = a * right[u64(k), j] + b * right[m, j]
+                product[i, j] += pair + (c * right[n, j] + d * right[o, j])
+    return product
+
+
+@kernel
 def _forward(weights: Floats, inputs: Floats) -> tuple[Floats, Floats]:
     """Take inputs as [input, label]. Return the corrections, and the units as [unit, label]."""
-    hidden = inner_products(weights[:_OUTPUT], inputs)
+    hidden = _inner_products(weights[:_OUTPUT], inputs)
     corrections = np.zeros(inputs.shape[1], np.float32)
     for unit in range(len(hidden)):
         weight = weights[_OUTPUT, unit]
@@ -163,7 +178,7 @@ def _gradient(weights: Floats, inputs: Floats, hidden: Floats, errors: Floats) -
             padded[at, i] = inputs[i, at]
         for unit in range(units):
             back[at, unit] = error * weights[_OUTPUT, unit] * f32(hidden[unit, at] > 0)
-    gradient = inner_products(padded, back)
+    gradient = _inner_products(padded, back)
     for at, error in enumerate(errors):
         for unit in range(units):
             gradient[_OUTPUT, unit] += error * hidden[unit, at]

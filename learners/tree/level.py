@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.arrays import Flags, Floats, Ints
+from learners.arrays import Floats, Ints
 from learners.example import Example
-from learners.kernels.batch import Batch, Scores
+from learners.kernels.batch import NO_UPDATE, Batch, Scores
 from learners.kernels.candidates import zeros
 from learners.kernels.weights import WeightStore
 from learners.learner import Learner
@@ -27,9 +27,8 @@ from learners.tree.labels import LevelLabels, Tree
 from learners.tree.rivals import Rivals
 from learners.tree.titles import Titles
 
-CORRECTED_AT_TOP = 32
-"""The network corrects this many of the blend's best labels. The rest are rarely right."""
-_SCORED_BELOW_TOP = 64
+CORRECTED_AT_TOP, CORRECTED_BELOW_TOP = 32, 64
+"""The network corrects this many of the first guess's best labels. The rest are rarely right."""
 _REDUNDANT = ("winnow", "mtc", "passive_aggressive")
 """Beside AROW these add nothing to the ranker, and in a tree nobody sees their own rankings."""
 _NO_EDGES = np.zeros((0, 2), np.int32)
@@ -121,17 +120,20 @@ class TopLevel(Level):
         return [*self.members, *filter(None, [self._cooccurrence])]
 
     def run(
-        self, work: Work, selection: SelectionSettings, by_vector: Flags
+        self, work: Work, selection: SelectionSettings, by_vector: Sequence[bool]
     ) -> tuple[Result, Ints]:
-        """Also return the most that any learner `knows` of each step.
+        """Also return the most that a title or any learner `knows` of each step.
 
         Where a step is ranked `by_vector`, the ranker gives the order of the semantic learner.
         """
         batch, steps, labels = work.batch, len(work.examples), self.labels
         # 1. Each learner takes the whole batch, since none depends on another.
         scores = Scores.empty(len(self.members), steps, labels.count + 1)
+        unrehearsed = batch._replace(steps=batch.steps.copy())
+        unrehearsed.steps["kind"][batch.steps["rehearsed"]] = NO_UPDATE
         for row, member in enumerate(self.members):
-            member.run(batch, work.examples, scores.of_learner(row))
+            own = batch if member.rehearses else unrehearsed
+            member.run(own, work.examples, scores.of_learner(row))
         # 2. Blend their scores, and rank each one's own.
         members = Members(scores, self._unscored, self._weights(work.examples), self._rows)
         edges = labels.edges() if selection.tree_sharing else _NO_EDGES
@@ -148,7 +150,8 @@ class TopLevel(Level):
             self._network.rank(batch, pool, inputs, ranked, self._ranker_row)
             for at in np.flatnonzero(by_vector).tolist():
                 self._follow_vector(pool, ranked, at, self._ranker_row)
-        return self._calibrated(work, pool, ranked), scores.knows.max(axis=0)
+        knows = np.where(work.sources.titles.counts, 1, scores.knows.max(axis=0))
+        return self._calibrated(work, pool, ranked), knows
 
     def _weights(self, examples: Sequence[Example]) -> Floats:
         weights = np.empty((len(examples), len(self.members)), np.float32)
@@ -189,12 +192,12 @@ class LowerLevel(Level):
         ranked.counts[:] = pool.counts
         # 2. The learners score the likeliest, and learn to tell the true labels from those.
         chosen = Scores.empty(steps, DEPTH)._replace(labels=pool.labels)
-        np.minimum(pool.counts, _SCORED_BELOW_TOP, out=chosen.counts)
+        np.minimum(pool.counts, CORRECTED_BELOW_TOP, out=chosen.counts)
         self._rivals.choose(batch, chosen)
         for member, scores in zip(self.members, pool.scores, strict=True):
             member.run(batch, work.examples, chosen._replace(values=scores), chosen=True)
         # 3. Correct the first guess.
-        inputs = describe(batch, pool, work.sources.has_known, False, DEPTH)
+        inputs = describe(batch, pool, work.sources.has_known, False, CORRECTED_BELOW_TOP)
         self._network.rank(batch, pool, inputs, ranked, 0)
         result = self._calibrated(work, pool, ranked)
         # 4. Keep each label at most as probable as its parent.

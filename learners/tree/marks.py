@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from sys import intern
 
 import numpy as np
 
+from learners.arrays import Flags, Floats, Ids
 from learners.example import Example, TermVector
 from learners.features.occurrences import word_id
+from learners.kernels.batch import Terms
+from learners.kernels.candidates import is_among
+from learners.kernels.compiling import kernel
 from learners.tree.labels import LevelLabels
 
 INSIDE, ON_THE_WAY, WITHHELD, HINTED, ABOVE_A_HINT, CITED = (1 << bit for bit in range(6))
@@ -19,18 +24,16 @@ _HINTS_LENGTH = 0.6
 
 def with_hints(example: Example) -> Example:
     """Add the hints to the terms, so that the learners weigh them as they do words."""
-    x, hints = example.terms, np.array([*{_hint_id(hint): 0 for hint in example.hints}], np.uint32)
-    hints = hints[(hints[:, None] != x.ids).all(axis=1)]
-    values = np.full(len(hints), _HINTS_LENGTH / np.sqrt(max(len(hints), 1)), np.float32)
-    ids, values = np.concatenate([x.ids, hints]), np.concatenate([x.values, values])
-    established = np.concatenate([x.established, np.ones(len(hints), bool)])
-    return example._replace(terms=TermVector(ids, values, established, x.words, x.length))
+    x = example.terms
+    terms = _joined(x.ids, x.values, x.established, _hint_ids(example.hints))
+    return example._replace(terms=TermVector(*terms, x.words, x.length))
 
 
 def unseen(labels: LevelLabels, example: Example) -> list[str]:
     """Return what an example's known symbols and hints would offer, and a level lacks."""
     cuts, prefix = [labels.cut(symbol) for symbol in example.known], f"{labels.tree.extends}:"
-    hinted = [hint.removeprefix(prefix) for hint in example.hints if hint.startswith(prefix)]
+    hints = example.hints if labels.tree.extends else ()
+    hinted = [hint.removeprefix(prefix) for hint in hints if hint.startswith(prefix)]
     cuts += [symbol for symbol in hinted if labels.cut(symbol) == symbol]
     return [cut for cut in cuts if cut and cut not in labels.ids]
 
@@ -61,14 +64,33 @@ def _covered(labels: LevelLabels, symbol: str) -> Sequence[int]:
     return [labels.ids[symbol]] if symbol in labels.ids else []
 
 
-def _hinted(labels: LevelLabels, hints: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _hinted(labels: LevelLabels, hints: tuple[str, ...]) -> Iterator[tuple[int, int]]:
     """The offices' schemes share most spellings, so a hint may name a label."""
-    symbols = [each for hint in hints if (each := hint.partition(":")[2]) in labels.ids]
+    symbols = [each for each in _symbols(hints) if each in labels.ids]
     ancestors = {labels.tree.parent(symbol) for symbol in symbols}
     for symbol in symbols:
         yield labels.ids[symbol], ABOVE_A_HINT if symbol in ancestors else HINTED
 
 
-@lru_cache(maxsize=2**14)
-def _hint_id(hint: str) -> int:
-    return word_id(f"\0{hint}")
+@lru_cache(maxsize=2**13)
+def _symbols(hints: tuple[str, ...]) -> list[str]:
+    return [intern(hint.partition(":")[2]) for hint in hints]
+
+
+@lru_cache(maxsize=2**13)
+def _hint_ids(hints: tuple[str, ...]) -> Ids:
+    """A queue's patents are ranked again after each label."""
+    return np.array([*{word_id(f"\0{hint}"): None for hint in hints}], np.uint32)
+
+
+@kernel
+def _joined(ids: Ids, values: Floats, established: Flags, hints: Ids) -> Terms:
+    most, count = len(ids) + len(hints), len(ids)
+    joined = np.empty(most, np.uint32), np.empty(most, np.float32), np.empty(most, np.bool_)
+    for i in range(count):
+        joined[0][i], joined[1][i], joined[2][i] = ids[i], values[i], established[i]
+    for hint in hints:
+        joined[0][count], joined[2][count] = hint, True
+        joined[1][count] = _HINTS_LENGTH / np.sqrt(len(hints))
+        count += not is_among(hint, ids)
+    return joined[0][:count], joined[1][:count], joined[2][:count]

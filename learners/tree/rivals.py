@@ -10,7 +10,7 @@ from learners.state import Stateful
 
 _SLOTS, _WAYS = 2**16, 4
 _KEY_TERMS = 12
-_MOST_RIVALS = 32
+_MOST_RIVALS = 24
 
 
 class Rivals(Stateful):

@@ -1,3 +1,0 @@
-from learners.model import Model
-
-__all__ = ["Model"]
