@@ -30,7 +30,7 @@ class Runtime:
                 local_files_only=True,
                 trust_remote_code=False,
             )
-        self.on_gpu = self._model.device.type != "cpu"
+        self.on_gpu: bool = self._model.device.type != "cpu"
         self._batch = _BATCH
         if not (self.on_gpu or quantize(self._model)):
             # On a CPU, padding costs more than a batch saves.

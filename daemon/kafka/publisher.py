@@ -46,7 +46,8 @@ class Publisher:
         where = str(arrival.origin)
         for rejection in arrival.parsed.rejections:
             self._report(where, str(rejection))
-        for message in filter(None, (arrival.parsed.patent, arrival.parsed.label)):
+        halves: tuple[Patent | Label | None, ...] = arrival.parsed[:2]
+        for message in filter(None, halves):
             try:
                 self._send(as_sent(message), where)
             except Rejected as rejection:

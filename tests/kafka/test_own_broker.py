@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import httpx
 import pytest
 from kafka import admin as acls
 
@@ -126,6 +127,7 @@ def test_the_documented_acls_suffice_and_limits_are_learned_from_refusals(cli, o
     topics, records = Topics(own.address), corpus(300)
     for role in ("featurized", "dead_letters"):
         topics.replace(role, limit=60_000)
+    topics.replace("patents", limit=1_000_000)
 
     def as_user(name):
         sasl = "sasl.mechanism=PLAIN", f"sasl.username={name}", f"sasl.password={PASSWORD}"
@@ -136,7 +138,7 @@ def test_the_documented_acls_suffice_and_limits_are_learned_from_refusals(cli, o
     assert "ACLs" in error and topics.group in error
     with topics.admin() as admin:
         assert not admin.create_acls(documented_acls(topics))["failed"]
-    learner = *as_user("run"), "--set=kafka.use_featurized=true"
+    learner = *as_user("run"), "--set=kafka.use_featurized=true", "--set=http.write=true"
     with run(topics, *learner) as daemon:
         daemon.wait_ready()
         cli("publish", file, *topics.settings, *as_user("publish"))
@@ -144,6 +146,11 @@ def test_the_documented_acls_suffice_and_limits_are_learned_from_refusals(cli, o
         with Daemon("featurize", *topics.settings, *as_user("featurize")):
             assert answered(topics, 301) == sorted(["large", *ids(records)])
             assert topics.read("dead_letters", 1)[0]["original_base64"] is None
+        refused = records[0] | {"id": "refused", "description": "cell " * 300_000}
+        for record, status in ((refused, 413), (records[0], 202)):
+            sent = httpx.post(f"{daemon.url}/v1/patents", json=record, trust_env=False, timeout=60)
+            assert sent.status_code == status
+        assert b"refused" not in {each.key for each in topics.records("labels")}
         assert daemon.stop() == 0
     reopen_outbox(office, topics)
     office("seek", "committed", *topics.settings, *learner)
