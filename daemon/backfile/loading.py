@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from daemon.arrivals import Arrival
 from daemon.backfile.spool import Spool
 
-_ROWS_AT_ONCE = 250
+_ROWS_AT_ONCE = 100
 
 
 class Writer(Protocol):
