@@ -14,6 +14,7 @@ from daemon.records.ids import (
 
 _LONGEST = 200
 _PLAIN = re.compile("[A-Z]{2}[0-9]+(?:[A-Z][0-9]?)?")
+_AS_IT_STANDS = re.compile(f"{_PLAIN.pattern}|[特実][^0-9]{{1,2}}[0-9]+(?:-[0-9]+)?")
 _BARE = re.compile("[A-Z]{0,2}[ .-]*[0-9]")
 _KIND = re.compile(r"\(?([A-Z][0-9]?)\)?")
 _NEXT_NUMBER = re.compile(
@@ -92,6 +93,8 @@ def publication_in(text: str, country: str = "", kind: str = "") -> Number | Non
     >>> publication_in("case-17"), publication_in("EP2900207    A1 2015-08-05 [EP2900207]")
     (None, Number(id='EP2900207', kind='A1'))
     """
+    if not kind and _AS_IT_STANDS.fullmatch(text) and names_publication(text):
+        return Number(spell_id(text), kind_code(text))
     number = number_in(text, country, kind)
     if names_publication(text) or (not is_publication(text) and names_publication(number.id)):
         return number

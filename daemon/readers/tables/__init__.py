@@ -95,7 +95,7 @@ def look_ahead(items: Iterator[T], count: int) -> tuple[list[T], Iterator[T]]:
     try:
         for item in items:
             first.append(item)
-            size += len(str(item))
+            size += _characters(item)
             if len(first) == count or size > _SAMPLE_CHARACTERS:
                 break
     except Exception as damage:
@@ -119,6 +119,13 @@ def _read_sheet(sheet: Sheet, options: ReadOptions, meter: Meter) -> Iterator[It
         header = lines[at]
         first, lines = first[first.index(header) + 1 :], lines[at + 1 :]
     yield from read_body(header, lines[:SAMPLE_ROWS], chain(first, rest), options, meter)
+
+
+def _characters(item: object) -> int:
+    if isinstance(item, Line):
+        return sum(len(cell) for cell in item.cells if isinstance(cell, str))
+    values = item.fields.values() if isinstance(item, Record) else ()
+    return sum(len(each) if isinstance(each, str) else len(str(each)) for each in values)
 
 
 def _raising(error: Exception) -> Iterator[T]:

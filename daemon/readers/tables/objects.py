@@ -51,7 +51,7 @@ def read_objects(
             return
 
 
-def flattened(value: dict[str, Any], path: str = "") -> dict[str, Any]:
+def flattened(value: dict[str, Any]) -> dict[str, Any]:
     """Return each path with its value, or with the list of its values.
 
     >>> flattened({"title": [{"text": "Pot", "lang": "en"}], "ipc": [{"code": "A47J"}]})
@@ -59,10 +59,10 @@ def flattened(value: dict[str, Any], path: str = "") -> dict[str, Any]:
     """
     flat: dict[str, Any] = {}
     for key, each in value.items():
-        if isinstance(each, (dict, list)):
-            _add(flat, path + key, each, is_listed=False, depth=1)
+        if isinstance(each, dict) or (isinstance(each, list) and {dict, list} & {*map(type, each)}):
+            _add(flat, key, each, is_listed=False, depth=1)
         else:
-            flat[path + key] = each
+            flat[key] = each
     return flat
 
 

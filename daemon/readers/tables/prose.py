@@ -32,15 +32,42 @@ _MOST_PASSAGES = 20
 _SHORTEST_TITLE_BYTES, _SHORTEST_PART_BYTES = 10, 40
 
 
-def passages_in(cell: object, column: Column) -> list[Passage]:
-    """Return a cell's text, or its texts if it has one for each language or family member.
+def text_fields(
+    sections: Mapping[str, Sequence[tuple[Column, object]]], languages: Sequence[str]
+) -> dict[str, str]:
+    """Return each section from its cells, and `lang` if a language is stated or has to be chosen.
 
-    >>> passages_in("(EP2900207)\\n[DE] Kessel [EN] Kettle", Column((0,), "title"))
-    [('de', 'Kessel'), ('en', 'Kettle')]
+    >>> text_fields({"title": [(Column((0,), ""), "(EP2900207) [DE] Topf [EN] Pot")]}, ["en"])
+    {'title': 'Pot', 'lang': 'en'}
     """
-    text = _tidied(text_in(cell), column)
-    if not text.startswith(_MAY_START_MARKED):
-        return [("", text)] if text else []
+    offered = [
+        (section, column, text)
+        for section, filled in sections.items()
+        for column, cell in filled
+        if (text := _tidied(text_in(cell), column))
+    ]
+    plain = {
+        section: text
+        for section, _, text in offered
+        if not text.startswith(_MAY_START_MARKED) and " | " not in text
+    }
+    if len(plain) == len(offered):
+        return plain
+    passages = [
+        (section, column, passage)
+        for section, column, text in offered
+        for passage in _passages(text)
+    ]
+    only = {section: passage for section, _, passage in passages}
+    if len(only) < len(passages) or any(len(_parts(*each)) > 1 for each in only.items()):
+        return _in_one_language(passages, languages)
+    fields = {section: text for section, (_, text) in only.items()}
+    stated = {lang for lang, _ in only.values()}
+    return fields | {"lang": stated.pop()} if len(stated) == 1 and "" not in stated else fields
+
+
+def _passages(text: str) -> list[Passage]:
+    """Return a text, or its parts if it has one for each language or member of a family."""
     parts = [text]
     if _SOURCE.match(text):
         parts = _SOURCE.split(text, _MOST_PASSAGES)
@@ -57,22 +84,15 @@ def passages_in(cell: object, column: Column) -> list[Passage]:
     return [(lang, kept) for lang, text in passages if (kept := text.strip(" \n|;"))]
 
 
-def text_fields(
-    offered: Mapping[str, Sequence[tuple[Column, Passage]]], languages: Sequence[str]
+def _in_one_language(
+    passages: Sequence[tuple[str, Column, Passage]], languages: Sequence[str]
 ) -> dict[str, str]:
-    """Return each section, and `lang` if a language was stated or had to be chosen."""
-    only = {section: each[0][1] for section, each in offered.items() if len(each) == 1}
-    if len(only) == len(offered) and not any(len(_parts(*each)) > 1 for each in only.items()):
-        fields = {section: text for section, (_, text) in only.items()}
-        stated = {lang for lang, _ in only.values()}
-        return fields | {"lang": stated.pop()} if len(stated) == 1 and "" not in stated else fields
     texts: Texts = {}
-    for section, each in offered.items():
-        for column, (lang, text) in each:
+    for section, column, (lang, text) in passages:
+        # Identifying a language takes time, and nothing beats the first that is wanted.
+        if not languages or section not in texts.get(languages[0], ()):
             for found, part in _by_language(section, (lang or column.lang, text)).items():
                 texts.setdefault(found, {}).setdefault(section, part)
-            if languages and section in texts.get(languages[0], ()):
-                break
     lang = language_to_read(texts, languages)
     # A title in any language is better than none to whoever looks at the patent.
     title = next((each["title"] for each in texts.values() if "title" in each), "")

@@ -24,9 +24,11 @@ Found = dict[str, list[tuple[Column, Any]]]
 
 _LONGEST_SAMPLED_LIST = 2_000
 _DERWENT_PLACES = 4
+_SHORT_LISTS = 500
 _AIDS = ("country", "kind", "year")
 _THREE_DATES = header_key("出願日 公知日 登録日")
 _ROUNDED_NUMBER = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
+_SLASHLESS = re.compile("[A-Z] *[0-9]{3,}+(?![/:])")
 _VERSION = re.compile(r"-?[0-9]{1,18}")
 _HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
@@ -52,7 +54,13 @@ class RowReader:
             for field in (scheme, KNOWN + scheme)
             if field in header.columns
         }
-        self._as_text = {"id", *_AIDS, *RELATIONS} - self._schemes.keys()
+        single = {"id", *_AIDS, *RELATIONS} - self._schemes.keys()
+        self._plan = [
+            (field, column, field in single)
+            for field, each in header.columns.items()
+            for column in each
+        ]
+        self._others = [field for field in header.columns if field not in (*single, *TEXT_FIELDS)]
         self._places = {
             column: symbols.group_places(scheme, _slashless(column, scheme, sample))
             for field, scheme in self._schemes.items()
@@ -74,18 +82,13 @@ class RowReader:
 
     def read(self, line: Line) -> Iterator[Record | Problem]:
         row, where = line.cells, line.where
-        found = self._found(row)
-        lists = "".join(
-            cell if isinstance(cell, str) else cells.text_in(cell)
-            for field, filled in found.items()
-            if field not in TEXT_FIELDS
-            for _, cell in filled
-        )
+        found, lists = self._found(row)
         if len(lists) > MAX_LIST_CHARACTERS:
             detail = f"the row's names and symbols are over {MAX_LIST_CHARACTERS:,} characters"
             yield Problem(where, "too_large", detail)
             return
-        self._meter.count(parts=sum(map(lists.count, ";|,\n ；、")))
+        if len(lists) > _SHORT_LISTS:
+            self._meter.count(parts=sum(map(lists.count, ";|,\n ；、")))
         id = found["id"][0][1] if "id" in found else ""
         # Some writers leave out empty cells at the end of a row, but they do end the line.
         if not line.is_ended and len(row) < self._width and any(map(cells.text_in, row)):
@@ -105,37 +108,40 @@ class RowReader:
         elif any(map(cells.text_in, row)):
             yield Problem(where, "no_id", "the row has no id")
 
-    def _found(self, row: Sequence[object]) -> Found:
+    def _found(self, row: Sequence[object]) -> tuple[Found, str]:
+        """Return the row's cells, and all in them but its text."""
         found: Found = {}
-        for field, columns in self._header.columns.items():
-            for column in columns:
-                cell = _cell(row, column, field)
-                if field in self._as_text and not self._layout.is_verbatim:
-                    cell = cells.text_in(cell)
-                if cell is not None and cell != "":
-                    found.setdefault(field, []).append(
-                        (column, str(cell) if field == "id" else cell)
-                    )
-        return found
+        lists = ""
+        for field, column, is_single in self._plan:
+            cell = _cell(row, column, field)
+            if is_single:
+                is_verbatim = self._layout.is_verbatim and isinstance(cell, str)
+                cell = cell if is_verbatim else cells.text_in(cell)
+            if cell is not None and cell != "":
+                found.setdefault(field, []).append((column, cell))
+                if field not in TEXT_FIELDS:
+                    lists += ";".join(map(str, cell)) if isinstance(cell, list) else str(cell)
+        return found, lists
 
     def _record(self, found: Found, line: Line) -> Iterator[Record | Problem]:
         where = line.where
         labels, known, unclear = self._labels(found)
         if unclear:
             yield Problem(where, "invalid_symbol", unclear)
-        country, kind, year = (found.pop(field)[0][1] if field in found else "" for field in _AIDS)
+        country, kind, year = [found[field][0][1] if field in found else "" for field in _AIDS]
         column, written = id_column(found["id"], kind)
         number = number_of(column, written, country, kind, self._layout)
         fields: dict[str, Any] = {"id": number.id, "kind": number.kind}
-        if dated := found.get("date"):
-            dated.sort(key=lambda each: each[0].role != column.role)
-        for field, filled in found.items():
-            if field not in TEXT_FIELDS and field not in self._as_text:
-                values = (self._value(field, *each) for each in filled)
+        if len(found.get("date", ())) > 1:
+            found["date"].sort(key=lambda each: each[0].role != column.role)
+        for field in self._others:
+            for each in found.get(field, ()):
+                value = self._value(field, *each)
                 if field == "citations":
-                    fields[field] = list(dict.fromkeys(id for each in values for id in each))
-                else:
-                    fields[field] = next((each for each in values if each or each == 0), None)
+                    fields[field] = list(dict.fromkeys(fields.get(field, []) + value))
+                elif value or value == 0:
+                    fields[field] = value
+                    break
         fields |= self._text(found) | relatives_of(number, written, found)
         # An empty cell says nothing; only a message with an empty list retracts.
         fields |= {"labels": labels, "known": known}
@@ -169,15 +175,19 @@ class RowReader:
         known: dict[str, list[str]] = {}
         unclear = ""
         for field, scheme in self._schemes.items():
-            by_role: dict[str, list[str]] = {"main": [], "": [], "further": []}
+            main: list[str] = []
+            whole: list[str] = []
+            further: list[str] = []
             for column, cell in found.pop(field, ()):
-                if column.role or not by_role[""]:
+                if column.role or not whole:
                     good, bad = self._labels_in(cell, column, scheme)
-                    by_role[column.role] += good
+                    (main if column.role == "main" else further if column.role else whole).extend(
+                        good
+                    )
                     unclear = unclear or bad
-            status = cells.text_in([cell for _, cell in found.pop(field + STATUS, ())])
-            listed = list(dict.fromkeys(label for each in by_role.values() for label in each))
-            if listed and status.lower() in ("", "confirmed"):
+            listed = list(dict.fromkeys(main + whole + further)) if main or further else whole
+            status = found.pop(field + STATUS, None)
+            if listed and (not status or cells.text_in(status[0][1]).lower() in ("", "confirmed")):
                 (labels if field == scheme else known)[scheme] = listed
         return labels, known, unclear
 
@@ -200,15 +210,10 @@ class RowReader:
         return [each for each in spelled if each not in bad], detail
 
     def _text(self, found: Found) -> dict[str, str]:
-        sections = [section for section in TEXT_FIELDS if section in found]
+        sections = {section: found[section] for section in TEXT_FIELDS if section in found}
         if self._layout.is_verbatim:
-            return {section: str(found[section][0][1]) for section in sections}
-        offered = {}
-        for section in sections:
-            filled = found[section]
-            if passages := [(c, each) for c, cell in filled for each in prose.passages_in(cell, c)]:
-                offered[section] = passages
-        return prose.text_fields(offered, self._options.languages)
+            return {section: str(filled[0][1]) for section, filled in sections.items()}
+        return prose.text_fields(sections, self._options.languages)
 
     def _value(self, field: str, column: Column, cell: object) -> Any:
         if field == "inventors" and self._layout.splits_names and isinstance(cell, str):
@@ -251,7 +256,7 @@ def _cell(row: Sequence[object], column: Column, field: str = "") -> object:
 def _slashless(column: Column, scheme: str, sample: Sequence[Sequence[object]]) -> Iterator[str]:
     for row in sample if scheme in ("ipc", "cpc") else ():
         text = cells.text_in(_cell(row, column))
-        if len(text) <= _LONGEST_SAMPLED_LIST and text.count("/") < 2:
+        if len(text) <= _LONGEST_SAMPLED_LIST and _SLASHLESS.search(text):
             yield from cells.symbols_in(text, scheme)
 
 

@@ -1,8 +1,9 @@
 """What a column holds, judged by its first cells."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from daemon.readers.numbers import publications_in
 from daemon.readers.tables.cells import items_in, text_in
@@ -25,7 +26,9 @@ _LETTERS_PER_WIDE_CHARACTER = 2.5
 _LONGEST_TITLE = 220
 _LONGEST_ABSTRACT = 3000
 _CLAIMS = re.compile(
-    r"\W*(?:1 ?[.)、．]|what is claimed|(?:i|we) claim|請求項[1１]|청구항 ?1)", re.IGNORECASE
+    r"\W*(?:1 ?[.)、．]|(?:what is|the invention) claimed|(?:i |we )?claims?\b"
+    r"|請求項[1１]|청구항 ?1)",
+    re.IGNORECASE,
 )
 _OF_A_TITLE = re.compile(
     r"\b(?:for|of|with|and|in|to|using|an?|the|method|system|device|apparatus|process|für|zu[mr]|mit"
@@ -50,16 +53,15 @@ class Sample:
         self.concepts = concepts_in(name)
         self._rows = rows
 
-    @cached_property
-    def texts(self) -> list[str]:
-        texts: list[str] = []
+    def every_text(self) -> Iterator[str]:
         for row in self._rows:
             cell = row[self.position] if self.position < len(row) else None
             if not isinstance(cell, bytes) and (text := text_in(cell)):
-                texts.append("\n".join(items_in(text)) if text.startswith("['") else text)
-                if len(texts) == _JUDGED_CELLS:
-                    break
-        return texts
+                yield "\n".join(items_in(text)) if text.startswith("['") else text
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(islice(self.every_text(), _JUDGED_CELLS))
 
     def holds(self, test: Callable[[str], object], share: float = 0.6) -> bool:
         passed = sum(bool(test(text[:_JUDGED_CHARACTERS])) for text in self.texts)
@@ -134,7 +136,7 @@ def is_words(text: str) -> bool:
 
 def scheme_shown(samples: Sequence[Sample]) -> str | None:
     """Return the scheme that columns of symbols show by themselves, if they show one."""
-    written = "\n".join(text for sample in samples for text in sample.texts)
+    written = "\n".join(text for sample in samples for text in sample.every_text())
     if _ONLY_FI.search(written):
         return "fi"
     if _ONLY_CPC.search(written):

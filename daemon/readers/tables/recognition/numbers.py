@@ -101,6 +101,8 @@ def _with_unnamed_numbers(survey: Survey, said: list[Sample]) -> list[Sample]:
     if said and (said[0].has_publications or "country" in survey.columns):
         return said
     shown = [each for each in survey.unexplained() if each.has_publications]
+    # Beside a column of single numbers, one of lists holds citations or relatives.
+    shown = [each for each in shown if each.holds(_is_single, 0.9)] or shown
     if not said and not _agree(shown):
         survey.doubt(["id"], shown, True)
         return []
@@ -168,6 +170,10 @@ def _agree(samples: Sequence[Sample]) -> bool:
         for each in samples
     }
     return len(firsts) <= 1
+
+
+def _is_single(text: str) -> bool:
+    return len(publications_in(text)) == 1
 
 
 def _is_family_id(sample: Sample) -> bool:
