@@ -81,13 +81,14 @@ class Model(Stateful):
             example, case, new = step.example, self._case(step.example), []
             if example.known or example.hints:
                 new = [unseen(level.labels, example) for level in self._levels]
-            if any(new) or not pending.fits(step, case):
+            if any(new) and isinstance(step, Question):
+                found += [*self._run(pending), self._answer_with(new, step, case)]
+                pending = Pending(self._levels)
+                continue
+            if not pending.fits(step, case):
                 found += self._run(pending)
                 pending = Pending(self._levels)
-                if any(new) and isinstance(step, Question):
-                    found.append(self._answer_with(new, step, case))
-                    continue
-                self._intern(new)
+            self._intern(new)
             pending.add(step, case, self._multilingual and self._is_new_language(example))
             if self._multilingual and isinstance(step, Lesson) and step.kind is UpdateKind.FIRST:
                 self._by_language[example.lang] = self._by_language.get(example.lang, 0) + 1

@@ -4,13 +4,27 @@ import random
 
 import numpy as np
 
-from learners.example import Example, TermVector
+from learners.example import Example, TermVector, Voters
+from learners.features.terms import Terms
+from learners.kernels.batch import Lists
+from learners.labels import Labels
 
 
 def document(words):
     ids = np.array(sorted(set(words)), np.uint32) * 2
     values = np.full(len(ids), max(len(ids), 1) ** -0.5, np.float32)
     return Example(TermVector.of(ids, values, 3.0))
+
+
+def title(words):
+    return Terms(np.array(sorted(words), np.uint32) * 2, np.full(len(words), 300, np.uint16))
+
+
+def voters(symbols, cosines=None):
+    """Take each voter's symbols."""
+    names = Labels()
+    lists = Lists.of([names.intern(own) for own in symbols])
+    return Voters(np.array(cosines or [0.5] * len(symbols), np.float32), *lists, names.names)
 
 
 def stream(count, seed=0):

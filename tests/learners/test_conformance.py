@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from learners.example import Candidates, Update, UpdateKind
+from learners.kernels.batch import STEP, Batch, Lists, Scores, Texts
 from learners.labels import Labels
 from learners.registry import LEARNERS, REGISTRY
 from learners.settings import ModelSettings
-from tests.learners.streams import document, same, stream
+from tests.learners.streams import document, same, stream, voters
 
 
-@pytest.fixture(params=LEARNERS)
+@pytest.fixture(params=REGISTRY)
 def name(request):
     return request.param
 
@@ -33,11 +34,14 @@ def examples(count, seed=0):
     return [(with_views(example), true) for example, true in stream(count, seed)]
 
 
+def ids(learner, names):
+    return np.array(learner.labels.intern(names), np.int32)
+
+
 def trained(learner, pairs, kind=UpdateKind.FIRST):
     for key, (example, true) in enumerate(pairs):
-        update = Update(learner.labels.intern(true), key, kind)
+        update = Update(ids(learner, true), key, kind)
         learner.learn(example, update, learner.score(example))
-        learner.labels.count_example(update.labels)
     return learner
 
 
@@ -55,13 +59,14 @@ def test_candidates_are_few_distinct_and_scored_alike_when_given(name, unused_la
     learner = trained(new(name, unused_labels), examples(150))
     learner.labels.intern(["never learned"])
     for example, _ in examples(5, 1):
+        example = example._replace(vector_voters=voters([learner.labels.names[-3:-1]]))
         found = learner.score(example)
         assert (found.labels.dtype, found.scores.dtype) == (np.int32, np.float32)
         assert 0 < len(found.labels) == len(set(found.labels.tolist())) == len(found.scores) < 2000
         assert 0 <= found.labels.min() <= found.labels.max() < learner.labels.count
         given = learner.score_candidates(example, found.labels[::-2].copy())
         assert given == pytest.approx(found.scores[::-2], abs=1e-5)
-        newest = learner.score_candidates(example, learner.labels.intern(["never learned"]))
+        newest = learner.score_candidates(example, ids(learner, ["never learned"]))
         assert np.isfinite([*found.scores, *newest]).all()
 
 
@@ -74,7 +79,7 @@ def test_learning_raises_the_true_label(name):
 
 def test_learns_from_given_candidates_that_lack_the_true_label(name):
     (example, _), learner = examples(1, 1)[0], trained(new(name, 5000), examples(50))
-    true, given = learner.labels.intern(["late"]), np.array([5003, 12], np.int32)
+    true, given = ids(learner, ["late"]), np.array([5003, 12], np.int32)
     for key in range(20):
         candidates = Candidates(given, learner.score_candidates(example, given))
         learner.learn(example, Update(true, key), candidates)
@@ -87,7 +92,7 @@ def test_scoring_changes_nothing(name):
     before = copy.deepcopy(learner.state())
     for example, true in examples(10, 1):
         learner.score(example)
-        learner.score_candidates(example, learner.labels.intern(true))
+        learner.score_candidates(example, ids(learner, true))
         shares = learner.contributions(example, 0)
         assert shares is None or shares.shape == example.terms.ids.shape
     assert same(learner.state(), before)
@@ -110,6 +115,24 @@ def test_an_example_without_terms_or_labels_does_no_harm(name):
     (example, true), empty = examples(1)[0], with_views(document([]))
     learner = trained(new(name), [(example, []), (empty, true), (empty, []), (example, true)])
     assert np.isfinite([*learner.score(empty).scores, *learner.score(example).scores]).all()
+
+
+def test_a_batch_is_the_same_as_the_plain_loop(name):
+    """The batch's learner knows all labels beforehand, and must not use them early."""
+    pairs, batched, plain = examples(120), new(name), new(name)
+    steps, true = [], []
+    for key, (_, names) in enumerate(pairs):
+        true.append(batched.labels.intern(names))
+        steps.append((key, UpdateKind.FIRST, True, False, False, 0, batched.labels.count))
+    inputs = [example for example, _ in pairs]
+    batch = Batch(np.array(steps, STEP), Texts.of([e.terms for e in inputs]), Lists.of(true))
+    out = Scores.empty(len(pairs), batched.labels.count + 1)
+    batched.run(batch, inputs, out)
+    for at, (example, names) in enumerate(pairs):
+        update, found = Update(ids(plain, names), at), plain.score(example)
+        assert np.array_equal(out.values[at, : out.counts[at]], found.scores)
+        plain.learn(example, update, found)
+    assert same(batched.state(), plain.state())
 
 
 def test_goes_on_after_shrinking(name):

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import orjson
@@ -50,7 +51,8 @@ def test_it_is_configured_served_measured_and_saved(checkout, tmp_path):
     assert 0 < whole["commonest"]["all"]["map"] < whole["ensemble"]["all"]["map"]
     answer = orjson.loads(out.read_bytes().splitlines()[-1])["tasks"]["cpc"]
     assert answer["learner"] == "commonest"
-    assert sum(each["probability"] > 0 for each in answer["ranking"]) == 2
+    counts = Counter(s for each in records[:-1] for s in {x[:4] for x in each["labels"]["cpc"]})
+    assert counts[answer["ranking"][0]["label"]] == max(counts.values())
     state = "--state", tmp_path / "state"
     measures(checkout, "replay", first, *own, *state)
     assert measures(checkout, "replay", second, *own, *state) == whole

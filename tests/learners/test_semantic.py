@@ -1,12 +1,15 @@
+from typing import ClassVar
+
 import numpy as np
-import pytest
-from learners.vector_index import VectorIndex, quantized
 
 from learners import semantic
 from learners.example import NO_CANDIDATES, Update, UpdateKind
 from learners.labels import Labels
+from learners.model import Model
 from learners.semantic import SemanticLearner, SemanticSettings
-from tests.learners.streams import document
+from learners.settings import ModelSettings, SelectionSettings
+from learners.steps import Lesson, Question
+from tests.learners.streams import document, voters
 
 
 def units(count, seed=0, clusters=20):
@@ -17,7 +20,7 @@ def units(count, seed=0, clusters=20):
 
 
 def teach(learner, vector, name, key, kind=UpdateKind.FIRST):
-    update = Update(learner.labels.intern([name]), key, kind)
+    update = Update(np.array(learner.labels.intern([name]), np.int32), key, kind)
     learner.learn(document([])._replace(vector=vector), update, NO_CANDIDATES)
 
 
@@ -28,52 +31,35 @@ def trained(count, **settings):
     return learner
 
 
-def best(learner, vector):
-    found = learner.score(document([])._replace(vector=vector))
+def best(learner, vector, near=None):
+    found = learner.score(document([])._replace(vector=vector, vector_voters=near))
     return learner.labels.names[found.labels[found.scores.argmax()]]
 
 
-def test_the_search_finds_nearly_all_that_an_exact_one_does():
-    index, stored = VectorIndex(10_000), units(10_000)
-    for key, vector in enumerate(stored):
-        index.add(key, quantized(vector), np.zeros(1, np.int32))
-    found = 0
-    for query in units(20, 1):
-        rows, cosines = index.nearest(quantized(query), 10)
-        assert cosines == pytest.approx(stored[rows] @ query, abs=0.04)
-        found += len(set(rows) & set(np.argsort(-(stored @ query))[:10]))
-    assert found >= 190
-
-
-def test_the_index_keeps_the_newest_and_so_does_shrinking():
-    learner = trained(130, patents=50)
-    assert {key for key, _ in learner.nearest(units(1)[0], 999)} == set(range(80, 130))
-    learner._index.shrink(learner._index.nbytes // 2)
-    teach(learner, units(1)[0], "L0", 130)
-    assert {key for key, _ in learner.nearest(units(1)[0], 999)} == set(range(106, 131))
-
-
-def test_centroids_remember_labels_whose_patents_have_left_the_index():
-    learner = trained(400, patents=100)
-    for key, vector in enumerate(units(2000, 2)[::20]):
-        teach(learner, vector, "L0", 1000 + key)
-    found = learner.score(document([])._replace(vector=units(20, 3)[7]))
-    assert np.argmax(found.scores[1:]) + 1 == learner.labels.ids["L7"]
-
-
-def test_a_label_past_the_limit_on_centroids_is_found_by_its_neighbours(monkeypatch):
-    monkeypatch.setattr(semantic, "_MOST_CENTROIDS", 5)
+def test_centroids_find_labels_with_no_voter():
     learner = trained(400)
     assert [best(learner, each) for each in units(20, 3)] == [f"L{n}" for n in range(20)]
+
+
+def test_a_label_past_the_limit_on_centroids_is_found_by_its_voters(monkeypatch):
+    monkeypatch.setattr(semantic, "_MOST_CENTROIDS", 5)
+    learner = trained(400)
     assert len(learner.state()["sums"]) < 8
+    near = voters([["L17", "never taught"], ["L17"], ["L2"]], [0.5, 0.5, 0.3])
+    assert best(learner, units(20, 3)[17], near) == "L17" != best(learner, units(20, 3)[17])
 
 
-def test_a_correction_leaves_nothing_of_the_wrong_label():
-    learner, odd = trained(100), units(1, 5, clusters=21)[0] * -1
-    teach(learner, odd, "wrong", 500)
-    assert best(learner, odd) == "wrong"
-    teach(learner, odd, "right", 500, UpdateKind.CORRECTION)
-    assert best(learner, odd) == "right"
-    example = document([])._replace(vector=odd)
-    assert learner.score_candidates(example, learner.labels.intern(["wrong"])) == 0
-    assert [key for key, _ in learner.nearest(odd, 999)].count(500) == 1
+def test_a_new_language_follows_the_vector_until_it_has_labels_of_its_own():
+    class Several(ModelSettings):
+        multilingual: ClassVar = True
+
+    model, vectors = Model(Several(learners=("arow", "semantic", "ensemble"))), units(300)
+    for key, vector in enumerate(vectors):
+        example = document([100 + key % 20])._replace(vector=vector, lang="en")
+        model.run([Lesson(example, [f"L{key % 20}"], key)])
+    for lang, row in ("en", 0), ("ko", 1):
+        stray = document([103])._replace(vector=vectors[7], lang=lang)
+        (answer,) = model.run([Question(stray, SelectionSettings())])
+        order = answer.levels[0].order
+        assert order[0, 0] != order[1, 0]
+        assert np.array_equal(order[2], order[1]) == bool(row)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from learners.kernels.candidates import best, largest, look_up, missing_from, pooled
+from learners.kernels.candidates import best, largest
 
 
 @pytest.mark.parametrize("length", [0, 1, 31, 32, 33, 100, 128, 607, 2047, 2048, 2049, 9000])
@@ -24,12 +24,3 @@ def ints(*values):
 def test_ties_go_to_the_lower_label_wherever_it_stands():
     scores = np.array([1, 2, 1, 1], np.float32)
     assert best(ints(250_000, 9, 70, 3), scores, 3).tolist() == [1, 3, 2]
-
-
-def test_sets_of_labels():
-    assert pooled([ints(9, 2), ints(), ints(2, 40)], 50).tolist() == [2, 9, 40]
-    assert pooled([ints(1), ints(2, 0, 1)], 3).tolist() == [0, 1, 2]
-    assert missing_from(ints(9, 2), ints(2, 40, 7, 40), 50).tolist() == [40, 7]
-    values = np.array([0.5, -1], np.float32)
-    assert look_up(ints(9, 2), values, ints(2, 40, 9), 50).tolist() == [-1, 0, 0.5]
-    assert look_up(ints(), values[:0], ints(2, 40, 9), 50).tolist() == [0, 0, 0]

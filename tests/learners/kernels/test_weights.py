@@ -3,11 +3,29 @@
 import numpy as np
 import pytest
 
-from learners.example import TermVector
+from learners.example import Candidates, TermVector
+from learners.kernels import cells, products, weights
+from learners.kernels.batch import STEP, Batch, Scores
+from learners.kernels.candidates import zeros
 from learners.kernels.rows import DENSE, LENGTH, WIDEST
-from learners.kernels.weights import WeightStore
 
 TERMS = 40
+
+
+class WeightStore(weights.WeightStore):
+    """Driven one vector at a time."""
+
+    def add(self, x, labels, steps, count):
+        def rule(arrays, batch, first):
+            shortage = cells.add((*arrays, count), (x.ids, x.values, x.established), labels, steps)
+            return shortage == cells.WRITTEN, shortage
+
+        self.run(rule, Batch(np.array([(0, 1, 0, 0, 0, count, count)], STEP), None, None))
+
+    def dot(self, x, count):
+        store, out = (self.table, self.pool, zeros(count), count), Scores.empty(1, count + 1)
+        terms = x.ids, x.values, x.established
+        return Candidates(*products.dot(store, terms, np.zeros(0, np.int32), out, 0))
 
 
 def vector(terms, values, established=True):
@@ -17,9 +35,10 @@ def vector(terms, values, established=True):
 
 
 def matrix_of(store, labels):
-    matrix, every = np.zeros((TERMS, labels), np.float32), np.arange(labels, dtype=np.int32)
+    matrix = np.zeros((TERMS, labels), np.float32)
     for term in range(TERMS):
-        matrix[term] = store.dot(vector([term], [1]), labels, every).scores
+        found = store.dot(vector([term], [1]), labels)
+        matrix[term, found.labels] = found.scores
     return matrix
 
 

@@ -2,19 +2,20 @@
 
 import random
 
-from learners.hierarchy.model import HierarchicalModel
-
+from learners.estimators.similar import SimilarExamples
 from learners.example import Example
 from learners.features.featurizer import Featurizer
 from learners.features.idf import RunningIdf
+from learners.model import Model
 from learners.settings import FeatureSettings, ModelSettings, SelectionSettings
+from learners.steps import Lesson, Question
 
 FEATURIZER = Featurizer("en", FeatureSettings())
 LEAVES = [f"{a}.{b}.{c}" for a in "bcd" for b in "fgh" for c in "klm"]
 
 
 class DottedTree:
-    depth = 3
+    depth, extends = 3, "old"
 
     def cut(self, label, level):
         parts = label.split(".")
@@ -42,11 +43,12 @@ def patents(count, seed=0, leaves=LEAVES):
 
 class Taught:
     def __init__(self, tree=None):
-        self.model = HierarchicalModel(ModelSettings(), tree or DottedTree())
-        self.idf, self.keys = RunningIdf(), 0
+        self.model = Model(ModelSettings(), tree or DottedTree())
+        self.idf, self.similar, self.keys = RunningIdf(), SimilarExamples(), 0
 
-    def example(self, text):
-        return Example(self.idf.preview(FEATURIZER.terms({"abstract": text})))
+    def example(self, text, **views):
+        terms = self.idf.preview(FEATURIZER.terms({"abstract": text}))
+        return Example(terms, voters=self.similar.voters(terms, 64), **views)
 
     def define(self, titles):
         self.model.define(
@@ -54,21 +56,24 @@ class Taught:
             lambda labels: (FEATURIZER.terms({"title": titles.get(each, "")}) for each in labels),
         )
 
-    def rank(self, text, **selection):
-        return self.model.rank(self.example(text), SelectionSettings(**selection))
+    def rank(self, text, known=(), hints=(), withheld=(), **selection):
+        example = self.example(text, known=known, hints=hints)
+        return self.model.run([Question(example, SelectionSettings(**selection), (), withheld)])[0]
 
-    def learn(self, text, labels, *, ranked=False):
-        """Return the answer that it got just before, if `ranked`."""
-        example = self.example(text)
-        answer = self.model.rank(example, SelectionSettings()) if ranked else None
+    def learn(self, text, labels, *, ranked=True, **views):
+        """Return the answer that it got just before."""
+        example = self.example(text, **views)
+        lesson = Lesson(example, labels, self.keys, ranked=ranked)
+        (answer,) = self.model.run([Question(example, SelectionSettings()), lesson])
         self.idf.observe(FEATURIZER.terms({"abstract": text}))
-        self.model.learn(example, labels, key=self.keys)
+        self.similar.add(example.terms, labels)
         self.keys += 1
         return answer
 
-    def named(self, answer):
-        """Return each level's probabilities by label, best first."""
-        return [
-            {names[n]: p for n, p in zip(level.order[0], level.probability[0], strict=True)}
-            for level, names in zip(answer.levels, self.model.labels, strict=True)
-        ]
+
+def named(answer):
+    """Return each level's probabilities by label, best first."""
+    return [
+        {own.names[n]: p for n, p in zip(own.order[-1], own.probability[-1], strict=True)}
+        for own in answer.levels
+    ]
