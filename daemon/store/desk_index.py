@@ -23,8 +23,8 @@ CREATE INDEX queue_by_certainty ON queue (task, certainty);
 CREATE INDEX queue_by_place ON queue (task, place, unit, certainty) WHERE place IS NOT NULL;
 CREATE INDEX queue_by_unit ON queue (task, unit, certainty) WHERE unit IS NOT NULL;
 CREATE TABLE draws (
-    task TEXT, seq INTEGER, draw INTEGER NOT NULL, ranked INTEGER NOT NULL,
-    learned INTEGER NOT NULL, chances TEXT NOT NULL, PRIMARY KEY (task, seq)) WITHOUT ROWID;
+    task TEXT, seq INTEGER, draw INTEGER NOT NULL, chances TEXT NOT NULL, offered INTEGER NOT NULL,
+    learned INTEGER NOT NULL, means BLOB NOT NULL, PRIMARY KEY (task, seq));
 CREATE TABLE unlisted (
     scheme TEXT, label TEXT, parent TEXT, PRIMARY KEY (scheme, label)) WITHOUT ROWID;
 CREATE INDEX unlisted_by_parent ON unlisted (scheme, parent);

@@ -183,7 +183,7 @@ class Desk:
         with self._overview(task) as (overview, common), self._indexed() as index:
             name = self._classifier.tasks[overview.task].scheme
             browser = browsing.Browser(self._classifier, index.unlisted, name, ())
-            return common | browser.own_labels(overview.confirmed(as_given=True))
+            return common | browser.own_labels(overview.counts_as_given())
 
     def portfolio(self, task: str | None) -> dict[str, Any]:
         with self._overview(task) as (overview, common):

@@ -21,7 +21,7 @@ from learners.registry import LEARNERS
 
 log = logging.getLogger(__name__)
 
-_VERSION = 2
+_VERSION = 3
 """Raised whenever the same journal would fill the tables otherwise."""
 _LATEST_KEPT = 40
 # Fewer than the classifier's caches hold, so that no history or ranking is decoded twice.

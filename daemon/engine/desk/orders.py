@@ -28,7 +28,7 @@ _KEYS: dict[Order, str] = {
     "likely": f"-CAST({_CHANCE} AS REAL) AS first, draw AS second",
     "random": "draw AS first, 0 AS second",
 }
-_DRAW_ONE_IN: dict[Order, int] = {"informative": 3, "likely": 20, "random": 1}
+_DRAW_ONE_IN: dict[Order, int] = {"informative": 4, "likely": 20, "random": 1}
 
 
 class Selection(NamedTuple):

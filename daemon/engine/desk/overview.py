@@ -3,20 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 from typing import Any
 
 import orjson
 
 from daemon.engine.classifier import Classifier
 from daemon.engine.desk.index import Index
+from daemon.engine.desk.rows import unpacked
 from daemon.engine.portfolio import counts
 from daemon.engine.portfolio.holdings import Holding, Holdings
-from daemon.engine.portfolio.progress import Chances, Drawn, estimates
+from daemon.engine.portfolio.progress import Chances, Confirmed, Drawn, estimates
 from daemon.runtime.errors import Rejected
 from daemon.store.rankings import PROBABILITY_STEPS
 
-_LATEST_DRAWS = 2000
+_LATEST_DRAWS = 1000
 
 
 class Overview:
@@ -24,23 +24,25 @@ class Overview:
         self._classifier, self._index, self._holdings, self.task = classifier, index, holdings, task
         self._at_level = cache(lambda symbols: classifier.tasks.at_level(task, symbols))
 
-    def confirmed(self, *, as_given: bool = False) -> Counter[str]:
+    def counts_as_given(self) -> Counter[str]:
         """Count the patents that have each label, by themselves or by their family."""
         standings = (each.settled.get(self.task) for each in self._holdings.values())
-        sets = (tuple(each.labels) for each in standings if each)
-        return Counter(chain.from_iterable(sets if as_given else map(self._at_level, sets)))
+        return Counter(label for each in standings if each for label in each.labels)
 
     def progress(self) -> dict[str, Any]:
-        query = "SELECT chances FROM queue WHERE task = ?"
-        waiting = [_chances(each) for (each,) in self._index.sql.execute(query, (self.task,))]
-        standings = (each.settled.get(self.task) for each in self._holdings.values())
-        statuses, drawn = Counter(each.status for each in standings if each), self._drawn()
+        statuses, confirmed = Counter[str](), []
+        for seq, holding in self._holdings.items():
+            if standing := holding.settled.get(self.task):
+                statuses[standing.status] += 1
+                since = standing.since if standing.since > seq + 1 else 0
+                confirmed.append(Confirmed(since, self._labels(holding)))
+        waiting, drawn = self._index.queue.chances(self.task), self._drawn()
         return {
             "labelled": statuses["confirmed"],
             "by_family": statuses["family"],
             "waiting": len(waiting),
             "sampled": len(drawn),
-            **estimates(self.confirmed(), waiting, drawn),
+            **estimates(confirmed, waiting, drawn, self._classifier.evaluator.learned[self.task]),
         }
 
     def inventions(self) -> list[counts.Invention]:
@@ -64,19 +66,25 @@ class Overview:
         Those beyond it were picked out by the reader, or leave out patents that came since.
         """
         query = """
-            SELECT seq, ranked, learned, chances FROM draws WHERE task = :task AND draw < ifnull(
+            SELECT seq, offered, learned, chances, means FROM draws
+            WHERE task = :task AND draw < ifnull(
                 (SELECT min(draw) FROM queue WHERE task = :task), draw + 1)
             ORDER BY learned DESC LIMIT :most"""
         rows = self._index.sql.execute(query, {"task": self.task, "most": _LATEST_DRAWS})
         found = []
-        for seq, ranked, learned, packed in rows:
+        for seq, offered, learned, *packed in rows:
             if seq in self._holdings and (labels := self._labels(self._holdings[seq])):
-                chances: dict[str, float] = {}
-                # Labels may have been renamed or merged since.
-                for old, chance in _chances(packed).items():
-                    for new in self._classifier.tasks.current(self.task, [old], ranked):
-                        chances[new] = min(1, chances.get(new, 0) + chance)
-                found.append(Drawn(chances, learned, labels))
+                then = unpacked(packed[0]), orjson.loads(packed[1])
+                chances, means = (self._renamed(each, offered) for each in then)
+                found.append(Drawn(offered, learned, chances, means, labels))
+        return found
+
+    def _renamed(self, chances: Chances, seq: int) -> Chances:
+        """Labels may have been renamed or merged since."""
+        found: dict[str, float] = {}
+        for old, chance in chances.items():
+            for new in self._classifier.tasks.current(self.task, [old], seq) if old else [old]:
+                found[new] = min(1, found.get(new, 0) + chance)
         return found
 
 
@@ -85,7 +93,3 @@ def named_task(classifier: Classifier, task: str | None) -> str:
     if task in tasks or (not task and len(tasks) == 1):
         return task or next(iter(tasks))
     raise Rejected("invalid_query", f"task: name one of {', '.join(tasks)}")
-
-
-def _chances(packed: str) -> Chances:
-    return {label: chance for label, chance, *is_above in orjson.loads(packed) if not is_above}

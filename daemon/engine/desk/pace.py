@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Sequence
 
-_SLICE_SECONDS, _BURST_SECONDS = 0.04, 4.0
+_SLICE_SECONDS, _BURST_SECONDS = 0.06, 4.0
 _SHARE, _SHARE_UNWATCHED = 0.2, 0.02
 _WATCHED_SECONDS = 600
-_FEWEST, _MOST = 10, 500
+_FEWEST, _MOST = 32, 500
 
 
 class Pace:

@@ -9,13 +9,16 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 
 import xxhash
+from orjson import dumps
 
 from daemon.engine.classifier import Classifier
-from daemon.engine.desk.rows import ANY_TASK, Rows, Suggested, foremost
+from daemon.engine.desk.rows import ANY_TASK, Rows, Suggested, foremost, unpacked
 from daemon.engine.ingest import predictor
+from daemon.engine.portfolio.progress import Chances, means_of
 from daemon.engine.portfolio.standing import invention_of
 from daemon.engine.state.history import History
 
+_AVERAGED, _MEANS_KEPT = 5000, 50
 _COLUMNS = ", ".join(Suggested._fields)
 _VALUES = ", ".join("?" * len(Suggested._fields))
 _CHANGES = f"(ranked, {_COLUMNS}) = (?, {_VALUES})"
@@ -57,13 +60,21 @@ class Queue:
         )
         return int(self._sql.execute(query, (self._classifier.seq, task)).fetchone()[0])
 
+    def chances(self, task: str, most: int = -1) -> list[Chances]:
+        """Return those of all that wait, or of a random sample."""
+        query = "SELECT chances FROM queue WHERE task = ? ORDER BY draw DESC LIMIT ?"
+        return [unpacked(each) for (each,) in self._sql.execute(query, (task, most))]
+
     def note_draws(self, task: str, seqs: Sequence[int]) -> None:
-        """Keep what the model makes of these now, to be judged once they have labels."""
-        for name in self._classifier.tasks if seqs else ():
+        """Keep what the model makes of these and of all the others, for when they have labels."""
+        classifier = self._classifier
+        query = f"SELECT DISTINCT shown FROM queue WHERE task = ? AND {among(seqs)} AND shown > ''"
+        for (name,) in self._sql.execute(query, (task,)).fetchall():
+            means = dict(means_of(self.chances(name, _AVERAGED)).most_common(_MEANS_KEPT))
             self._sql.execute(
-                f"""REPLACE INTO draws SELECT shown, seq, draw, ranked, ?, chances FROM queue
+                f"""REPLACE INTO draws SELECT shown, seq, draw, chances, ?, ?, ? FROM queue
                 WHERE task = ? AND shown = ? AND {among(seqs)}""",
-                (self._classifier.evaluator.learned[name], task, name),
+                (classifier.seq, classifier.evaluator.learned[name], dumps(means), task, name),
             )
 
     def stalest(self, count: int) -> list[int]:

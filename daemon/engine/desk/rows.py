@@ -161,6 +161,11 @@ def foremost(rows: Iterable[Suggested]) -> Suggested:
     )
 
 
+def unpacked(chances: str) -> dict[str, float]:
+    """Return the probabilities at the task's own level."""
+    return {label: chance for label, chance, *is_above in orjson.loads(chances) if not is_above}
+
+
 def symbols_at(places: str) -> list[str]:
     return [place.split(STEP)[-2] for place in places.split(BETWEEN_PLACES)[1:]]
 

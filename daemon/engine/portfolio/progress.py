@@ -1,14 +1,16 @@
 """How far the work is: the accuracy on the waiting patents, and each label's estimated total."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from learners.evaluation.progress import Sample, count_among
+from learners.evaluation.progress import Draws, accuracy, share_with_label
 
+FIRST = ""
+"""Stands for the first suggestion, whichever label that is. No label is blank."""
 _MOST_LABELS = 1000
 
 Chances = Mapping[str, float]
@@ -16,64 +18,77 @@ Chances = Mapping[str, float]
 
 
 class Drawn(NamedTuple):
-    """A patent that chance put before the reader, and that has a label by now."""
+    """A patent that chance put before the reader, as things stood then, and its labels now."""
 
-    chances: Chances
-    """As they were before it had one."""
+    seq: int
     learned: int
-    """How many labels the model had then."""
+    chances: Chances
+    means: Chances
     labels: Collection[str]
 
 
+class Confirmed(NamedTuple):
+    seq: int
+    """When it left the queue; 0 if it came with its labels."""
+    labels: Collection[str]
+
+
+def means_of(waiting: Sequence[Chances]) -> Counter[str]:
+    sums: defaultdict[str, float] = defaultdict(float)
+    for chances in filter(None, waiting):
+        sums[FIRST] += next(iter(chances.values()))
+        for label, chance in chances.items():
+            sums[label] += chance
+    return Counter({label: round(total / len(waiting), 6) for label, total in sums.items()})
+
+
 def estimates(
-    confirmed: Counter[str], waiting: Sequence[Chances], drawn: Sequence[Drawn]
+    confirmed: Sequence[Confirmed], waiting: Sequence[Chances], drawn: Sequence[Drawn], learned: int
 ) -> dict[str, Any]:
-    labels = confirmed.copy()
-    labels.update({label: 0 for each in waiting for label in _first(each)})
-    guesses: dict[str, list[float]] = {label: [] for label, _ in labels.most_common(_MOST_LABELS)}
-    for chances in waiting:
-        for label in chances.keys() & guesses.keys():
-            guesses[label].append(chances[label])
-    weights = np.array([each.learned + 1.0 for each in drawn])
+    seqs: defaultdict[str, list[int]] = defaultdict(list)
+    for seq, labels in confirmed:
+        for label in labels:
+            seqs[label].append(seq)
+    counts = Counter({_first(each): 0 for each in waiting if each})
+    counts.update({label: len(own) for label, own in seqs.items()})
+    means, unlabelled = means_of(waiting), len(waiting)
+    then = np.maximum(1, unlabelled + _after([each.seq for each in confirmed], drawn))
+
+    def draws(rows: Iterable[tuple[bool, float, float]]) -> Draws:
+        outcomes, guesses, averages = np.array([*rows], float).reshape(-1, 3).T
+        return Draws(outcomes > 0, guesses, averages, then, np.array([e.learned for e in drawn]))
+
+    def total(label: str) -> dict[str, int]:
+        # A guess whose mean was not kept cannot be used.
+        own = draws(
+            (label in e.labels, e.chances.get(label, 0) * (label in e.means), e.means.get(label, 0))
+            for e in drawn
+        )
+        found = share_with_label(own, _after(seqs[label], drawn), max(1, unlabelled), means[label])
+        estimate, low, high = (counts[label] + unlabelled * share for share in found)
+        return {"estimate": round(estimate), "low": math.floor(low), "high": math.ceil(high)}
+
+    firsts = [_first(each.chances) for each in drawn]
+    right = draws(
+        (first in e.labels, e.chances.get(first, 0), e.means.get(FIRST, 0))
+        for first, e in zip(firsts, drawn, strict=True)
+    )
+    # A model with nothing to suggest says nothing of today's.
+    right = Draws._make(column[np.array([*map(bool, firsts)], bool)] for column in right)
+    found = accuracy(right, learned, max(1, unlabelled), means[FIRST])._asdict()
     return {
-        "accuracy": _accuracy(waiting, drawn, weights) if waiting else None,
+        "accuracy": {name: round(share, 4) for name, share in found.items()} if waiting else None,
         "labels": [
-            {
-                "label": label,
-                "confirmed": confirmed[label],
-                "total": _total(label, confirmed[label], own, len(waiting), drawn, weights),
-            }
-            for label, own in guesses.items()
+            {"label": label, "confirmed": count, "total": total(label)}
+            for label, count in counts.most_common(_MOST_LABELS)
         ],
     }
 
 
-def _accuracy(
-    waiting: Sequence[Chances], drawn: Sequence[Drawn], weights: np.ndarray
-) -> dict[str, float]:
-    """A patent with no suggestion counts as wrong."""
-    guesses = np.array([each[label] for each in waiting for label in _first(each)])
-    then = np.array([next(iter(each.chances.values()), 0.0) for each in drawn])
-    right = np.array([any(a in each.labels for a in _first(each.chances)) for each in drawn], bool)
-    found = count_among(guesses, Sample(then, right, weights * (then > 0)))
-    return {name: round(count / len(waiting), 4) for name, count in found._asdict().items()}
+def _first(chances: Chances) -> str:
+    return next(iter(chances), "")
 
 
-def _total(
-    label: str,
-    confirmed: int,
-    guesses: Sequence[float],
-    waiting: int,
-    drawn: Sequence[Drawn],
-    weights: np.ndarray,
-) -> dict[str, int]:
-    then = np.array([each.chances.get(label, 0.0) for each in drawn])
-    outcomes = np.array([label in each.labels for each in drawn], bool)
-    now = np.pad(np.array(guesses, float), (0, waiting - len(guesses)))
-    estimate, low, high = count_among(now, Sample(then, outcomes, weights))
-    found = {"estimate": round(estimate), "low": math.floor(low), "high": math.ceil(high)}
-    return {name: confirmed + count for name, count in found.items()}
-
-
-def _first(chances: Chances) -> Iterable[str]:
-    return [next(iter(chances))] if chances else []
+def _after(seqs: Sequence[int], drawn: Sequence[Drawn]) -> np.ndarray:
+    """Count, for each draw, the positions that came later."""
+    return len(seqs) - np.searchsorted(np.sort(seqs), [each.seq for each in drawn], "right")

@@ -19,6 +19,8 @@ class Standing(NamedTuple):
     status: Status
     probability: float | None = None
     """Of the first suggestion."""
+    since: int = 0
+    """The journal position of the confirmation."""
 
 
 def standings(classifier: Classifier, histories: Sequence[History]) -> list[dict[str, Standing]]:
@@ -45,9 +47,13 @@ def settled(
         themes = [theme for scheme, theme in history.sets if scheme == task.scheme]
         if any(history.is_finished(name, theme) for theme in themes):
             symbols = [each for theme in themes for each in history.symbols(name, theme)]
-            found[name] = Standing(symbols, "confirmed")
+            found[name] = Standing(
+                symbols, "confirmed", None, _first_confirmed(history, task.scheme)
+            )
         elif not themes and (relative := settling_relative(tasks, relatives, name)):
-            found[name] = Standing(relative.symbols(name), "family")
+            found[name] = Standing(
+                relative.symbols(name), "family", None, _first_confirmed(relative, task.scheme)
+            )
     return found
 
 
@@ -79,3 +85,7 @@ def is_held(history: History) -> bool:
 def selected_by(answer: Answer) -> Sequence[str]:
     order = answer.rankings.order[answer.served, : answer.rankings.selected[answer.served]]
     return exclusive([answer.names[label] for label in order.tolist()])
+
+
+def _first_confirmed(history: History, scheme: str) -> int:
+    return next((each.seq for each in history.labels if scheme in each.head["labels"]), 0)

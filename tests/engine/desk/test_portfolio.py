@@ -134,10 +134,10 @@ def test_only_random_draws_narrow_the_ranges(office):
         assert biased["labels"][0]["total"]["high"] == 400
 
         work(engine, truth, 6, order="informative")
-        assert desk.progress()["sampled"] == 20
+        assert desk.progress()["sampled"] == 15
         work(engine, truth, 4, order="random")
         progress = desk.progress()
-        assert progress["sampled"] == 60
+        assert progress["sampled"] == 55
         assert progress["accuracy"]["high"] - progress["accuracy"]["low"] < 0.4
         assert sum(each["confirmed"] for each in progress["labels"]) == 150
 
@@ -224,11 +224,11 @@ def test_words_find_the_text_that_the_state_still_holds(new_office, monkeypatch)
         assert found("固体 正極") == ["ja"]
         with pytest.raises(Rejected, match="words"):
             found("(.*")
-        engine.erase("b")
-        assert found("solid") == ["a"]
         later = time.time() + 2 * 86_400
         monkeypatch.setattr(time, "time", lambda: later)
         engine.apply_retention(
             engine.classifier.settings.retention.model_copy(update={"text_days": 1})
         )
+        assert found("solid") == ["b"]
+        engine.erase("b")
         assert found("solid") == []
