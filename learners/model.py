@@ -41,7 +41,8 @@ class Model(Stateful):
             self._lower.append(LowerLevel(settings, self._levels[-1].labels))
             self._levels.append(self._lower[-1])
         self._multilingual = settings.multilingual
-        rehearses = rehearses and any(member.rehearses for member in self._top.members)
+        # Without the ensemble, each rule runs exactly as it was published.
+        rehearses &= ENSEMBLE in settings.learners and any(e.rehearses for e in self._top.members)
         self._rehearsal = Rehearsal(MOST_LESSONS if rehearses else 0)
         self._by_language: dict[str, int] = {}
         """How many patents each has taught, if there are several."""
