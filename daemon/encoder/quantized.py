@@ -21,10 +21,13 @@ def quantize(model: Any) -> bool:
     bert = getattr(model[0], "auto_model", None)
     if bert is None or any(getattr(bert.config, k, v) != v for k, v in _PLAIN_BERT.items()):
         return False
-    source = bert.name_or_path
-    del bert.embeddings, bert.encoder
+    converter = TransformersConverter(bert.name_or_path)
+    # It would load a second copy of both.
+    converter.load_model = lambda *_, **__: bert.float()
+    converter.load_tokenizer = lambda *_, **__: model.tokenizer
     with tempfile.TemporaryDirectory(prefix="patentd-") as folder:
-        TransformersConverter(source).convert(folder, quantization="int8", force=True)
+        converter.convert(folder, quantization="int8", force=True)
+        del bert.embeddings, bert.encoder
         layers = ctranslate2.Encoder(folder, compute_type="auto", intra_threads=1)
 
     def forward(input_ids: Any, attention_mask: Any, **_: Any) -> dict[str, Any]:
