@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from scripts.harness import Daemon
 from scripts.synthetic import TOPICS
-from tests.http.conftest import MARKUP
+from tests.http.conftest import JAPANESE_TITLE, MARKUP
 from tests.office import BATTERY, IMAGE, PUMP
 from tests.page.browser import accepted, charted, confirm, cut_off, give_name, go_to, press
 
@@ -43,6 +43,14 @@ def downloaded(page, button):
     return download.value.path()
 
 
+def assert_nothing_is_cut_off(page):
+    size = page.viewport_size
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+    assert cut_off(page) == []
+    page.set_viewport_size(size)
+
+
 def see_that_each_view_says_what_to_do(page):
     for view in ("Search", "Portfolio", "Classify", "Learning", "Quality", "Review"):
         go_to(page, view)
@@ -58,6 +66,7 @@ def load_the_export(page, path):
     drop(page, path)
     expect(page.get_by_label("Read Publication Number as")).to_have_value("id")
     expect(page.get_by_label("Read Gist as")).to_have_value("")
+    assert_nothing_is_cut_off(page)
     page.get_by_label("Read Gist as").select_option("abstract")
     page.get_by_role("button", name=f"Load {3 * EACH} patents").click()
     expect(page.locator(".upload")).to_contain_text(f"{3 * EACH} of the patents are new")
@@ -185,9 +194,12 @@ def test_a_search_export_comes_back_sorted(page, tmp_path):
     assert [row[-2] for row in rows].count("confirmed") == 16
 
 
-def assert_nothing_is_cut_off(page):
-    size = page.viewport_size
-    page.set_viewport_size({"width": 340, "height": 700})
-    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
-    assert cut_off(page) == []
-    page.set_viewport_size(size)
+def test_a_table_in_another_encoding_is_read_once_that_is_chosen(page, served, tmp_path):
+    path = tmp_path / "hits.csv"
+    path.write_text(f"id,title\nJP2020000001A,{JAPANESE_TITLE}\n", encoding="cp932")
+    page.goto(f"{served.url}/#/files")
+    page.get_by_label("Drop a file here").set_input_files(path)
+    expect(page.locator(".upload .warning")).to_contain_text("encoding")
+    page.get_by_label("Encoding").select_option("cp932")
+    expect(page.locator(".columns")).to_contain_text(JAPANESE_TITLE)
+    expect(page.get_by_role("button", name="Load 1 patent")).to_be_enabled()

@@ -125,7 +125,6 @@ def test_nothing_is_cut_off_on_a_phone(page, demo):
         ("learning", "#recent details"),
         ("portfolio", "canvas"),
         ("search?words=pump", ".hits li"),
-        ("files", ".drop"),
     ):
         page.goto(f"{demo.url}/#/{view}")
         expect(page.locator(part).first).to_be_visible()
