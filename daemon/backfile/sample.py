@@ -1,8 +1,8 @@
 """Which labelled patents of a back-file are ranked. Ranking costs far more than learning."""
 
-RANKED_LAST = 3_000
+RANKED_LAST = 2_000
 """The calibration and `auto` must know the model as it is at the end."""
-_THINNING = 500
+_THINNING = 100
 """The gap between two ranked patents grows by one after this many, as the model changes less."""
 
 
