@@ -40,7 +40,7 @@ class NaiveBayesLearner(LinearLearner):
     name = "naive_bayes"
     settings_type = NaiveBayesSettings
     blend_weight = 1.5
-    unscored = -0.5
+    unscored = -1.5
     settings: NaiveBayesSettings
     _saved = ("_weights", "_label_totals", "_totals")
     _saved_as: ClassVar = {"_label_totals": "labels"}

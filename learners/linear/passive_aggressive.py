@@ -53,7 +53,6 @@ class PassiveAggressiveLearner(LinearLearner):
     """
 
     name = "passive_aggressive"
-    rehearses = True
     settings_type = PassiveAggressiveSettings
     settings: PassiveAggressiveSettings
     _saved = ("_counts",)
