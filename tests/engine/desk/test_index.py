@@ -6,10 +6,11 @@ import tarfile
 import pytest
 
 from daemon.engine.desk import curves
+from daemon.engine.desk.queue import Queue
 from daemon.store.desk_index import FILE_NAME
 from scripts.synthetic import corpus
 from tests.conftest import ROOT
-from tests.engine.desk.conftest import desk_of, ids, queue
+from tests.engine.desk.conftest import desk_of, engine_of, ids, queue, send
 from tests.office import IMAGE, PUMP, label, patent
 
 
@@ -74,3 +75,20 @@ def test_a_released_state_needs_no_rebuild(office, tmp_path, name):
         points = desk.overview("cpc")["curves"]["points"]
     assert len(points) > 10
     assert points[-1]["cases"] == office.measures()["cases"]
+
+
+def test_a_repair_and_a_new_own_label_leave_it_as_it_is(new_office, monkeypatch):
+    office = new_office("schemes.tech={}", "tasks.tech={scheme: tech, level: full, lang: en}")
+    office.take([*corpus(40), {"id": "waits", "title": "A device"}])
+    with engine_of(office) as engine:
+        before, started = engine.classifier, engine.desk.summary()["started"]
+        send(engine, [label("P3")])
+        engine.desk.keep_up()
+        indexed, add = [], Queue.add
+        monkeypatch.setattr(Queue, "add", lambda *given: (indexed.extend(given[1]), add(*given)))
+        engine.finish_repair()
+        engine.edit_label("tech", "add", "Pumps", description="impellers")
+        assert engine.classifier is not before
+        assert ids(queue(engine.desk)) == ["P3", "waits"]
+        assert indexed == []
+        assert engine.desk.summary()["started"] != started
