@@ -16,6 +16,7 @@ from tests.compatibility.states import (
     rankings,
     unpack,
 )
+from tests.engine.durability.live import take_without_repair
 from tests.office import BATTERY, IMAGE, PUMP, label, patent
 
 
@@ -46,7 +47,7 @@ def test_it_reads_the_same_before_and_after_its_migration(old, tmp_path):
         said = old("verify").out
         assert "Not compared: the model" in said and "no checksum" in said
         assert format_of(old) == version
-        old.take([])
+        take_without_repair(old, [])
 
 
 @both
@@ -61,6 +62,7 @@ def test_its_backup_restores(old, new_office, tmp_path):
 
 @both
 def test_it_takes_late_labels_and_a_rebuild(old):
+    old.take([])
     before, cases = old.status, old.measures()["cases"]
     old.take([label("waiting", PUMP), patent("early", IMAGE), label("P70", "C07D1/00")])
     old("resume")
@@ -78,14 +80,15 @@ def test_it_takes_late_labels_and_a_rebuild(old):
 @both
 def test_the_same_patents_again_are_not_ranked_again(old):
     assert old.take(corpus(80)) == []
-    assert_holds(old.status | {"seq": 0}, old.expected["status"] | {"seq": 0})
+    for key in ("patents", "labels", "measures"):
+        assert_holds(old.status[key], old.expected["status"][key])
 
 
 @pytest.mark.parametrize("name", ["busy"])
-def test_what_a_fault_taught_stays_until_a_rebuild(old):
+def test_what_a_fault_taught_is_owed_and_repaired(old):
     old("resume")
-    assert "A01L" in old.ranking(patent("new"))
-    old("rebuild")
+    assert "A01L" in old.ranking(patent("new")) and old.status["repair"]["owed"]
+    old.take([])
     assert "A01L" not in old.ranking(patent("new"))
 
 
