@@ -89,7 +89,7 @@ class Spool(ExitStack):
             if rows_of_patent > 1:
                 before = repeats[arrival.id, arrival.reading]
                 repeats[arrival.id, arrival.reading] += 1
-            headers, cells = arrival.row
+            headers, cells = arrival.row or ((), ())
             name = f"{arrival.id} {before}"
             yield {
                 "id": arrival.id,
