@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -216,7 +216,7 @@ class Desk:
         self._index, self._head = Index(store, classifier, self._folder), classifier.seq
         self._opening = uuid.uuid4().hex[:8]
 
-    def _shares(self, index: Index, task: str) -> Mapping[str, float]:
+    def _shares(self, index: Index, task: str) -> dict[str, float]:
         return {
             "indexed": _share(index.seq, self._classifier.seq),
             "ranked": _share(index.queue.ranked_today(task), index.queue.size(task)),

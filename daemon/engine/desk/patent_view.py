@@ -93,7 +93,8 @@ def similar(
 ) -> dict[str, Any]:
     """Precedents have a label in the scheme at hand, under its known symbols if any does."""
     scheme = scheme or _scheme_at_hand(classifier, None, {})
-    known = (patent and patent.known) or {} if known is None else known
+    if known is None:
+        known = {name: each or () for name, each in ((patent and patent.known) or {}).items()}
     scheme = scheme or next((each for each in known if each in _schemes(classifier)), None)
     within = known.get(scheme or "", ())
     found, reach = precedents.of(classifier, patent, scheme, within)

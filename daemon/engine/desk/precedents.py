@@ -38,6 +38,7 @@ def of(
     lang = known_language(patent.lang)
     asked = Example(classifier.idf[lang].weigh(terms), classifier.vectors.of(patent), lang)
     nearest = index.nearest(asked, -1, scheme, within, _NEAREST)
+    found: Iterable[tuple[float, Event]]
     found = islice(_inventions(classifier, classifier.history(patent.id), nearest), _COMPARED)
     if not index.has_vectors:
         found = ((_cosine(classifier, asked, event), event) for _, event in found)
