@@ -152,9 +152,10 @@ class Classifier(Corpus):
     def load(self, snapshot: Snapshot) -> None:
         checksums = snapshot.checksums()
 
-        def read(name: str) -> State:
+        def part(name: str) -> State:
             return parts.read(snapshot.path / name, checksums[name])
 
+        read: Callable[[str], State] = part
         position = Position.model_validate(read("position"))
         self.seq, self.histories.pauses = snapshot.seq, position.pauses
         self.owed = {patent_id: Owed(*each) for patent_id, each in position.owed.items()}
@@ -179,12 +180,17 @@ class Classifier(Corpus):
             )
         self.models.updates = position.updates
         self.models.prunings.update(position.prunings)
-        joined = self.upgraded and any(upgrade.is_joined(self.history(e)) for e in self.owed)
-        if joined or "routers" not in checksums:
+        if self.upgraded and any(upgrade.is_joined(self.history(each)) for each in self.owed):
             upgrade.judge_again(self, self.evaluator, self._note_activity)
             self.evaluator.restore_counters(read("counts"), "dead_letters", "learned")
-        else:
-            self.evaluator.restore(checksums, read)
+            return
+        self.evaluator.restore(checksums, read)
+        if "routers" not in checksums:
+            again = Evaluator(self.tasks, self.labels, self.payloads, self.unit_tables)
+            again.routers.configure(self.settings)
+            upgrade.judge_again(self, again, self._note_activity)
+            read = again.states().__getitem__
+        self.evaluator.restore_routing(read)
 
     def close(self) -> None:
         self.neighbours.close()

@@ -111,11 +111,17 @@ def test_its_dead_letters_are_retried_and_its_outbox_is_sent(old, topics):
 
 
 @pytest.mark.parametrize("name", ["erased"])
-def test_verify_still_finds_damage_in_it(old):
-    change = "UPDATE journal SET body = replace(body, 'pump', 'plum') WHERE id = 'waiting'"
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ("body = replace(body, 'pump', 'plum') WHERE id = 'waiting'", "fails its checksum"),
+        ("head = replace(head, 'H01M', 'H01L') WHERE id LIKE 'R%'", "measures"),
+    ],
+)
+def test_verify_still_finds_damage_in_it(old, change, named):
     with closing(sqlite3.connect(old.state / "journal.sqlite", isolation_level=None)) as sql:
-        assert sql.execute(change).rowcount
-    assert "fails its checksum" in old("verify", status=1).err
+        assert sql.execute(f"UPDATE journal SET {change}").rowcount
+    assert named in old("verify", status=1).err
 
 
 @pytest.mark.parametrize("name", ["erased"])

@@ -6,7 +6,7 @@ DEEP = "tasks.cpc.level=subgroup", "tasks.cpc.hierarchical=true"
 
 
 def invented(count):
-    """Each subclass, main group and subgroup has words of its own, and symbols follow Zipf's law."""
+    """Each place in the tree has words of its own, and symbols follow the law of Zipf."""
     chance = random.Random(5)
 
     def words(many):

@@ -181,13 +181,15 @@ class Evaluator:
             if name.startswith("measures.") and name.count(".") == 1:
                 self.boards[name.removeprefix("measures.")].restore(read(name))
         self.levels.restore(names, read)
+
+    def restore_routing(self, read: Callable[[str], Mapping[str, Any]]) -> None:
         self.routers.restore(read("routers"))
         for task, own in read("route_windows").items():
             self.route_windows[task].restore(own)
 
     def restore_counters(self, state: Mapping[str, Any], *names: str) -> None:
         for name in names:
-            getattr(self, name).update(state[name])
+            getattr(self, name).update(state.get(name, {}))
 
     def comparable_rankings(self, patent: Event) -> Iterator[StoredRanking]:
         rankings = () if "unranked" in patent.head else self._payloads.get(patent.seq).rankings

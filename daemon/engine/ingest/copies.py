@@ -1,11 +1,10 @@
 """Join a new copy of a patent with the stored one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import reduce
 
 import xxhash
 
-from daemon.engine.state.corpus import Corpus
 from daemon.engine.state.history import History
 from daemon.records.ids import kind_code
 from daemon.records.messages import TEXT_FIELDS, Patent, encode
@@ -50,32 +49,12 @@ def next_version(journal: Journal, history: History, sent: Patent) -> Patent | N
     if history.is_replaced_by(sent.version):
         return copy
     if (stored := newest(journal, history)) is None:
-        return None if publication_of(copy).precedes(_last_publication(journal, history)) else copy
+        return None if publication_of(copy).precedes(last_publication(journal, history)) else copy
     patent = joined(stored, copy).model_copy(update={"id": history.id, "carried": sent.carried})
     return patent if _differs(stored, patent) else None
 
 
-def new_sets(
-    corpus: Corpus, history: History, sets: Mapping[str, list[str]], publication: str | None
-) -> dict[str, list[str]]:
-    """Leave out a set where a later publication's stands, or the same in its symbols of old."""
-    new = dict(sets)
-    for name in {name for name, _ in history.sets} & sets.keys():
-        standing = [each for key, each in history.sets.items() if key[0] == name]
-        today = [symbol for each in standing for symbol in corpus.schemes[name].current(*each)]
-        is_revised = today != [symbol for each in standing for symbol in each.symbols]
-        if is_revised and today and sets[name] == [*dict.fromkeys(today)]:
-            del new[name]
-        elif publication:
-            latest = history.confirmations.publications.get(name)
-            if Publication.parse(publication).precedes(
-                latest or _last_publication(corpus.journal, history)
-            ):
-                del new[name]
-    return new
-
-
-def _last_publication(journal: Journal, history: History) -> Publication:
+def last_publication(journal: Journal, history: History) -> Publication:
     if history.patents and (noted := history.patents[-1].head.get("publication")):
         return Publication.parse(noted)
     text = newest(journal, history)

@@ -13,9 +13,10 @@ from daemon.encoder.passage import passage
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest import predictor, published, questions, stored
 from daemon.engine.ingest.attribution import is_about
-from daemon.engine.ingest.copies import body_of, new_sets, next_version
+from daemon.engine.ingest.copies import body_of, next_version
 from daemon.engine.ingest.heads import marks, patent_head, spelled_head
 from daemon.engine.ingest.questions import Put, Subject
+from daemon.engine.ingest.sent_sets import new_sets, renewed, without_deleted
 from daemon.engine.state.payload_cache import Decoded
 from daemon.records.ids import identity
 from daemon.records.messages import CLOCK_SKEW_SECONDS, Label, Patent
@@ -65,8 +66,8 @@ class Intake:
             rejections = (ERASED,)
         elif patent:
             self._take_patent(arrival, patent, terms, vector)
-        if label:
-            self._take_label(arrival, label)
+        if label and (refused := self._take_label(arrival, label)):
+            rejections = (*rejections, refused)
         self._reject(rejections, arrival)
 
     def is_erased(self, arrival: Arrival) -> bool:
@@ -149,7 +150,7 @@ class Intake:
             return vector
         return vectors.known(patent) or vectors.encoder.vectors([passage(patent)])[0]
 
-    def _take_label(self, arrival: Arrival, label: Label) -> None:
+    def _take_label(self, arrival: Arrival, label: Label) -> Rejected | None:
         classifier, origin = self._classifier, str(arrival.origin)
         history = classifier.history(label.id)
         confirmations, patent_id = history.confirmations, history.id or label.id
@@ -157,13 +158,16 @@ class Intake:
         # 1. Leave out what is older than the standing sets, or only says them again.
         head = spelled_head(classifier.spellings, label, keep=True)
         publication = None if label.confirmed_at else label.publication
-        head["labels"] = new_sets(classifier, history, head["labels"], publication)
+        sets, refused = without_deleted(classifier, head["labels"])
+        head["labels"] = new_sets(classifier, history, sets, publication)
+        if renews := renewed(classifier, history, head["labels"]):
+            head["renews"] = renews
         # Format 1 took times far in the future, and such a time would outrank every correction.
         if voids := confirmations.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
             head["voids_times_after"] = latest
-        if not head["labels"] or (not voids and confirmations.repeats(head)):
+        if not head["labels"] or (not (voids or renews) and confirmations.repeats(head)):
             classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
-            return
+            return refused
 
         # 2. Journal it even if it changes nothing: it may, once a rebuild leaves another label out.
         changed = head["changed"] = confirmations.is_changed_by(head)
@@ -183,6 +187,7 @@ class Intake:
 
         # 3. Test and train on it.
         classifier.apply(self._journal.append(Kind.LABEL, head, patent_id=patent_id, origin=origin))
+        return refused
 
     def _log_ignored(self, schemes: Sequence[str]) -> None:
         for name in sorted({*schemes} - self._logged):

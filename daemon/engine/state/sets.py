@@ -88,7 +88,7 @@ class Confirmations:
                     times[key] = moment
                 elif came := label.get("received_at"):
                     times[key] = max(came, times.get(key, came))
-                old = sets.get(key)
+                old = None if scheme in label.get("renews", ()) else sets.get(key)
                 if not new:
                     sets.pop(key, None)
                 elif old is None or old.symbols[0] != new[0] or set(old.symbols) != set(new):

@@ -1,7 +1,14 @@
 """A user's own scheme, from the settings to the predictions."""
 
+from contextlib import closing
+
+import orjson
 import pytest
 
+from daemon.arrivals import Origin, from_bytes
+from daemon.config import load_settings
+from daemon.engine.engine import Engine
+from daemon.store.folder import Store
 from scripts.synthetic import corpus
 from tests.office import BATTERY, IMAGE, PUMP, label, patent
 from tests.schemes.samples import written
@@ -109,3 +116,22 @@ def test_reclassify_renames_a_branch(new_office, tmp_path):
 def test_unfit_settings_are_refused(cli, office, settings, message):
     options = (f"--set={each}" for each in settings)
     assert message in cli("replay", office.file([]), *options, status=2).err
+
+
+def test_a_deleted_label_is_refused_by_name_until_it_is_added_again(tmp_path):
+    sent = orjson.dumps(label("x", "Oops", scheme="tech"))
+    with Store(tmp_path, writable=True) as store, closing(Engine(store)) as engine:
+        engine.start(load_settings(None, tech()))
+
+        def send(raw):
+            schemes = engine.classifier.schemes
+            engine.ingest([from_bytes(raw, "either", Origin("topic", 0, 0), schemes=schemes)])
+            return engine.classifier.history("x").symbols("tech")
+
+        send(orjson.dumps(patent("x")))
+        assert send(sent) == ["Oops"]
+        engine.edit_label("tech", "delete", "Oops")
+        assert send(sent) == []
+        assert "was deleted" in next(iter(store.dead_letters.all())).letter["detail"]
+        engine.edit_label("tech", "add", "Oops")
+        assert send(sent) == ["Oops"]
