@@ -110,5 +110,6 @@ def test_labels_are_added_renamed_and_deleted(client):
     assert edit(client, "delete", "Imaging").is_success
     assert listed(client).keys() == {"Cells", "Pumps"}
     assert client.get("/v1/review").json()["total"] == 1201
-    for refused in (edit(client, "add", " "), edit(client, "paint", "Pumps")):
+    deleted = client.post("/v1/labels", json=label("camera", "Imaging", scheme="labels"))
+    for refused in (deleted, edit(client, "add", " "), edit(client, "paint", "Pumps")):
         assert refused.status_code == 422

@@ -3,6 +3,7 @@
 from daemon.arrivals import Arrival
 from daemon.engine.classifier import Classifier
 from daemon.engine.ingest.heads import spelled_head
+from daemon.engine.ingest.sent_sets import without_deleted
 from daemon.engine.state.history import History
 from daemon.runtime.errors import Rejected
 
@@ -17,9 +18,11 @@ def check(classifier: Classifier, arrival: Arrival, seen: int | None) -> None:
     patent, label, _ = arrival.parsed
     if patent and classifier.history(patent.id).erased:
         raise Rejected("erased", "id: this patent was erased, so its text is not kept")
-    if label and seen is not None:
-        history = classifier.history(label.id)
-        head = spelled_head(classifier.spellings, label)
-        # The retry of a label that was taken must not conflict with itself.
-        if seen != revision(history) and not history.repeats(head):
-            raise Rejected("conflict", "if_revision: another label has come for this patent since")
+    if not label:
+        return
+    history, head = classifier.history(label.id), spelled_head(classifier.spellings, label)
+    if refused := without_deleted(classifier, head["labels"])[1]:
+        raise refused
+    # The retry of a label that was taken must not conflict with itself.
+    if seen not in (None, revision(history)) and not history.repeats(head):
+        raise Rejected("conflict", "if_revision: another label has come for this patent since")
