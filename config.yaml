@@ -115,7 +115,6 @@ tasks:                            # `NAME: null` removes a task
       division: 1
     semantic:                     # the learner that encoder.model adds to every task
       neighbours: 40
-      patents: 250000             # how many of the newest labelled patents are searched
   cpc: {scheme: cpc, level: subclass, lang: en}
   ipc_ja: {scheme: ipc, level: subclass, lang: ja}
   fi: {scheme: fi, level: subgroup, lang: ja}

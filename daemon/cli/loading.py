@@ -65,7 +65,7 @@ def load(
         if labelled:
             say("Each of the measured patents was ranked before its label was learned.")
         elif starter:
-            say("The starter's patents are few, and related: expect less of it on your own.")
+            say("The starter does far worse on your patents than on its own; see first-day.md.")
     problems.fail_if_any()
 
 

@@ -144,6 +144,15 @@ class Settings(Section):
             return tasks
         return {name: task for name, task in tasks.items() if task is not None}
 
+    @field_validator("tasks", mode="before")
+    @classmethod
+    def _without_the_window_of_format_2(cls, tasks: Any) -> Any:
+        """States of format 2 store `semantic.patents` with each task. All are searched now."""
+        for task in tasks.values() if isinstance(tasks, dict) else ():
+            if isinstance(task, dict) and isinstance(task.get(SEMANTIC), dict):
+                task[SEMANTIC].pop("patents", None)
+        return tasks
+
     @field_validator("tasks")
     @classmethod
     def _an_encoder_adds_its_learner(

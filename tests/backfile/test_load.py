@@ -83,7 +83,7 @@ def test_only_the_sets_that_stand_are_learned(new_office):
 
 def test_after_a_kill_it_goes_on_and_has_left_no_text_behind(new_office, tmp_path, monkeypatch):
     office, whole = new_office(), new_office()
-    file = office.file(corpus(2500))
+    file = office.file(corpus(1500))
     (temporary := tmp_path / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
     with subprocess.Popen([*PATENTD, "load", file, "--state", office.state]) as process:
@@ -92,7 +92,7 @@ def test_after_a_kill_it_goes_on_and_has_left_no_text_behind(new_office, tmp_pat
             time.sleep(0.02)
         process.kill()
     assert list(temporary.iterdir()) == []
-    assert 0 < office.status["patents"] < 2500
+    assert 0 < office.status["patents"] < 1500
     office("load", file)
     whole("load", file)
     assert (office.digest, office.measures()) == (whole.digest, whole.measures())

@@ -71,3 +71,7 @@ def test_a_secret_appears_in_no_error():
     with pytest.raises(SettingsError) as caught:
         load_settings(overrides=["kafka.sasl.pasword=hunter2", "kafka.sasl.password=hunter2"])
     assert "hunter2" not in str(caught.value)
+
+
+def test_the_window_that_states_of_format_2_store_is_dropped():
+    assert load_settings(overrides=["tasks.cpc.semantic.patents=7"]).tasks == Settings().tasks
