@@ -20,7 +20,9 @@ class Labels(Stateful):
         self.names: list[str] = []
         self.ids: dict[str, int] = {}
         self.count = 0
-        self.forget_symbols()
+        self._symbols: Sequence[str] = ()
+        self._of_symbol: Ints = np.zeros(0, np.int32)
+        """The label of each of the voters' symbols, plus 1."""
 
     @property
     def nbytes(self) -> int:
@@ -64,9 +66,7 @@ class Labels(Stateful):
         return found - np.int32(1)
 
     def forget_symbols(self) -> None:
-        self._symbols: Sequence[str] = ()
-        self._of_symbol = np.zeros(0, np.int32)
-        """Each symbol's label, plus 1."""
+        self._symbols, self._of_symbol = (), np.zeros(0, np.int32)
 
     def state(self) -> State:
         return super().state() | {"names": list(self.names)}

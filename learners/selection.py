@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
+from learners.arrays import Doubles, Floats, Ints
 from learners.kernels.batch import Batch, list_at
 from learners.kernels.candidates import is_among
 from learners.kernels.compiling import inlined, kernel
@@ -127,7 +127,7 @@ def given_one_of_each(ranked: Ranked, at: int, groups: Mapping[int, str]) -> Non
 def _calibrate(
     regressions: Floats,
     tallies: Floats,
-    totals: Floats,
+    totals: Doubles,
     rates: Floats,
     batch: Batch,
     cases: Ints,

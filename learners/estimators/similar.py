@@ -24,7 +24,7 @@ class SimilarExamples:
     def add(self, x: TermVector, labels: Sequence[str]) -> None:
         example, self._added = (self._added, tuple(self._labels.intern(labels))), self._added + 1
         for term, value in _strongest(x):
-            self._postings[term] = self._postings.pop(term, None) or deque(maxlen=_NEWEST)
+            self._postings[term] = self._postings.pop(term, deque(maxlen=_NEWEST))
             self._postings[term].append((example, value))
         while len(self._postings) > _MOST_TERMS:
             del self._postings[next(iter(self._postings))]

@@ -132,7 +132,7 @@ def below_top(
             ranks = _ranks_of_parents(labels, parents, order, rows)
             own = above.fields[at], ranked_above.places[at], ranked_above.probability[at, 0]
             odds = _odds(fields, labels, examples, marks, sources.has_known[at], ranks, *own)
-            kept = largest(odds, min(DEPTH, np.count_nonzero(odds)))
+            kept = largest(odds, min(DEPTH, i64(np.count_nonzero(odds))))
             for column in kept:
                 odds[column] = 1 + log(odds[column] + f32(1e-6)) / f32(LOG_ODDS_PER_SCORE)
             _keep(pool, at, labels, fields, odds, examples, kept)

@@ -59,7 +59,10 @@ class LevelLabels(Labels):
         """The label of this level that each lies under, as subgroups do by their dots; or -1."""
         self.commonest = np.zeros(COMMONEST, np.int32)
         """For each parent in turn, its children with most examples, plus 1; 0 is a free place."""
-        self._clear_caches()
+        self._under: defaultdict[str, list[int]] = defaultdict(list)
+        self._placed = 0
+        """How many labels `_under` has."""
+        self._edges: tuple[int, Ints] = -1, np.zeros((0, 2), np.int32)
 
     @property
     def nbytes(self) -> int:
@@ -123,9 +126,8 @@ class LevelLabels(Labels):
 
     def _clear_caches(self) -> None:
         self.forget_symbols()
-        self._under: defaultdict[str, list[int]] = defaultdict(list)
-        self._placed = 0
-        self._edges = -1, np.zeros((0, 2), np.int32)
+        self._under.clear()
+        self._placed, self._edges = 0, (-1, self._edges[1])
 
     def _link(self, first: int) -> None:
         """Read the places of the labels from `first` on. Their ancestors become labels too."""
@@ -149,7 +151,7 @@ class LevelLabels(Labels):
         self, name: str, first: int, parents: dict[str, str | None], broader: dict[str, str]
     ) -> None:
         """Note a label and its ancestors of this level that have the same parent."""
-        chain, parent = [], self.tree.cut(name, self.level - 1)
+        chain, parent = list[str](), self.tree.cut(name, self.level - 1)
         for each in self.lineage(name):
             if chain and self.cut(each) != each:
                 break

@@ -158,7 +158,8 @@ class TopLevel(Level):
         for row, member in enumerate(self.members):
             reads = True if member.view == "terms" else [member.reads(each) for each in examples]
             weights[:, row] = np.multiply(reads, member.blend_weight)
-        return weights / np.maximum(weights.sum(axis=1, keepdims=True), np.float32(1e-30))
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), np.float32(1e-30))
+        return weights
 
     def _follow_vector(self, pool: Pool, ranked: Ranked, at: int, row: int) -> None:
         for member, scores in zip(self.members, pool.scores[:, at, : pool.counts[at]], strict=True):

@@ -92,5 +92,5 @@ def _joined(ids: Ids, values: Floats, established: Flags, hints: Ids) -> Terms:
     for hint in hints:
         joined[0][count], joined[2][count] = hint, True
         joined[1][count] = _HINTS_LENGTH / np.sqrt(len(hints))
-        count += not is_among(hint, ids)
+        count += not is_among(hint, ids)  # type: ignore[arg-type]
     return joined[0][:count], joined[1][:count], joined[2][:count]
