@@ -3,7 +3,6 @@
 import random
 import tempfile
 from collections.abc import Sequence
-from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import mean
@@ -54,9 +53,8 @@ def _renamed(corpus: Path, folder: Path) -> None:
 
 def _beside_svm(corpus: Records, scheme: str) -> None:
     learners = {
-        "patentd": partial(_patentd, passes=1),
-        "patentd, 3 passes": partial(_patentd, passes=3),
-        "LinearSVC": partial(_svm),
+        "patentd": _patentd,
+        "LinearSVC": _svm,
     }
     shuffles = [random.Random(seed).sample(corpus, len(corpus)) for seed in _SEEDS]
     print("examples  learner  MAP  P@1  macro F1 of the first label")
@@ -69,12 +67,12 @@ def _beside_svm(corpus: Records, scheme: str) -> None:
         print(count, name, *(f"{mean(each):.3f}" for each in zip(*runs, strict=True)), sep="  ")
 
 
-def _patentd(train: Records, test: Records, scheme: str, passes: int) -> list[list[str]]:
+def _patentd(train: Records, test: Records, scheme: str) -> list[list[str]]:
     with tempfile.TemporaryDirectory() as name:
         labelled, new, state = (Path(name, each) for each in ("a.jsonl", "b.jsonl", "state"))
         labelled.write_bytes(b"\n".join(map(orjson.dumps, train)))
         new.write_bytes(b"\n".join(map(orjson.dumps, test)))
-        options = "--passes", passes, "--state", state, *_settings(scheme)
+        options = "--state", state, *_settings(scheme)
         run_module("daemon", "replay", labelled, *options)
         output = run_module("daemon", "classify", new, "--state", state).output
     answers = (orjson.loads(line)["tasks"][scheme] for line in output.splitlines())

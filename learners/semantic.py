@@ -33,9 +33,6 @@ _DEVIATIONS = 4
 
 class SemanticSettings(Settings):
     neighbours: int = Field(default=40, ge=1, le=500, description="How many similar patents vote.")
-    patents: int = Field(
-        default=250_000, ge=1, le=10**8, description="How many of the newest patents are searched."
-    )
 
 
 class SemanticLearner(Learner):

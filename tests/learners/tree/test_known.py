@@ -29,7 +29,9 @@ def cuts(labels, level):
 
 @pytest.mark.parametrize("level", [0, 1])
 def test_the_answer_lies_under_them_with_probabilities_that_are_right(stream, level):
-    taught, firsts, plain = stream[0], [], []
+    taught, firsts, plain = copy.deepcopy(stream[0]), [], []
+    for text, true in patents(300, seed=4):
+        taught.learn(text, true, known=cuts(true, level))
     for text, true in patents(400, seed=5):
         levels = named(taught.rank(text, known=cuts(true, level)))
         assert levels[level] == dict.fromkeys(cuts(true, level), 1)
