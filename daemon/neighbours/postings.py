@@ -48,7 +48,7 @@ class _Pread:
         from numba import types
 
         signature = types.intp(types.intc, types.uintp, types.intp, types.int64)
-        return types.ExternalFunction("pread", signature)  # type: ignore[no-untyped-call]
+        return types.ExternalFunction("pread", signature)
 
 
 _pread: Any = _Pread()
