@@ -31,12 +31,14 @@ _ASKED = 300
 def _fill(state: Path, count: int) -> None:
     with Store(state, writable=True) as store, closing(newest_sound(store)) as classifier:
         index, random, entries = classifier.neighbours, np.random.default_rng(0), []
+        if index.count() >= count:
+            return
         for event in store.journal.events(0, store.journal.head()):
             if event.kind == Kind.PATENT and (terms := classifier.stored_terms(event)):
                 sets = classifier.history(event.id).sets
                 labels = {scheme: own.symbols for (scheme, _), own in sets.items()}
                 entries.append((event.seq, classifier.idf["en"].weigh(terms), labels))
-        keys = random.integers(2**63, size=max(count - index.count(), 0)).tolist()
+        keys = random.integers(2**63, size=count - index.count()).tolist()
         started = time.process_time()
         for number, (key, (_, terms, labels)) in enumerate(zip(keys, cycle(entries))):
             # Each copy stands for another patent of the journal, or they would be one precedent.
@@ -45,7 +47,7 @@ def _fill(state: Path, count: int) -> None:
         each = (time.process_time() - started) / len(keys)
         disk = sum(path.stat().st_size for path in index.saved())
         print(f"{index.count():,} indexed, {each * 1e6:.0f} µs each, {disk / 1e6:,.0f} MB of files")
-        path = store.snapshots.path_for(classifier.seq, classifier.epoch.id)
+        path = store.snapshots.path_for(classifier.seq, classifier.epoch)
         write_snapshot(classifier, store, path)
 
 
@@ -71,8 +73,8 @@ def main() -> None:
             file = write(Path(folder, "back-file.jsonl"), islice(every, len(every) - _ASKED))
             task = common.hierarchical(titles=given.titles)
             run_module("daemon", "load", file, "--state", state, *task)
-            with ProcessPoolExecutor(1) as child:
-                child.submit(_fill, state, given.patents).result()
+        with ProcessPoolExecutor(1) as child:
+            child.submit(_fill, state, given.patents).result()
         asked = [each | {"id": uuid4().hex, "labels": None} for each in every[-_ASKED:]]
         known = [
             own | {"known": {"cpc": sorted(common.true_labels(each, "cpc", "subclass"))}}
