@@ -37,11 +37,17 @@ def test_classify_ranks_japanese_within_its_themes(client):
 
 
 def test_classify_changes_nothing(client):
-    before = client.get("/page/summary").json()["seq"], client.post("/v1/classify", json=BATTERY).json()
+    before = (
+        client.get("/page/summary").json()["seq"],
+        client.post("/v1/classify", json=BATTERY).json(),
+    )
     labelled = BATTERY | {"id": "new", "labels": {"cpc": ["A61K"]}, "themes": ["9Z999"]}
     for patent in (labelled, labelled | {"lang": "ja"}):
         assert client.post("/v1/classify", json=patent).is_success
-    after = client.get("/page/summary").json()["seq"], client.post("/v1/classify", json=BATTERY).json()
+    after = (
+        client.get("/page/summary").json()["seq"],
+        client.post("/v1/classify", json=BATTERY).json(),
+    )
     assert after == before
     assert client.get("/v1/patents/new").status_code == 404
 

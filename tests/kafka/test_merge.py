@@ -39,7 +39,9 @@ def test_a_record_newer_than_the_known_ends_waits_for_the_next_asking():
     assert [each.offset for each in merge.take(both, 100, {PATENTS: 6, LABELS: 0})] == [5]
 
 
-@pytest.mark.parametrize("odd", [-1, 0, int(time.time() + 86_400) * 1000, 2**63 - 1])
+@pytest.mark.parametrize(
+    "odd", [-1, 0, pytest.param(int(time.time() + 86_400) * 1000, id="tomorrow"), 2**63 - 1]
+)
 @pytest.mark.parametrize("limit", [1, 20])
 def test_a_partition_without_usable_times_takes_turns_with_a_backlog(odd, limit):
     for unstamped, stamped in ((LABELS, PATENTS), (PATENTS, LABELS)):

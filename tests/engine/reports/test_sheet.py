@@ -98,9 +98,7 @@ def test_retention_takes_the_cells(office, tmp_path, monkeypatch):
         engine.close()
     office("load", tmp_path / "search.xlsx", "--column=labels=Topic")
     assert not office.holds("xylophonic")
-    assert ["US9000001", "Cells", "confirmed", None] in [
-        r[-4:] for r in exported(office, tmp_path)
-    ]
+    assert ["US9000001", "Cells", "confirmed", None] in [r[-4:] for r in exported(office, tmp_path)]
 
 
 def test_export_gives_todays_suggestion_for_a_patent_that_waits(office):
