@@ -5,6 +5,9 @@ TEST_ARGS ?=
 BENCH_ARGS ?=
 DEPTH_ARGS ?=
 
+# pip compiles nothing here, so without the cache each process would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint kafka bench soak lock
 
 demo: .venv/.base
