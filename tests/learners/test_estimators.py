@@ -178,7 +178,7 @@ def test_a_bad_parameter_is_named():
 def test_published_mtc_recognises_a_later_pass():
     first, second = ({"a": 1}, {"A": True, "B": False}), ({"a": 1}, {"B": True})
     model = trained(learners.MTC(variant="published"), [first, second] * 5)
-    assert len(model._model.state()["mtc.keys"]) == 2
+    assert len(model._model.state()["level0.mtc.keys"]) == 2
 
 
 def test_the_model_and_its_settings_import_neither_river_nor_numba():

@@ -1,6 +1,7 @@
 """The page never acts on, or shows, what is no longer so: under `serve` and under `run`."""
 
 import re
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
@@ -14,7 +15,13 @@ from tests.page.browser import accepted, confirm, go_to, press, wait_for_patent
 
 pytestmark = pytest.mark.xdist_group("page")
 
-ADDED = "C07K1/04"
+# The daemon learns what one test confirms, and would suggest it to the next.
+_NEW_SYMBOLS = (f"C07K{group}/04" for group in count(2))
+
+
+@pytest.fixture
+def added():
+    return next(_NEW_SYMBOLS)
 
 
 def open_from_queue(page, patent_id):
@@ -28,16 +35,16 @@ def add_label(page, symbol):
     expect(accepted(page).last).to_have_text(symbol)
 
 
-def test_a_second_enter_confirms_nothing_unseen(desk):
+def test_a_second_enter_confirms_nothing_unseen(desk, added):
     page, held = desk.page, []
     desk.send(patent("unseen"), patent("hasty"))
     open_from_queue(page, "hasty")
     page.route("**/page/scheme?*query=*", lambda route: held.append(route))
     press(page, "a")
-    page.keyboard.insert_text(ADDED)
+    page.keyboard.insert_text(added)
     press(page, "Enter", "Enter")
     wait_until(lambda: page.title() and held)[0].continue_()
-    expect(accepted(page).last).to_have_text(ADDED)
+    expect(accepted(page).last).to_have_text(added)
     assert desk.confirmed("hasty") == []
 
     # From within the page, so that the second Enter comes at once on a slow machine too.
@@ -51,15 +58,15 @@ def test_a_second_enter_confirms_nothing_unseen(desk):
     wait_for_patent(page, "unseen")
     expect(page.get_by_role("button", name="Confirm", exact=True)).to_be_enabled()
     expect(page.locator("#notice")).to_contain_text("Confirmed hasty")
-    assert ADDED in wait_until(lambda: desk.confirmed("hasty"))
+    assert added in wait_until(lambda: desk.confirmed("hasty"))
     assert desk.confirmed("unseen") == []
 
 
-def test_edits_outlast_a_look_at_a_precedent_and_hold_up_a_reload(desk):
+def test_edits_outlast_a_look_at_a_precedent_and_hold_up_a_reload(desk, added):
     page = desk.page
     desk.send(patent("edited"))
     open_from_queue(page, "edited")
-    add_label(page, ADDED)
+    add_label(page, added)
     symbols = accepted(page).all_text_contents()
     page.locator("#precedents a").first.click()
     expect(page.locator("#editor")).to_contain_text("confirmed; change it")
@@ -91,7 +98,7 @@ def test_a_patent_that_a_colleague_retracts_returns_to_the_queue(desk):
     expect(page.locator("#waiting")).to_have_text(f"{total} waiting")
 
 
-def test_undo_goes_back_through_corrections_and_past_one_made_elsewhere(desk):
+def test_undo_goes_back_through_corrections_and_past_one_made_elsewhere(desk, added):
     page = desk.page
     desk.send(patent("rest"), patent("elsewhere", PUMP), patent("twice"))
     open_from_queue(page, "twice")
@@ -100,9 +107,9 @@ def test_undo_goes_back_through_corrections_and_past_one_made_elsewhere(desk):
     wait_for_patent(page, "elsewhere")
     desk.open("twice")
     expect(page.locator("#work:not([inert])")).to_contain_text("confirmed; change it")
-    add_label(page, ADDED)
+    add_label(page, added)
     confirm(page)
-    expect(page.locator("#history li").first).to_contain_text(ADDED)
+    expect(page.locator("#history li").first).to_contain_text(added)
     open_from_queue(page, "elsewhere")
     confirm(page)
     wait_for_patent(page, "rest")

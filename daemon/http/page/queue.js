@@ -23,6 +23,8 @@ const BY_MODEL = [
 let [question, listing, wanted, openId] = ["", {}, PAGE, null];
 /** Today's model reorders the queue with each label, so the next patent is its first that was not passed over. */
 let passed = [];
+/** Whether the open patent has waited in the list since it was opened. The list may hold one that was confirmed before. */
+let hasWaited = false;
 
 const units = () => [...new Set((chosenTask() ? [chosenTask()] : taskNames()).flatMap((task) => taskOf(task).units))];
 const order = () => visit.get("order") || (state.summary.portfolio ? "informative" : "oldest");
@@ -65,7 +67,9 @@ const items = () => listing.value?.items ?? [];
 /** A patent that was confirmed here is left out, until the list is one that knows of that. */
 const waits = (item) => !item.gone && lastWrite(item.id) <= listing.writes;
 
-export const isListed = (id) => items().some((item) => item.id === id);
+const isWaiting = (id) => items().some((item) => item.id === id && waits(item));
+
+export const cameFromQueue = (id) => id === openId && hasWaited;
 
 function showMore() {
   if (listing.value?.next) wanted += PAGE;
@@ -76,7 +80,7 @@ function showMore() {
 export async function beside(id, by) {
   const byModel = BY_MODEL.some(([name]) => name === order());
   if (byModel && by < 0) return passed.pop();
-  if (byModel && id && isListed(id) && waits(items().find((item) => item.id === id))) passed.push(id);
+  if (byModel && isWaiting(id)) passed.push(id);
   const find = () => {
     if (byModel) return items().find((item) => waits(item) && item.id !== id && !passed.includes(item.id))?.id;
     const at = items().findIndex((item) => item.id === id);
@@ -124,7 +128,8 @@ function list({ next, indexed }) {
 export function queuePane(id) {
   const asked = query();
   if (question !== (question = `queue ${JSON.stringify(asked)}`)) [wanted, passed] = [PAGE, []];
-  [listing, openId] = [answerOf(question, (signal) => load(asked, signal)), id];
+  listing = answerOf(question, (signal) => load(asked, signal));
+  [hasWaited, openId] = [cameFromQueue(id) || isWaiting(id), id];
   const ahead = items().filter((item) => !item.gone && !waits(item)).length;
   return html("section", { id: "queue", "aria-label": "Review queue", class: isOwn() && "own" },
     html("header", {}, html("h2", {}, "Queue"),

@@ -11,7 +11,7 @@ import { ABOUT, firstSteps, isEmpty } from "./help.js";
 import { keyList, wasEnterLast } from "./keys.js";
 import { complain, notify } from "./notice.js";
 import { patentPane } from "./patent.js";
-import { beside, firstWaiting, isListed, queuePane } from "./queue.js";
+import { beside, cameFromQueue, firstWaiting, queuePane } from "./queue.js";
 import { afterDrawing, redraw, state } from "./state.js";
 import { undoButton, undoLast } from "./undoing.js";
 
@@ -53,8 +53,7 @@ async function send(draft, labels, latest) {
   const symbols = Object.values(labels).flat().join(", ");
   notify(symbols ? `Confirmed ${id}: ${symbols}` : `Retracted the labels of ${id}.`, { action: undoButton });
   hasMovedOn = true;
-  // A patent that was not opened from the queue stays.
-  if (!isListed(id)) return;
+  if (!cameFromQueue(id)) return;
   const next = (await beside(id, 1)) ?? firstWaiting();
   if (location.hash === patentUrl(id) || open.id === id) go(next);
 }
