@@ -4,8 +4,7 @@ import pickle
 import re
 import sqlite3
 import tempfile
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import groupby
 from typing import Any, Self
@@ -21,6 +20,8 @@ from daemon.store.originals import to_json
 
 _NOT_DIGITS = re.compile(r"\D")
 _DATES_FOLLOW_CLASS = 0.25
+_MOST_SIBLINGS = 50
+"""Where a table has more rows of one patent, they are not matched with the stored ones."""
 
 
 class Spool(ExitStack):
@@ -38,7 +39,7 @@ class Spool(ExitStack):
         self._file = self.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
         self._sql = self.enter_context(closing(sqlite3.connect("")))
         self._sql.execute(
-            "CREATE TABLE records (offset INTEGER PRIMARY KEY, hash, date, class, text, row)"
+            "CREATE TABLE records (offset INTEGER PRIMARY KEY, hash, date, class, text, file, row)"
         )
         self.count = 0
         self.labelled = 0
@@ -49,7 +50,7 @@ class Spool(ExitStack):
 
     def fill(self, arrivals: Iterable[Arrival]) -> None:
         self._sql.executemany(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", map(self._add, arrivals)
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", map(self._add, arrivals)
         )
         self._sql.executescript("""
             CREATE INDEX by_patent ON records (hash);
@@ -79,26 +80,29 @@ class Spool(ExitStack):
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Yield the rows of tables in their own order, as `Engine.keep_rows` takes them."""
+        self._sql.executescript("""
+            CREATE TABLE rows AS
+            SELECT offset, hash, file, count(*) OVER (PARTITION BY hash, file) siblings,
+                row || '.' || row_number() OVER (PARTITION BY hash, file, row ORDER BY offset) name
+            FROM records WHERE row IS NOT NULL;
+            CREATE INDEX rows_by_patent ON rows (hash, file)""")
         query = """
-            SELECT offset, (SELECT count(*) FROM records WHERE hash = own.hash AND row)
-            FROM records own WHERE row ORDER BY offset"""
-        repeats: Counter[tuple[str | None, int | None]] = Counter()
-        for offset, rows_of_patent in self._sql.execute(query):
-            arrival, before = self._read(offset), 0
-            # A sheet may list a patent twice, and a later sheet only brings the same rows again.
-            if rows_of_patent > 1:
-                before = repeats[arrival.id, arrival.reading]
-                repeats[arrival.id, arrival.reading] += 1
+            SELECT offset, name, iif(siblings > ?, '',
+                (SELECT group_concat(name, ' ') FROM rows
+                    WHERE hash = own.hash AND file = own.file))
+            FROM rows own ORDER BY offset"""
+        for offset, name, siblings in self._sql.execute(query, (_MOST_SIBLINGS,)):
+            arrival = self._read(offset)
             headers, cells = arrival.row or ((), ())
-            name = f"{arrival.id} {before}"
             yield {
                 "id": arrival.id,
                 "name": name,
+                "siblings": siblings.split(),
                 "headers": headers,
                 "cells": [*map(to_json, cells)],
             }
 
-    def _add(self, arrival: Arrival) -> tuple[int, int, str, str | None, bool, bool]:
+    def _add(self, arrival: Arrival) -> tuple[object, ...]:
         patent, offset = arrival.parsed.patent, self._file.tell()
         self._file.write(pickle.dumps(arrival))
         self.count += 1
@@ -108,7 +112,8 @@ class Spool(ExitStack):
             _NOT_DIGITS.sub("", patent.date or "") if patent else "",
             main_class(arrival, self._schemes),
             bool(patent),
-            bool(patent and arrival.row),
+            arrival.reading,
+            _digest(*arrival.row) if patent and arrival.row else None,
         )
 
     def _order(self) -> str:
@@ -123,6 +128,11 @@ class Spool(ExitStack):
         self._file.seek(offset)
         arrival: Arrival = pickle.load(self._file)
         return arrival
+
+
+def _digest(headers: Sequence[str], cells: Sequence[object]) -> str:
+    filled = [pair for pair in zip(headers, cells, strict=False) if pair[1] not in (None, "")]
+    return xxhash.xxh3_64_hexdigest(ascii(filled).encode())
 
 
 def _in_teaching_order(own: list[Arrival]) -> list[Arrival]:

@@ -131,7 +131,7 @@ class Problems:
         if known:
             say(f"Skipped {known:,} messages of files that the state had taken before.")
         if erased:
-            self.report("erased", f"{erased:,} patents were erased before, and stay out")
+            self.report("erased", f"{erased:,} records stay out: their patents were erased before")
 
     def fail_if_any(self) -> None:
         if self.count:

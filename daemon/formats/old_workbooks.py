@@ -9,7 +9,7 @@ import xlrd
 from xlrd.compdoc import CompDoc
 
 from daemon.formats.streams import Meter, Stream
-from daemon.formats.tables import Line, Sheet
+from daemon.formats.tables import Line, Sheet, is_duration
 from daemon.runtime.errors import Rejected
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -62,7 +62,7 @@ def _rows(book: Any, index: int, place: str, meter: Meter) -> Iterator[Line]:
 
 
 def _value(cell: Any, date_mode: int) -> object:
-    if cell.ctype == xlrd.XL_CELL_DATE:
+    if cell.ctype == xlrd.XL_CELL_DATE and not is_duration(cell.value):
         with suppress(OverflowError, ValueError):
             return xlrd.xldate_as_datetime(cell.value, date_mode)
     return None if cell.ctype == xlrd.XL_CELL_ERROR else cell.value

@@ -24,3 +24,8 @@ Lines = Iterator[Line | Problem]
 class Sheet(NamedTuple):
     name: str
     lines: Lines
+
+
+def is_duration(days: float) -> bool:
+    """A workbook stores 30:00 hours as it stores a date in its first year."""
+    return 1 <= days < 366

@@ -19,7 +19,7 @@ from openpyxl.utils.escape import unescape
 
 from daemon.formats.limits import check_parts, check_text
 from daemon.formats.streams import Meter
-from daemon.formats.tables import Line, Sheet
+from daemon.formats.tables import Line, Sheet, is_duration
 from daemon.formats.workbook_parts import Closed, elements
 from daemon.runtime.errors import Rejected
 
@@ -112,7 +112,7 @@ class _Workbook:
             return written == "1"
         elif kind == "n":
             number = int(written) if written.isdigit() else float(written)
-            if int(cell.get("s") or 0) in self._date_styles:
+            if int(cell.get("s") or 0) in self._date_styles and not is_duration(number):
                 try:
                     return from_excel(number, self._epoch)
                 except (OverflowError, ValueError):

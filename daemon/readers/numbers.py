@@ -54,6 +54,8 @@ _KOREAN_BRANCH = re.compile(r"^((?:KR)?[123]0-?[0-9]{7})-?0000$")
 _KOREAN_GRANT = re.compile(r"KR([123]0[0-9]{7})$|KR([0-9]{5,7})(?=[BY])")
 # PatBase writes A1 as AA, and B2 as BB.
 _LETTERED_KIND = re.compile(r"(?<=[0-9] [AB])[A-D]$")
+# PatentSight writes US10593994.B2.
+_DOT_BEFORE_KIND = re.compile(r"(?<=[0-9]{4})\.(?=[A-Z][0-9]?$)")
 _DERWENT_KOREAN = re.compile(r"(?<=^KR)((?:19|20)[0-9]{2})(?=[0-9]{6}[AU]$)")
 _AFTER_APPLICATION = re.compile(r"[;|\n、]|, |\s\s| [(\[]| [0-9]{4}-?[01][0-9]-?[0-3][0-9]\b")
 _NAMES_ITS_OFFICE = re.compile("[A-Z]{2}|願")
@@ -100,6 +102,8 @@ def publication_in(text: str, country: str = "", kind: str = "") -> Number | Non
         return number
     if lettered := _LETTERED_KIND.search(text):
         whole = f"{text[:-1]}{'ABCD'.index(lettered[0]) + 1}"
+    elif _DOT_BEFORE_KIND.search(text):
+        whole = _DOT_BEFORE_KIND.sub("", text)
     elif leading := _LEADING.match(text):
         whole = " ".join(leading[0].split())
     else:

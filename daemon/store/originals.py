@@ -1,6 +1,6 @@
 """The user's own cells, as they came in a table. They are patent text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +17,8 @@ def to_json(cell: object) -> Any:
         return {"time": cell.isoformat()}
     if isinstance(cell, list):
         return "; ".join(map(str, cell))
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
     is_plain = isinstance(cell, str | float | None) or (isinstance(cell, int) and abs(cell) < 2**53)
     return cell if is_plain else str(cell)
 
@@ -47,17 +49,31 @@ class Originals:
             places.append(free[header].pop(0))
         return places
 
-    def keep(self, patent_id: str, name: str, cells: dict[int, Any]) -> None:
-        """`name` tells one patent's rows apart. A row that comes again keeps what it now lacks."""
-        query = "SELECT seq, cells FROM originals WHERE id = ? AND name = ?"
-        seq, stored = self._sql.execute(query, (patent_id, name)).fetchone() or (None, b"{}")
-        given = {str(place): cell for place, cell in cells.items() if cell not in (None, "")}
-        packed = orjson.dumps(orjson.loads(stored) | given)
-        if seq is None:
-            (seq,) = self._sql.execute("SELECT coalesce(max(seq), 0) + 1 FROM originals").fetchone()
-        elif packed == stored:
+    def keep(self, patent_id: str, name: str, siblings: Set[str], cells: dict[int, Any]) -> None:
+        """Update the patent's likest row, which keeps the cells that this one lacks.
+
+        `name` is a digest, so that a row which came before undoes nothing. `siblings` are the names
+        of its table's rows for this patent, which it must not update. With none it is a new row.
+        """
+        query = "SELECT 1 FROM originals WHERE id = ? AND instr(names, ?)"
+        if self._sql.execute(query, (patent_id, f" {name} ")).fetchone():
             return
-        self._database.insert("originals", (seq, patent_id, name, packed), replace=True)
+        given = {str(place): cell for place, cell in cells.items() if cell not in (None, "")}
+        query = "SELECT seq, names, cells FROM originals WHERE id = ? ORDER BY seq"
+        free = siblings and [
+            (seq, names, orjson.loads(packed))
+            for seq, names, packed in self._sql.execute(query, (patent_id,))
+            if siblings.isdisjoint(names.split())
+        ]
+        if free:
+            seq, names, stored = max(
+                free, key=lambda row: sum(row[2].get(at) == cell for at, cell in given.items())
+            )
+        else:
+            (seq,) = self._sql.execute("SELECT coalesce(max(seq), 0) + 1 FROM originals").fetchone()
+            names, stored = " ", {}
+        row = seq, patent_id, f"{names}{name} ", orjson.dumps(stored | given)
+        self._database.insert("originals", row, replace=True)
 
     def drop(self, patent_id: str) -> None:
         self._sql.execute("DELETE FROM originals WHERE id = ?", (patent_id,))

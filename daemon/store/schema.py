@@ -46,7 +46,7 @@ _TABLES_OF_3 = {
     "file_rows": "key TEXT, sort TEXT, digest INT, given INT, reading INT, met INT, taken INT",
     "spellings": "number INTEGER PRIMARY KEY, kind TEXT NOT NULL, spelling TEXT NOT NULL",
     "links": "seq INTEGER, name TEXT, patent TEXT NOT NULL, until INTEGER",
-    "originals": "seq INTEGER PRIMARY KEY, id TEXT NOT NULL, name TEXT NOT NULL, cells BLOB",
+    "originals": "seq INTEGER PRIMARY KEY, id TEXT NOT NULL, names TEXT NOT NULL, cells BLOB",
     "original_columns": "seq INTEGER PRIMARY KEY, header TEXT NOT NULL",
 }
 _KEYS_IN_3 = {"file_rows": "key, sort, digest", "links": "seq, name"}

@@ -1,5 +1,6 @@
 """Columns are recognised by their cells. Where that leaves two readings, the user is asked."""
 
+import json
 import shlex
 
 import pytest
@@ -54,6 +55,8 @@ def test_symbols_may_show_their_scheme(symbol, scheme, read_data):
         ("id,title\na,Pot", "patents but no label"),
         ("id,title,cpc\na,Pot,", "patents but no label"),
         ("id,title,ipc,Other\na,Pot,A47J27/21,H05B3/02", "--column cpc=Other"),
+        ("id,title,cpc,Family\na,Pot,A47J,12", "--column family=Family"),
+        ("id,title,cpc,Version\na,Pot,A47J,draft 2", "--column version=Version"),
         ("id,title,cpc,Why\na,Pot,A47J,It looks like the one before.", "--column abstract=Why"),
     ],
 )
@@ -74,6 +77,8 @@ def test_beside_standard_headers_a_doubt_is_one_warning(text, warning, read_data
         ("Citing Patents", "US7654321B2"),
         ("Application", "Automotive"),
         ("Product family", "Pumps"),
+        ("Product family ID", "1200"),
+        ("eventDescriptionText", "Payment of the fee for the fourth year."),
         ("Family size", "12"),
         ("Priority Date", "2020-01-01"),
         ("cpc_first,cpc_probability", "Y02B40/00,0.9"),
@@ -113,6 +118,44 @@ def test_two_readings_are_asked_about_and_either_answer_reads_the_table(rows, fl
         assert (
             cli("convert", tmp_path / "table", "--column", flag).json["title"].startswith("Secret")
         )
+
+
+@pytest.mark.parametrize("header", ["Patent", "Pub No", "Number"])
+def test_a_count_of_rows_is_no_id_beside_publication_numbers(header, read_data):
+    table = f"ID,{header},Title\n1,US7654321.B2,Pot\n"
+    assert read_data(table).clean == [{"id": "US7654321", "kind": "B2", "title": "Pot"}]
+    assert read_data(table, columns={"id": "ID"}).clean[0]["id"] == "1"
+    assert read_data(table.replace("\n1,", "\ncase-1,")).clean[0]["id"] == "case-1"
+
+
+def test_the_proposed_flags_keep_the_text_and_take_no_year_for_an_id(cli, tmp_path):
+    table = tmp_path / "table"
+    table.write_text("Akte,Filing Year,x,cpc\n2024-17,2017,Kettle with a cool lid,A47J27/21\n")
+    question = cli("convert", table, status=1).err.splitlines()[0]
+    assert question.endswith("add --column id=Akte, with --column title=x")
+    record = cli("convert", table, "--column", "id=Akte", "--column", "title=x").json
+    assert record["title"] == "Kettle with a cool lid"
+
+
+def test_the_first_of_two_parties_are_not_one_name(read_data):
+    details = {
+        "inventionTitle": "Pot",
+        "earliestPublicationNumber": "US20180341230A1",
+        "earliestPublicationDate": "2018-11-29",
+        "filingDate": "2017-05-22",
+        "firstApplicantName": "Example Works",
+        "firstInventorName": "Ada Leaf",
+    }
+    assert read_data(json.dumps([{"applicationMetaData": details}])).clean == [
+        {
+            "id": "US20180341230",
+            "kind": "A1",
+            "date": "2018-11-29",
+            "title": "Pot",
+            "applicants": ["Example Works"],
+            "inventors": ["Ada Leaf"],
+        }
+    ]
 
 
 def test_an_empty_header_reads_no_column(read_data):

@@ -51,7 +51,7 @@ def edit_label(
     classifier = state.classifier
     is_small = (
         classifier.seq <= _EVENTS_RELEARNED_AT_ONCE
-        and classifier.evaluator.counts["labels"] <= _LABELS_RELEARNED_AT_ONCE
+        and classifier.evaluator.learned.total() <= _LABELS_RELEARNED_AT_ONCE
     )
     if edit.record() and is_small:
         repairer.repair_now()

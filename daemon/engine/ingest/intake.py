@@ -16,7 +16,7 @@ from daemon.engine.ingest.attribution import is_about
 from daemon.engine.ingest.copies import body_of, next_version
 from daemon.engine.ingest.heads import marks, patent_head, spelled_head
 from daemon.engine.ingest.questions import Put, Subject
-from daemon.engine.ingest.sent_sets import new_sets, renewed, without_deleted
+from daemon.engine.ingest.sent_sets import new_sets, renewed, without_deleted, without_echoes
 from daemon.engine.state.payload_cache import Decoded
 from daemon.records.ids import identity
 from daemon.records.messages import CLOCK_SKEW_SECONDS, Label, Patent
@@ -158,7 +158,10 @@ class Intake:
         # 1. Leave out what is older than the standing sets, or only says them again.
         head = spelled_head(classifier.spellings, label, keep=True)
         publication = None if label.confirmed_at else label.publication
-        sets, refused = without_deleted(classifier, head["labels"])
+        sets = head["labels"]
+        if arrival.reading and publication is not None:
+            sets = without_echoes(classifier, history, sets)
+        sets, refused = without_deleted(classifier, sets)
         head["labels"] = new_sets(classifier, history, sets, publication)
         if renews := renewed(classifier, history, head["labels"]):
             head["renews"] = renews

@@ -32,6 +32,17 @@ def new_sets(
     return new
 
 
+def without_echoes(corpus: Corpus, history: History, sets: Sent) -> Sent:
+    """Leave out what somebody has decided before: in a file's record, that is an old export."""
+    echoes = {
+        name
+        for (name, symbols), seq in history.confirmations.decided.items()
+        if name in sets
+        and sets[name] in ([*symbols], [*dict.fromkeys(corpus.schemes[name].current(symbols, seq))])
+    }
+    return {name: symbols for name, symbols in sets.items() if name not in echoes}
+
+
 def renewed(corpus: Corpus, history: History, sets: Sent) -> list[str]:
     """Name the own schemes whose standing set is sent again after its labels were made anew."""
     return [

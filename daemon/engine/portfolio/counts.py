@@ -1,5 +1,6 @@
 """Count a portfolio's inventions by label, year and applicant, and list those behind a count."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,8 @@ from daemon.engine.portfolio.holdings import Holding
 from daemon.schemes import NONE_OF_THESE
 
 _MOST_LABELS, _MOST_APPLICANTS = 50, 20
+_NO_PART_OF_A_NAME = re.compile(r"\[[A-Z]{2}\]\W*$|\W")
+"""Spacing, punctuation, and the country that Espacenet adds."""
 
 Status = Literal["confirmed", "suggested"]
 
@@ -18,7 +21,7 @@ class Invention(NamedTuple):
     members: int
     year: int | None
     applicants: Mapping[str, str]
-    """As they are spelled, by their lower case."""
+    """As they are spelled, by `_name_key`."""
     labels: Sequence[str]
     status: Status
 
@@ -35,7 +38,7 @@ class Bar(NamedTuple):
         return (
             self.label in _counted_as(invention)
             and self.year in (None, invention.year or 0)
-            and (self.applicant is None or self.applicant.casefold() in invention.applicants)
+            and (self.applicant is None or _name_key(self.applicant) in invention.applicants)
             and self.status in (None, invention.status)
         )
 
@@ -60,7 +63,7 @@ def inventions(
                 ((suggested(*each), each[1]) for each in family.items()), key=lambda p: p[0][0]
             )
         year = min((each.year for each in members if each.year), default=None)
-        names = {name.casefold(): name for each in members for name in each.applicants}
+        names = {_name_key(name): name for each in members for name in each.applicants}
         found.append(Invention(shown.id, len(family), year, names, labels, status))
     return found
 
@@ -104,6 +107,10 @@ def counts(found: Sequence[Invention]) -> dict[str, Any]:
             "applicant", {key: spelled[key] for key in applicants}, lambda each: each.applicants
         ),
     }
+
+
+def _name_key(name: str) -> str:
+    return _NO_PART_OF_A_NAME.sub("", name).casefold() or name
 
 
 def _has_own_label(holding: Holding) -> bool:

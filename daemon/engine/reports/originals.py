@@ -8,7 +8,7 @@ from daemon.engine.durability.open_state import OpenState
 
 
 def keep_rows(state: OpenState, rows: Sequence[dict[str, Any]]) -> None:
-    """A row has its patent's `id`, a `name` among that patent's rows, `headers` and `cells`."""
+    """A row has its patent's `id`, `headers` and `cells`, a `name` and its `siblings`."""
     originals, journal = state.store.originals, state.store.journal
     columns_of = cache(originals.columns_of)
     with state.writing():
@@ -18,4 +18,4 @@ def keep_rows(state: OpenState, rows: Sequence[dict[str, Any]]) -> None:
             if versions and journal.has_text(versions[-1].seq):
                 places = columns_of(tuple(row["headers"]))
                 cells = dict(zip(places, row["cells"], strict=False))
-                originals.keep(versions[0].id, row["name"], cells)
+                originals.keep(versions[0].id, row["name"], {*row["siblings"]}, cells)

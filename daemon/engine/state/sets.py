@@ -34,6 +34,8 @@ class Confirmations:
         self.spellings: set[str] = set()
         self.hunted: set[int] = set()
         """The labels of patents that were sought out as likely, which are no fair sample."""
+        self.decided: dict[tuple[str, tuple[str, ...]], int] = {}
+        """Each scheme's sets that came with a time or over HTTP, and when each last did."""
         self._times: dict[Key, float] = {}
         self._dated: set[bytes] = set()
         for label in labels:
@@ -48,6 +50,8 @@ class Confirmations:
             self.sets = _of_all_spellings(self.labels)
         if "confirmed_at" in head:
             self._dated.add(_message(head))
+        if "confirmed_at" in head or "received_at" in head:
+            self.decided |= {(name, (*own,)): label.seq for name, own in head["labels"].items()}
         if "hunted" in head:
             self.hunted.add(label.seq)
         if "publication" in head:

@@ -57,7 +57,9 @@ const rejections = ({ rejected, rejections: listed }) => rejected > 0 && html("d
   html("ul", {}, listed.map(({ where, reason }) => html("li", {}, aside(where), " ", reason.replace(/^[a-z_]+: /, "")))),
   rejected > listed.length && note(`These are the first ${listed.length}.`));
 
-const tally = ({ patents, labels }) => counted(patents, "patent") + (labels ? ` and ${counted(labels, "label")}` : "");
+/** A search export's IPC symbols are no labels to somebody who sorts a portfolio. */
+const tally = ({ patents, labels }) =>
+  counted(patents, "patent") + (labels && !(patents && state.summary.portfolio) ? ` and ${counted(labels, "label")}` : "");
 
 function preview(upload) {
   const entry = answerOf(`file ${upload.number} ${upload.encoding} ${JSON.stringify([...upload.columns])}`,

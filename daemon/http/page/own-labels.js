@@ -34,7 +34,7 @@ function changeDialog(listing, name, verb, requestOf, ...fields) {
   return openDialog(name, () => form({}, submit, fields, error && failure(error), html("button", { class: "primary", disabled: isWriting() }, verb)));
 }
 
-const options = (pairs) => html("select", { name: "to" }, pairs.map(([value, text]) => html("option", { value }, text)));
+const options = (pairs, required = false) => html("select", { name: "to", required }, pairs.map(([value, text]) => html("option", { value }, text)));
 
 const CHANGES = {
   Describe: (listing, { label, description }) => changeDialog(listing, `Describe ${label}`, "Save",
@@ -51,7 +51,7 @@ const CHANGES = {
     field("Under", options([["", "The top level"], ...namesOutside(listing, label).map((name) => [name, name])]))),
 
   Merge: (listing, { label }) => changeDialog(listing, `Merge ${label}`, "Merge", ({ to }) => ({ action: "rename", label, to }),
-    field("Into", options(namesOutside(listing, label).map((name) => [name, name]))),
+    field("Into", options([["", "Choose a label"], ...namesOutside(listing, label).map((name) => [name, name])], true)),
     note("Its patents get the other label. This cannot be undone.")),
 
   Delete(listing, { label }) {

@@ -6,7 +6,7 @@ import { isAtOrBelow } from "./labels.js";
 
 function reachNote(reach) {
   const by = reach.by === "vectors" ? "the encoder's vectors" : "shared words";
-  return reach.patents > 0 && note(`Found by ${by} among ${counted(reach.patents, "labelled patent")}.`);
+  return reach.patents > 0 && note(`Found by ${by} among ${counted(reach.patents, "patent")} with labels or symbols.`);
 }
 
 /** `labels` are by scheme. Those at or below `pointed` are outlined. */

@@ -96,8 +96,8 @@ def _in_a_language(value: dict[str, Any]) -> str:
 
 def _whole_name(value: dict[str, Any]) -> str:
     names = {key.lower(): each for key, each in value.items() if "name" in key.lower() and each}
-    parts = [each for part in ("first", "last") for key, each in names.items() if part in key]
-    return " ".join(map(str, parts)) if len(parts) == 2 else ""
+    pairs = ((first, first.replace("first", "last")) for first in names if "first" in first)
+    return next((f"{names[first]} {names[last]}" for first, last in pairs if last in names), "")
 
 
 def _lines(

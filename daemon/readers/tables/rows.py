@@ -26,6 +26,7 @@ _LONGEST_SAMPLED_LIST = 2_000
 _DERWENT_PLACES = 4
 _SHORT_LISTS = 500
 _AIDS = ("country", "kind", "year")
+_CONFIRMED, _OFFERED = ("", "confirmed", "corrected"), ("suggested", "family")
 _THREE_DATES = header_key("出願日 公知日 登録日")
 _ROUNDED_NUMBER = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
 _SLASHLESS = re.compile("[A-Z] *[0-9]{3,}+(?![/:])")
@@ -125,6 +126,7 @@ class RowReader:
 
     def _record(self, found: Found, line: Line) -> Iterator[Record | Problem]:
         where = line.where
+        yield from self._drop_unconfirmed(found, where)
         labels, known, unclear = self._labels(found)
         if unclear:
             yield Problem(where, "invalid_symbol", unclear)
@@ -169,6 +171,15 @@ class RowReader:
                     return
         yield Record(fields, where, Row(self._header.names, line.cells))
 
+    def _drop_unconfirmed(self, found: Found, where: str) -> Iterator[Problem]:
+        """A sheet that patentd gave back also holds labels that nobody has confirmed."""
+        for field in self._schemes:
+            for _, cell in found.pop(field + STATUS, ()):
+                status = cells.text_in(cell).lower()
+                if status not in _CONFIRMED and found.pop(field, None) and status not in _OFFERED:
+                    detail = f"{field}{STATUS} is not confirmed, corrected, suggested or family"
+                    yield Problem(where, "invalid_row", f"{detail}, so its labels are left out")
+
     def _labels(self, found: Found) -> tuple[dict[str, list[str]], dict[str, list[str]], str]:
         """Take out the labels and the known symbols, and name one whose slash has no sure place."""
         labels: dict[str, list[str]] = {}
@@ -186,8 +197,7 @@ class RowReader:
                     )
                     unclear = unclear or bad
             listed = list(dict.fromkeys(main + whole + further)) if main or further else whole
-            status = found.pop(field + STATUS, None)
-            if listed and (not status or cells.text_in(status[0][1]).lower() in ("", "confirmed")):
+            if listed:
                 (labels if field == scheme else known)[scheme] = listed
         return labels, known, unclear
 

@@ -13,14 +13,15 @@ _WORDS = {
     "publication": """publication* publish* publn publ pub pubn ^pn$ ^pnm$ ^pd$ veröffentlich*
         open publikation* offenlegung* publicaci* publicaç* pubblicazion* публикаци*
         公开 公開 公告 公布 公表 公報 公报 공개 공고 공보""",
-    "document": "doc document* dokument* 文献 文獻 문헌",
+    "document": "doc ucid document* dokument* 文献 文獻 문헌",
     "grant": "grant* issue* regist* erteilung* délivrance 授权 授權 登録 证书 證書 등록",
     "patent": "patent* pat brevet* патент* 专利 專利 特許 특허",
-    "application": """application* appl appln app filing filed file_date ^an$ anmeldung* anmelden*
-        anmeldet* anmelded* aktenzeichen demande dépôt solicitud pedido depósito domanda заявк*
-        申请 申請 出願 출원""",
+    "application": """application* appl appln app filing filed file_date ^an$ anucid anmeldung*
+        anmelden* anmeldet* anmelded* aktenzeichen demande dépôt solicitud pedido depósito domanda
+        заявк* 申请 申請 出願 출원""",
     "priority": "priorit* priorid* prio ^pi$ ^ad$ приоритет* 优先 優先 우선권",
-    "family": "*famil* fan fampat inpadoc accession ^ga$ семейств* 同族 家族 ファミリ 패밀리",
+    "family": """*famil* ^fam$ fan fampat inpadoc accession ^ga$ семейств*
+        同族 家族 ファミリ 패밀리""",
     "members": "member* equivalent* also_published ^related$ mitglied* membres 成员 メンバー",
     "extended": "inpadoc extended expanded complete 扩展 完整",
     "cited": """cited cites citation* refs references opposition backward zitiert* entgegenhalt*
@@ -30,19 +31,19 @@ _WORDS = {
     "elsewhere": """pct international parent* child* related_* continuation* division*
         国际 国際 국제""",
     # What of it
-    "number": """number* no nos nr num ^pn$ ^pnm$ ^an$ *nummer* aktenzeichen numéro* número* numero*
-        номер* 号 號 번호""",
-    "id": "id ids identifier* key ref reference docket case fan accession ^ga$ 编号",
+    "number": """number* no nos nr num ^pn$ ^pnm$ ^an$ anucid *nummer* aktenzeichen numéro* número*
+        numero* номер* 号 號 번호""",
+    "id": "id ids identifier* key ref reference docket case ^fam$ fan accession ^ga$ 编号",
     "count": """count counts (?:number|no|num|nb)_of size total anzahl nombre_de cnt
         数量 计数 件数 個数 数$ 數$ 개수 _수$ _수_""",
     "date": "date* ^pd$ *datum *tag fecha data_d* дата 日 일$ 일자 일_",
     "country": """country jurisdiction authority auth office land pays país pais страна
         国别 国家 國家 国$ 국가""",
     "kind": "kind schriftenart 种类 種別 識別 识别代码 종류",
-    "title": """title* ^ti$ ^ttl$ titel titre* título* titulo* titolo bezeichnung название
+    "title": """title* ^ti$ ^ttl titel titre* título* titulo* titolo bezeichnung название
         标题 標題 名称 名稱 题目 タイトル 명칭 특허명 발명명 제목""",
-    "abstract": """abstract* ^ab$ ^abs$ ^abst$ zusammenfassung abrégé abrege résumé resumen resumo
-        astrt riassunto реферат 摘要 要約 抄録 요약 초록""",
+    "abstract": """abstract* ^ab(?:_..)?$ ^abs$ ^abst$ zusammenfassung abrégé abrege résumé
+        resumen resumo astrt riassunto реферат 摘要 要約 抄録 요약 초록""",
     "summary": "summary",
     "claims": """claim claims clms *anspruch *ansprüche revendication* reivindica* rivendicazion*
         формула 权利要求 權利要求 主权项 專利範圍 請求項 請求の範囲 청구항 청구범위""",
@@ -52,7 +53,7 @@ _WORDS = {
         requerente* richiedent* заявител* 申请人 申請人 申请_专利权_人 出願人 출원인""",
     "owner": """assignee* owner* proprietor* patentee* *inhaber* titulaire* titular*
         патентообладател* 权人 權人 權利人 権利者 譲受人 권리자""",
-    "inventor": """inventor* ^au$ ^in$ erfinder* inventeur* изобретател* автор*
+    "inventor": """inventor* ^au$ ^inv?$ erfinder* inventeur* изобретател* автор*
         发明人 發明人 设计_?人 発明者 考案者 발명자 발명가""",
     "theme": "theme* テーマ",
     # Symbols
@@ -73,7 +74,8 @@ _WORDS = {
         (?<!by_)examiner* address* city nationality residence expir* (?<!f_)terms? keyword* note*
         comment* memo remark* score literature npl non_patent* ecla uspc us_class* locarno manual
         searched prüfstoff combination* low predict* suggest* rechtsstand vertreter statut
-        mandataire bemerkung* 状态 狀態 状態 法律 代理 地址 住所 审查 審查 審判 非专利 附图 链接
+        mandataire bemerkung* event* produ[ck]t* 产品 製品 제품
+        状态 狀態 状態 法律 代理 地址 住所 审查 審查 審判 非专利 附图 链接
         备注 備考 关键词 国籍 상태 법적 대리인 주소 국적 도면 메모 심사(?!관)""",
 }
 _LANGUAGES = {

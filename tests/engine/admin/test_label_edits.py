@@ -104,6 +104,14 @@ def test_in_a_large_state_the_old_name_goes_at_once_and_the_weights_follow(offic
     office("verify")
 
 
+def test_symbols_that_no_task_learns_do_not_make_a_state_large(new_office, monkeypatch):
+    monkeypatch.setattr(label_edits, "_LABELS_RELEARNED_AT_ONCE", 10)
+    office = new_office("schemes.tech.separator=/", TASK, "tasks.cpc=null")
+    office.take([*records(6), *corpus(20, prefix="C")])
+    edit(office, "rename", next(records())["labels"]["tech"][0], "Other")
+    assert office.status["repair"]["label_edits"] == 0
+
+
 def test_edits_outlive_a_new_edition_of_the_files(new_office, tmp_path):
     file = tmp_path / "tech.csv"
     file.write_text(

@@ -159,7 +159,7 @@ def test_progress_outlives_a_restart_and_needs_no_daemon(office):
 
 
 def test_counts_are_by_invention_and_each_opens_its_patents(office):
-    acme, bolt = {"applicants": ["Acme"]}, {"applicants": ["Bolt", "ACME"]}
+    acme, bolt = {"applicants": ["Acme"]}, {"applicants": ["Bolt", "ACME. [US]"]}
     office.take(
         [
             patent("a", family="1", date="2019-05-01", **acme),

@@ -1,6 +1,6 @@
 import csv
 import time
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from openpyxl import Workbook, load_workbook
@@ -78,6 +78,63 @@ def test_a_later_table_adds_rows_and_columns_and_takes_none_away(office, tmp_pat
     assert [row[0] for row in rows] == [*(row[0] for row in ROWS), "US9100000B2", None]
     assert rows[1][1:5] == ["cell", "Cells", "8", "xylophonic"]
     assert (rows[-1][1], rows[-1][-4]) == ("a pump", "by hand")
+
+
+def load(office, tmp_path, *lines, **options):
+    (tmp_path / "table.csv").write_text("".join(f"{line}\n" for line in lines))
+    return office("load", tmp_path / "table.csv", **options)
+
+
+@pytest.mark.parametrize("later", [["Valves"], []])
+@pytest.mark.parametrize("options", [["--original"], []])
+def test_an_old_export_undoes_no_later_decision(office, tmp_path, later, options):
+    def decide(labels, day):
+        at = f"2026-01-0{day}T00:00:00Z"
+        office.take([{"id": "EP1000002", "labels": {"labels": labels}, "confirmed_at": at}])
+
+    decide(["Seals"], 1)
+    office("export", *options, "--out", tmp_path / "old.csv")
+    decide(later, 2)
+    before = exported(office, tmp_path)
+    office("load", tmp_path / "old.csv")
+    assert [row[-3:-1] for row in exported(office, tmp_path)[1:6]] == [r[-3:-1] for r in before[1:]]
+    assert (before[3][-2] == "confirmed") == bool(later)
+
+
+def test_a_row_that_came_before_undoes_no_newer_cell(office, tmp_path):
+    load(office, tmp_path, "Publication Number,Title,Note", "US9000001B2,cell,newer")
+    office("load", tmp_path / "search.xlsx", "--column=labels=Topic")
+    assert exported(office, tmp_path)[2][4] == "newer"
+
+
+def test_each_row_of_one_patent_keeps_its_own_cells(office, tmp_path):
+    header, row = "Publication Number,Title,Query", "US9100000B2,seal"
+    load(office, tmp_path, f"{header},Note", f"{row},q1,first", f"{row},q2,", f"{row},q2,")
+    load(office, tmp_path, f"{header},Fee", f"{row},q2,-5")
+    load(office, tmp_path, f"{header},Topic", f"{row},q2,b", f"{row},q1,a")
+    header, *rows = exported(office, tmp_path)
+    places = [*map(header.index, ("Query", "Note", "Fee", "Topic"))]
+    assert [[row[at] for at in places] for row in rows[len(ROWS) :]] == [
+        *(["q1", "first", None, "a"], ["q2", None, "-5", "b"], ["q2", None, None, None])
+    ]
+
+
+def test_a_status_says_whether_a_label_counts(office, tmp_path):
+    header = ",".join(["Publication Number", "Title", *ADDED])
+    rows = "US9100000B2,seal,Seals,Corrected,", "US9100001B2,gasket,Gaskets,wrong,"
+    assert "labels_status is not" in load(office, tmp_path, header, *rows, status=1).err
+    corrected, wrong = (row[-3:-1] for row in exported(office, tmp_path)[-2:])
+    assert corrected == ["Seals", "confirmed"] and wrong[0] != "Gaskets"
+
+
+def test_whole_numbers_and_durations_stay_numbers(office, tmp_path):
+    book = Workbook()
+    book.active.append(["Publication Number", "Title", "Fee", "Spent"])
+    book.active.append(["US9100000B2", "seal", -5, timedelta(hours=30)])
+    book.save(tmp_path / "more.xlsx")
+    office("load", tmp_path / "more.xlsx")
+    *_, last = csv.DictReader(office("export", "--original").out.splitlines())
+    assert (last["Fee"], last["Spent"]) == ("-5", "1.25")
 
 
 def test_erasure_takes_the_cells_and_the_file_does_not_bring_them_back(office, tmp_path):

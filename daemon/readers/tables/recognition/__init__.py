@@ -18,6 +18,7 @@ def recognise(
     words.find_by_header(survey)
     numbers.find_citations(survey)
     numbers.find_dates(survey)
+    numbers.check_version(survey)
     symbols.find_by_cells(survey)
     words.find_by_cells(survey)
     return survey

@@ -18,6 +18,10 @@ _NO_NUMBER = NOT_ITS_OWN | PARTIES | SYMBOLS | {"elsewhere", *TEXT_FIELDS}
 _is_office = re.compile("[A-Z]{2}").fullmatch
 _is_kind = re.compile("[A-Z][0-9]?").fullmatch
 _is_code = re.compile(r"(?=.*\d)\S{1,60}(?: \S+){0,2}").fullmatch
+_is_small_number = re.compile("[0-9]{1,5}").fullmatch
+_is_count = re.compile("[0-9]{1,3}").fullmatch
+_is_year_or_fraction = re.compile(r"(?:19|20)[0-9]{2}|-?[0-9]+[.,][0-9]{1,2}").fullmatch
+_is_integer = re.compile("-?[0-9]+").fullmatch
 _has_five_digits = re.compile(r"\D{0,12}(?:[0-9]\D{0,3}){5}").match
 
 
@@ -40,10 +44,7 @@ def find_ids(survey: Survey) -> None:
         survey.add("id", filter(_may_be_id, applications), lambda _: "application")
     survey.add_one("application", applications)
     if "id" not in survey.columns and not survey.doubts:
-        unique = (each for each in survey.unexplained({"application"}) if each.is_unique)
-        survey.doubt(
-            ["id"], (each for each in unique if each.holds(lambda text: " " not in text)), True
-        )
+        survey.doubt(["id"], filter(_may_be_own_id, survey.unexplained({"application"})), True)
     _drop_foreign_country(survey)
 
 
@@ -53,11 +54,15 @@ def find_relatives(survey: Survey) -> None:
     )
     lists = [each for each in found if each.has_publications and "id" not in each.concepts]
     ids = [each for each in found if each not in lists and _is_family_id(each)]
+    sizes = [each for each in ids if _may_be_family_size(each)]
+    ids = [each for each in ids if each not in sizes]
     # An extended family may hold several inventions.
     is_narrow = any("extended" not in each.concepts for each in lists + ids)
     for field, columns in (("related", lists), ("family", ids)):
         wanted = [each for each in columns if is_narrow != ("extended" in each.concepts)]
         survey.add(field, sorted(wanted, key=lambda each: not each.texts)[:1])
+    if "family" not in survey.columns:
+        survey.doubt(["family"], sizes, False)
 
 
 def find_citations(survey: Survey) -> None:
@@ -68,8 +73,9 @@ def find_citations(survey: Survey) -> None:
 
 def find_dates(survey: Survey) -> None:
     if "date" not in survey.columns:
-        dated = survey.find({"date"}, NOT_ITS_OWN | {"application", "elsewhere"}, dates.is_date)
+        dated = survey.find({"date"}, NOT_ITS_OWN | {"elsewhere"}, dates.is_date)
         found = sorted((each for each in dated if each.concepts & _PUBLISHED), key=_role)
+        found = [each for each in found if "application" not in each.concepts] or found
         if not found and not survey.is_standard:
             found = _dates_among_details(survey) or _only_dates(survey)
         survey.add("date", found, _role)
@@ -77,12 +83,30 @@ def find_dates(survey: Survey) -> None:
         survey.columns.pop("year", None)
 
 
+def check_version(survey: Survey) -> None:
+    """A firm's own "Version" may hold words, such as "draft"."""
+    found = [each for each in survey.samples_of("version") if not each.may_hold(_is_integer)]
+    if found and not _is_asked_for(survey, "version"):
+        del survey.columns["version"]
+        survey.doubt(["version"], found, False)
+
+
 def _has_sure_id(survey: Survey) -> bool:
     """Among headers that are not standard, "id" may well be a database's own key."""
-    named = survey.columns.get("id")
-    return bool(
-        named and (survey.is_standard or _is_asked_for(survey, "id") or named[0].header != "id")
+    if not (named := survey.columns.get("id")):
+        return False
+    if _is_asked_for(survey, "id") or named[0].header != "id":
+        return True
+    return survey.is_standard and not _only_counts_rows(survey)
+
+
+def _only_counts_rows(survey: Survey) -> bool:
+    """The next export would give the same small numbers to other patents."""
+    beside = survey.find(
+        {*_PUBLISHED, "patent", "number"}, _NO_NUMBER | _RELATIVES | {"application"}
     )
+    is_small = all(each.holds(_is_small_number, 1) for each in survey.samples_of("id"))
+    return is_small and any(each.has_publications for each in beside)
 
 
 def _said_to_be_numbers(survey: Survey) -> list[Sample]:
@@ -136,6 +160,11 @@ def _may_be_id(applications: Sample) -> bool:
     )
 
 
+def _may_be_own_id(sample: Sample) -> bool:
+    is_code = sample.holds(lambda text: " " not in text) and not sample.holds(_is_year_or_fraction)
+    return is_code and sample.is_unique
+
+
 def _drop_foreign_country(survey: Survey) -> None:
     """Beside a firm's own references, a country is no part of the id."""
     ids = survey.columns.get("id")
@@ -181,6 +210,10 @@ def _is_family_id(sample: Sample) -> bool:
         return True
     is_said = sample.concepts & {"id", "number"} or sample.key == "family"
     return bool(is_said) and "members" not in sample.concepts and sample.holds(_is_code)
+
+
+def _may_be_family_size(sample: Sample) -> bool:
+    return sample.key == "family" != sample.name and sample.holds(_is_count, 1)
 
 
 def _is_written_date(text: str) -> bool:

@@ -53,5 +53,16 @@ def _question(survey: Survey, doubt: Doubt) -> str:
     holder = repr(names[0]) if len(names) == 1 else f"one of {', '.join(map(repr, names))}"
     question = f"if {holder} holds {' or '.join(doubt.fields)}, add {' or '.join(flags)}"
     if doubt.fields == ("id",):
-        return question
+        return question + _with_text(survey)
     return f"{question}, and if not, {' '.join(f'--column {field}=' for field in doubt.fields)}"
+
+
+def _with_text(survey: Survey) -> str:
+    """Once a flag names the id, the cells alone no longer make a column text."""
+    flags = [
+        f"--column {field}={shlex.quote(each.name)}"
+        for field in TEXT_FIELDS
+        for each in survey.samples_of(field)
+        if field not in each.concepts and field not in survey.options.columns and each.key
+    ]
+    return f", with {' '.join(flags)}" if flags else ""

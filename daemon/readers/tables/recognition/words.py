@@ -34,7 +34,11 @@ def find_by_cells(survey: Survey) -> None:
     """Where headers name some text, another column of prose is as likely someone's remark."""
     free = survey.unexplained()
     had_text = _has_text(survey)
+    # A table of labels may have remarks, which must not replace a patent's text.
     if survey.is_standard and not had_text:
+        if "id" in survey.options.columns:
+            for field in TEXT_FIELDS:
+                survey.doubt([field], (each for each in free if each.seems == field), False)
         return
     for field in TEXT_FIELDS:
         if field not in survey.columns:
