@@ -21,6 +21,14 @@ def test_the_answer_lies_under_the_known_symbols_and_is_measured_apart(new_offic
     office("verify")
 
 
+@pytest.mark.parametrize("known", ["H", "H01"])
+def test_a_known_class_has_neighbours_and_keeps_its_subclass_likely(new_office, known):
+    office = new_office(*DEEP)
+    *_, plain, given = office.take([*corpus(120), patent("x"), patent("y", known={"cpc": [known]})])
+    plain, given = (each["tasks"]["cpc"]["path"][0] for each in (plain, given))
+    assert given["label"] == "H01M" and given["probability"] > plain["probability"] - 0.02
+
+
 def test_known_symbols_are_neither_learned_nor_confirmed(office):
     office.take([patent("x", known={"cpc": [PUMP]})])
     status = office.status
@@ -74,3 +82,13 @@ def test_an_undone_label_is_not_offered_back_to_its_patent(
     assert office.status["repair"]["owed"] == 1
     ranking = office.ranking(own)
     assert ranking[0].startswith("G06T") and not any(each.startswith("F04D") for each in ranking)
+
+
+def test_an_undone_long_shot_does_not_come_back_first(new_office, monkeypatch):
+    monkeypatch.setattr("daemon.engine.engine.Engine.finish_repair", lambda _: "")
+    office = new_office("tasks.cpc.selection.minranks=3")
+    own = patent("x", IMAGE, title="zymurgical quux frobnicator")
+    first, second, third = office.take([*corpus(60), own])[-1]["tasks"]["cpc"]["selected"]
+    office.take([label("x", first, third), label("x")])
+    ranking = office.ranking(own)
+    assert ranking[0] == first and second in ranking and third not in ranking

@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.office import PUMP, patent
+from scripts.harness import wait_until
+from tests.office import PUMP, label, patent
 from tests.page.browser import accepted, confirm, press, wait_for_patent
 
 pytestmark = [
@@ -67,6 +68,54 @@ def test_a_subclass_alone_leaves_the_patent_in_the_queue_under_it(desk):
     page.locator("#queue li", has_text="known: F04D").get_by_role("link", name="shallow").click()
     expect(page.locator("#editor")).to_contain_text("confirmed as far as F04D")
     expect(accepted(page)).to_have_text([PUMP])
+
+
+def test_a_deeper_symbol_takes_its_ancestors_place(desk):
+    page = desk.page
+    desk.send(patent("deepened", TABLET), label("deepened", "A61K", "F04D"))
+    desk.open("deepened")
+    wait_for_patent(page, "deepened")
+    press(page, "w")
+    expect(offered(page)).to_have_count(2)
+    press(page, str(offered(page).all_text_contents().index("A61K") + 1))
+    expect(offered(page)).to_have_text(["A61K9"])
+    press(page, "1")
+    expect(offered(page).first).to_have_text(TABLET)
+    confirm(page)
+    expect(page.locator("#notice")).to_contain_text(f"Confirmed deepened: {TABLET}, F04D")
+
+
+def test_a_key_that_comes_before_its_list_holds_up_enter(desk):
+    page, held = desk.page, []
+    desk.send(patent("quick", TABLET))
+    desk.open("quick")
+    wait_for_patent(page, "quick")
+    page.route("**/page/patent?*known=*", lambda route: held.append(route), times=1)
+    press(page, "w", "1", "1")
+    wait_until(lambda: page.title() and held)[0].continue_()
+    expect(offered(page)).to_have_text(["A61K9"])
+    confirm(page)
+    expect(page.locator("#editor")).to_contain_text("A key came before the list")
+    press(page, "w")
+    expect(offered(page).first).to_have_text("A61K")
+    press(page, str(offered(page).all_text_contents().index("F04D") + 1))
+    expect(offered(page)).to_have_text(["F04D29"])
+    assert desk.confirmed("quick") == []
+    confirm(page)
+    expect(page.locator("#notice")).to_contain_text("Confirmed quick: A61K, F04D")
+
+
+def test_a_walk_lists_what_the_scheme_has_and_the_model_does_not_rank(desk):
+    def with_another_group(route):
+        found = route.fetch().json()
+        route.fulfill(json=found | {"entries": [{"label": "A61K8"}, *found["entries"]]})
+
+    desk.send(patent("unranked", TABLET))
+    desk.page.route("**/page/scheme?*parent=A61K", with_another_group)
+    desk.open("unranked")
+    wait_for_patent(desk.page, "unranked")
+    press(desk.page, "w", "1")
+    expect(offered(desk.page)).to_have_text(["A61K9", "A61K8"])
 
 
 def test_the_path_shows_its_sure_steps(desk):

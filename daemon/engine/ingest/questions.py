@@ -1,6 +1,7 @@
 """Put a patent to the models that take it, with all that is known of it."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from daemon.engine.classifier import Classifier
@@ -116,7 +117,7 @@ def _unread(classifier: Classifier, subject: Subject) -> list[Scope]:
 def _withheld(classifier: Classifier, history: History, scope: Scope) -> Sequence[str]:
     """Until a repair, the weights hold a patent's undone labels, and would offer them back to it.
 
-    One that the model had selected before it was ever confirmed rests on other evidence.
+    Those that led its first ranking rest on other evidence, and learning has not moved them up.
     """
     tasks, scheme = classifier.tasks, classifier.tasks.scheme(scope.task)
     if not (withdrawn := history.withdrawn.get(scope)):
@@ -128,7 +129,9 @@ def _withheld(classifier: Classifier, history: History, scope: Scope) -> Sequenc
         if summary.scope == scope:
             names = classifier.labels.names(summary)
             best = ranking.order[summary.served, : summary.selected[summary.served]].tolist()
-            fair += scheme.current([names[each] for each in best], patent.seq)
+            selected = scheme.current([names[each] for each in best], patent.seq)
+            undone = {*scheme.at_level(withdrawn, summary.level)}
+            fair += [*takewhile(undone.__contains__, selected), *({*selected} - undone)]
     cuts = (
         {*scheme.at_level(withdrawn, level)} - {*scheme.at_level(fair, level)}
         for level in tasks.levels[scope.task]

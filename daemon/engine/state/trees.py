@@ -34,7 +34,10 @@ class TaskTree:
 def places(schemes: Mapping[str, Scheme], name: str, symbol: str) -> list[str]:
     """Return a symbol and all that it lies under."""
     scheme = schemes[name]
-    return [*([symbol[:THEME_LENGTH]] if scheme.by_theme else []), *scheme.path(symbol)]
+    path = scheme.path(symbol)
+    # A path starts at the subclass, but a class or a section may be known.
+    above = [symbol[:THEME_LENGTH]] if scheme.by_theme else scheme.spelled_lineage(path[0])[1:]
+    return [*above, *path]
 
 
 def uses_edition(tasks: Tasks, task: str) -> bool:

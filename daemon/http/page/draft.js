@@ -11,6 +11,14 @@ import { chosenTask, NONE_OF_THESE, ownLabelNames } from "./tasks.js";
 const MOST_LISTED = 30;
 const drafts = new Map();
 
+/** The model may rank nothing under a symbol that has no examples. */
+function childrenOf(set) {
+  const found = set.within && answer("page/scheme", { name: set.scheme, parent: set.within }, { isOld: () => false }).value;
+  if (!found) return [];
+  Object.assign(set.places, found.places);
+  return found.entries.map((entry) => entry.label).filter((label) => set.isShallow(label) === Boolean(set.upper));
+}
+
 class Draft {
   cursor = 0;
   isEdited = false;
@@ -18,6 +26,8 @@ class Draft {
   change = null;
   problem = null;
   hovered = null;
+  /** Whether a key came before the list that it was meant for. The next Enter then confirms nothing. */
+  hasMissedKey = false;
   #sets = new Map();
 
   /** `view` is the patent as the examiner saw it, and `ranked` is it under the accepted upper symbols. */
@@ -38,7 +48,7 @@ class Draft {
     this.ranked = this.ranking.value ?? this.ranked;
     for (const set of this.sets) {
       set.rankBy(this.ranked);
-      if (set.own) set.listed = [...ownLabelNames(set.task).slice(0, MOST_LISTED), NONE_OF_THESE];
+      set.listed = set.own ? [...ownLabelNames(set.task).slice(0, MOST_LISTED), NONE_OF_THESE] : childrenOf(set);
     }
   }
 

@@ -30,7 +30,7 @@ const setAtCursor = (draft) => draft.rows()[draft.cursor]?.set ?? draft.sets[0];
 /** Change a set, and put the cursor on the label, or else on the set's first row. */
 function edit(draft, set, change, label) {
   change();
-  Object.assign(draft, { isEdited: true, problem: null });
+  Object.assign(draft, { isEdited: true, problem: null, hasMissedKey: false });
   moveTo(draft, draft.rows().findIndex((row) => row.set === set && (!label || row.label === label)));
 }
 

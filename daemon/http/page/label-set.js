@@ -22,7 +22,7 @@ export class LabelSet {
   within = null;
   /** The upper level whose candidates are listed; null for the task's own. */
   upper = null;
-  /** Labels of an own scheme that are offered even if the model does not rank them. */
+  /** Offered even if the model does not rank them: an own scheme's labels, or those just below `within`. */
   listed = [];
   places = Object.create(null);
   /** The examiner's own labels, the main one first. */
@@ -55,16 +55,17 @@ export class LabelSet {
     return this.upper ? [] : this.answers.flatMap(ticked);
   }
 
-  /** A symbol above the task's level stands only until there is one below it. */
+  /** A symbol above the task's level stands only until there are some below it, which take its place. */
   get accepted() {
     const all = unique([...this.#chosen, ...(this.#isSuggesting ? [...this.suggested, this.within] : [])]).filter(Boolean);
     const isOutdone = (label) => (label === this.within || this.isShallow(label)) &&
       all.some((other) => other !== label && this.#isBelow(other, label));
-    return all.filter((label) => !isOutdone(label));
+    const inPlaces = all.flatMap((label) => (isOutdone(label) ? all.filter((other) => this.#isBelow(other, label)) : label));
+    return unique(inPlaces).filter((label) => !isOutdone(label));
   }
 
   get offered() {
-    if (this.upper) return this.#ranking().map((item) => item.label);
+    if (this.upper) return unique([...this.#ranking().map((item) => item.label), ...(this.within ? this.listed : [])]);
     const { accepted } = this;
     const first = this.#first.filter((label) => !this.isShallow(label));
     const ranked = [...this.#ranking().map((item) => item.label), ...this.answers.flatMap((answer) => answer.selected)];
@@ -112,7 +113,7 @@ export class LabelSet {
 
   /** Start a walk. What an earlier one ended in is kept, since a patent may need several. */
   startWalk() {
-    if (this.within && !this.upper) this.#choose(this.accepted);
+    if (this.within) this.#choose(this.accepted);
     this.showLevel(0);
   }
 

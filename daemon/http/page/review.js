@@ -65,6 +65,7 @@ function confirmOpen() {
   const { id, draft, latest } = open;
   if (id === null) return step(1);
   if (!canConfirm()) return null;
+  if (draft.hasMissedKey) return (draft.hasMissedKey = false);
   const labels = draft.changes();
   if (Object.keys(labels).length) return inTurn(() => send(draft, labels, latest));
   if (draft.sets.some((set) => set.accepted.length)) return step(1);
@@ -127,7 +128,12 @@ export function reviewView({ id }) {
   return html("div", { id: "desk", class: id && "has-patent" }, queuePane(id), work(open));
 }
 
-const editing = (action) => () => open.draft && !open.draft.isRanking && !isWriting() && action(open.draft);
+const editing = (action) => () => {
+  const { draft } = open;
+  if (!draft || isWriting()) return null;
+  draft.hasMissedKey = draft.isRanking;
+  return draft.isRanking ? (draft.problem = "A key came before the list, and did nothing. Check the labels.") : action(draft);
+};
 const [down, up] = [1, -1].map((by) => editing((draft) => moveTo(draft, draft.cursor + by)));
 
 export const reviewKeys = {

@@ -12,7 +12,7 @@ from daemon.formats.streams import Meter
 from daemon.formats.tables import MAX_ROWS_ABOVE_HEADER, Line, Lines, Sheet
 from daemon.readers.documents import Document
 from daemon.readers.records import ReadOptions, Record
-from daemon.readers.tables.columns import MAX_COLUMNS, RELATIONS
+from daemon.readers.tables.columns import KNOWN, MAX_COLUMNS, RELATIONS
 from daemon.readers.tables.header_row import header_place, header_score
 from daemon.readers.tables.recognition import questions, recognise
 from daemon.readers.tables.rows import RowReader
@@ -84,6 +84,7 @@ def read_body(
             labelled += "labels" in item.fields
         yield _as_version(item) if is_partial and isinstance(item, Record) else item
     is_explained = any(doubt.fields[0] in options.schemes for doubt in survey.doubts)
+    is_explained |= any(field.startswith(KNOWN) for field in found)
     if options.warns and options.needs_labels and records and not labelled and not is_explained:
         log.warning("%r: the table gives patents but no label", where)
 
