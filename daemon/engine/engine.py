@@ -1,4 +1,4 @@
-"""The engine's only public face. docs/architecture.md follows a patent and a label through it."""
+"""What a source or a command calls. docs/architecture.md follows a patent and a label."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence

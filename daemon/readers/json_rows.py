@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from daemon.readers.tables.vocabulary import concepts_in
+from daemon.records.ids import names_publication
 from daemon.records.messages import TEXT_FIELDS, Label, Patent
 from daemon.schemes import OFFICIAL
 
@@ -15,11 +16,12 @@ _DEEPEST_WRAPPER = 5
 
 def is_message(fields: dict[str, Any]) -> bool:
     """A faulty one counts too, if it has nothing that a message lacks."""
-    if isinstance(fields.get("id"), str) and (
-        isinstance(fields.get("labels"), dict)
-        or any(isinstance(fields.get(section), str) for section in TEXT_FIELDS)
-    ):
-        return True
+    if isinstance(fields.get("id"), str):
+        if isinstance(fields.get("labels"), dict):
+            return True
+        if any(isinstance(fields.get(section), str) for section in TEXT_FIELDS):
+            others = fields.keys() - _MESSAGE_KEYS
+            return "known" in fields or not any(concepts_in(e) & OFFICIAL.keys() for e in others)
     has_nested_text = any(isinstance(fields.get(section), (list, dict)) for section in TEXT_FIELDS)
     return fields.keys() <= _MESSAGE_KEYS and not has_nested_text
 
@@ -31,9 +33,39 @@ def is_exported_without_content(fields: dict[str, Any]) -> bool:
 
 def wrapped_records(fields: dict[str, Any]) -> list[Any] | None:
     """Return the records in an object such as an API's answer, or None if it is a record itself."""
+    if rows := _data_frame(fields):
+        return rows
     if _has_content(fields):
         return None
-    return max(_lists_of_records(fields, 1), key=len, default=None)
+    if fields and all(map(_is_record, fields.values())):
+        if all(key.isdigit() for key in fields):
+            return [*fields.values()]
+        if all(map(names_publication, fields)):
+            return [{"publication": key} | each for key, each in fields.items()]
+    if not (lists := [*_lists_of_records(fields, 1)]):
+        return None
+    # Hits may come in groups, and beside lists of something else.
+    keys = max(lists, key=len)[0].keys()
+    return [each for own in lists if 2 * len(keys & own[0].keys()) > len(keys) for each in own]
+
+
+def _data_frame(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the rows of a table that was saved by columns, or split into header and data."""
+    names, data = fields.get("columns"), fields.get("data")
+    if isinstance(names, list) and isinstance(data, list):
+        is_split = all(isinstance(row, list) for row in data)
+        return [dict(zip(map(str, names), row, strict=False)) for row in data] if is_split else []
+    columns = []
+    for each in fields.values():
+        if isinstance(each, dict) and all(key.isdigit() for key in each):
+            columns.append([*each.values()])
+        elif isinstance(each, list) and len(each) > 1 and not isinstance(each[0], dict):
+            columns.append(each)
+        else:
+            return []
+    if len(columns) < 2 or len({*map(len, columns)}) > 1:
+        return []
+    return [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _lists_of_records(wrapper: dict[str, Any], depth: int) -> Iterator[list[Any]]:

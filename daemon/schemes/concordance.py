@@ -16,13 +16,16 @@ from daemon.schemes.scheme import Scheme
 from daemon.schemes.spelling import SymbolError
 
 _HEADERS = {
-    "old": r"(?:old|from)(?:[ _-].*)?|label|.*(?:旧|改正前|変更前|移行元).*",
-    "new": r"(?:new|to|successors?|transferred)(?:[ _-].*|[0-9]+)?|.*(?:新|改正後|変更後|移行先).*",
-    "change": "modification|amendment(?:[ _-]type)?|change|type|種別|区分|改正種別",
+    "old": r"(?:old|from|alt|ancien)(?:[ _-].*)?|label|.*(?:旧|改正前|変更前|移行元).*",
+    "new": r"(?:new|to|successors?|transferred|neu|nouveau)(?:[ _-].*|[0-9]+)?"
+    "|.*(?:新|改正後|変更後|移行先).*",
+    "change": "modification|amendment(?:[ _-]type)?|change|type[*]?|種別|区分|改正種別",
 }
 # Of the entries without a successor only these retire a symbol; the CPC freezes before it deletes.
 _RETIRED = ("d", "f")
 _NARROWED = "c"
+_EDITION = re.compile(r"(?:19|20)[0-9]{2}(?:\.[0-9]{2})?")
+"""Under headers such as "IPC 2023.01", the earliest edition has the old symbols."""
 _NEXT_SYMBOL = re.compile(r"[;\n、]|, ?(?=[A-HY][0-9]{2}[A-Z])")
 
 
@@ -96,6 +99,9 @@ def _columns(table: Table, scheme: Scheme) -> tuple[int, set[int], int | None]:
     # "Old title" stands beside "Old symbol", and only the cells tell which is which.
     fit = [at for at in range(len(fields)) if scheme.is_own or at in listed or at not in filled]
     olds = [at for at in fit if fields[at] == "old"] or [at for at in fit if fields[at] != "new"]
+    editions = [_EDITION.search(table.names[at]) for at in olds]
+    if all(editions):
+        olds = [at for _, at in sorted(zip((e[0] for e in editions if e), olds, strict=True))]
     if not olds:
         raise error(table.where, "the header has no column named old")
     news = [at for at in fit if fields[at] == "new"]

@@ -11,6 +11,8 @@ MAX_SYMBOL_LENGTH = 100
 
 _QUOTED_LENGTH = 40
 _CACHE_SIZE = 2**16
+_LOOK_ALIKES = str.maketrans("АВСЕНКМРТ", "ABCEHKMPT")
+"""Russian lists often have the Cyrillic letters."""
 _EXAMPLES = {"ipc": "H01L27/108", "cpc": "H01L27/108", "fi": "B60R21/00,624@D"}
 
 _SUBCLASS = r"(?P<subclass>[A-HY] ?[0-9]{2} ?[A-Z])"
@@ -143,7 +145,7 @@ CUTS: dict[str, Callable[[str], str | None]] = {
 
 
 def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).upper().split())
+    return " ".join(unicodedata.normalize("NFKC", text).upper().translate(_LOOK_ALIKES).split())
 
 
 def _check_length(text: str) -> None:

@@ -1,5 +1,6 @@
 """What ties patents to their relatives: family ids, application numbers and publications."""
 
+import re
 from collections.abc import Collection
 
 from daemon.records.ids import application_key, family_key, identity
@@ -10,12 +11,14 @@ MOST_RELATIVES = 200
 _PUBLICATION = "p:"
 _ANY_ROW = "SELECT 1 FROM links LIMIT 1"
 _IN_FORCE = "seq <= :seq AND (until IS NULL OR until > :seq)"
+_ACCESSION = re.compile("(?:19|20)[0-9]{2}-[0-9A-Z]{6}")
+"""Derwent's products write it with the hyphen and without."""
 
 
 def names_in(patent: Patent) -> set[str]:
     names = {_PUBLICATION + identity(each) for each in patent.related or () if each.strip()}
     if patent.family and (family := family_key(patent.family)):
-        names.add(f"f:{family}")
+        names.add(f"f:{family.replace('-', '') if _ACCESSION.fullmatch(family) else family}")
     if patent.application and (application := application_key(patent.application)):
         names.add(f"a:{application}")
     return names

@@ -43,6 +43,14 @@ def test_a_placeholder_is_no_family(office, family):
     assert "relatives" not in cpc(office.take(sent)[1])
 
 
+def test_an_accession_number_is_one_family_with_or_without_its_hyphen(office):
+    sent = [
+        patent("a", family="2019-964824", labels={"cpc": [PUMP]}),
+        patent("b", family="2019964824"),
+    ]
+    assert cpc(office.take(sent)[1])["relatives"][0]["id"] == "a"
+
+
 def test_a_corrected_family_id_ends_the_tie(office):
     sent = [patent("a", family="7", labels={"cpc": [PUMP]}), patent("a", family="8")]
     assert "relatives" not in cpc(office.take([*sent, patent("b", family="7")])[-1])

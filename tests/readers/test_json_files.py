@@ -51,6 +51,31 @@ def test_messages_in_a_wrapper_are_read(wrapper, indent, read_data):
     assert read_data(json.dumps(wrapper, indent=indent)).clean == RECORDS
 
 
+ROWS = [
+    {"id": "US7654321", "title": "Pot", "ipc": "A47J27/21"},
+    {"id": "EP2900218", "title": "Rack", "ipc": "A47L23/20"},
+]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        ROWS,
+        {"granted": ROWS[:1], "pending": ROWS[1:], "facets": [{"title": "Year", "hits": 2}]},
+        {key: [row[key] for row in ROWS] for key in ROWS[0]},
+        {key: {n: row[key] for n, row in enumerate(ROWS)} for key in ROWS[0]},
+        dict(enumerate(ROWS)),
+        {"columns": [*ROWS[0]], "index": [0, 1], "data": [[*row.values()] for row in ROWS]},
+        {row["id"]: {"title": row["title"], "ipc": row["ipc"]} for row in ROWS},
+    ],
+    ids=["rows", "groups", "lists", "columns", "index", "split", "by number"],
+)
+def test_a_table_gives_its_rows_in_any_shape(shape, read_data):
+    assert read_data(json.dumps(shape)).clean == [
+        {"id": row["id"], "title": row["title"], "labels": {"ipc": [row["ipc"]]}} for row in ROWS
+    ]
+
+
 def test_a_key_that_only_a_late_record_has_is_read(read_data):
     rows = [{"pn": f"US{7000000 + n}", "ti": "Pot"} for n in range(300)]
     rows[250]["abstract"] = "A pot with two walls."

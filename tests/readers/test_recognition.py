@@ -137,6 +137,19 @@ def test_the_proposed_flags_keep_the_text_and_take_no_year_for_an_id(cli, tmp_pa
     assert record["title"] == "Kettle with a cool lid"
 
 
+def test_two_offices_applications_with_one_serial_stay_apart(read_data):
+    found = read_data("appln_auth,appln_nr,appln_title\nDE,9901234,Pot\nFR,9901234,Chair\n").clean
+    assert [(each["id"], each["application"]) for each in found] == [
+        *(("DE application 9901234", "DE9901234"), ("FR application 9901234", "FR9901234"))
+    ]
+
+
+def test_an_applications_publication_has_its_own_date(read_data):
+    header = "专利名称,申请公布号,申请公布日,授权公告号,授权公告日"
+    row = "一种电热水壶,CN110123456A,20190816.0,CN110123456B,2021-01-05"
+    assert read_data(f"{header}\n{row}\n").clean[0]["date"] == "2019-08-16"
+
+
 def test_the_first_of_two_parties_are_not_one_name(read_data):
     details = {
         "inventionTitle": "Pot",

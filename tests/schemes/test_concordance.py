@@ -35,8 +35,13 @@ MERGED_CELLS = [
         'Note,New,Old\nPartly,"A61M25/10, A61F2/958",A61M25/10\n,H10B10/00;H10B12/00,H01L27/11',
         "Revision of 2023\nVorher;Nachher\nA61M25/10;A61M25/10;A61F2/958\n"
         "H01L27/11;H10B10/00;H10B12/00",
+        *(
+            f"{header}\nA61M25/10,A61M25/10\nA61F2/958,A61M25/10\n"
+            "Н10В 10/00,H01L27/11\nH10B12/00,H01L27/11"
+            for header in ("IPC 2023.01,IPC 2022.01", "Neu,Alt")
+        ),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_any_layout_gives_the_same_moves_and_a_changed_symbol_lives_on(tmp_path, content):
     assert read_concordance(written(tmp_path, content), IPC) == MOVES

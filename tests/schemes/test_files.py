@@ -102,6 +102,12 @@ def test_a_plain_table_reads_the_same_as_a_spreadsheet_saves_it(tmp_path, saved)
     assert (tech.title("solid"), tech.cut("solid", "1")) == ("Dry, solid", "電池")
 
 
+@pytest.mark.parametrize("header", ["Parent ID", "Übergeordnet"])
+def test_the_column_of_parents_shows_by_its_cells(tmp_path, header):
+    table = f"label,Team,{header}\nEnergy,A,\nCells,B,Energy\n"
+    assert with_files(TECH, tmp_path, table).parent("Cells") == "Energy"
+
+
 def test_a_parent_is_found_whatever_its_case(tmp_path):
     assert with_files(TECH, tmp_path, "Energy,,\nCells,,ENERGY\n").children("Energy") == ["Cells"]
 

@@ -26,6 +26,7 @@ _KIND = re.compile("[A-Z][0-9]?")
 _SEVERAL = re.compile(r"[;|\n]|, ?(?=[A-Z]{2})|(?<=[0-9A-Z]) (?=[A-Z]{2}[0-9])")
 # These number their families themselves, in the same range as the EPO does.
 _FAMILY_KEEPER = re.compile("questel|fampat|inpadoc|dwpi|derwent|wips|patbase|patsnap|^fan(?:id)?$")
+_LIKE_THE_EPOS = re.compile("[0-9]{1,9}")
 
 
 def id_column(ids: Filled, kind: str) -> tuple[Column, str]:
@@ -36,6 +37,9 @@ def id_column(ids: Filled, kind: str) -> tuple[Column, str]:
 
 
 def number_of(column: Column, written: str, country: str, kind: str, layout: Layout) -> Number:
+    if column.role == "application" and country and written[0].isdigit():
+        # Offices use the same serials, and DE9901234 would be another patent's publication.
+        return Number(f"{country} application {written}", "")
     if layout.is_verbatim or column.role == "application":
         return Number(written, "")
     # Patentscope's own ids are publication numbers only for its own office.
@@ -55,10 +59,12 @@ def relatives_of(number: Number, own: str, filled: Mapping[str, Filled]) -> dict
     fields: dict[str, Any] = {}
     for column, written in filled.get("family", ())[:1]:
         key, keeper = family_key(written), _FAMILY_KEEPER.search(column.header)
-        fields["family"] = (
-            f"{keeper[0].replace('fanid', 'fan')}:{key}" if keeper and key.isdigit() else key
-        )
+        if keeper and _LIKE_THE_EPOS.fullmatch(key):
+            key = f"{keeper[0].replace('fanid', 'fan')}:{key}"
+        fields["family"] = key
     for _, written in filled.get("application", ())[:1]:
+        is_the_id = number.id.endswith(f" application {written}")
+        written = number.id.replace(" application ", "") if is_the_id else written
         fields["application"] = application_in(written, *number)
     related: list[Number] = []
     for column, written in (*filled["id"], *filled.get("related", ())):

@@ -26,6 +26,8 @@ class Table(NamedTuple):
     rows: Iterator[Row]
     where: str
     """Of the header, or else of the first row."""
+    names: Sequence[str] = ()
+    """The header as it is written."""
 
     def cells_by_field(self, row: Row) -> dict[str, str]:
         if any(row.cells[len(self.fields) :]):
@@ -78,7 +80,8 @@ def tables_of(content: Content, scheme: Scheme, headers: Mapping[str, str]) -> I
             fields = [] if at is None else named(first[at].cells)
             where = first[start if at is None else at].where
             sample = [row.cells for row in first[start:]]
-            yield Table(fields, sample, chain(first[start:], rows), where)
+            names = () if at is None else first[at].cells
+            yield Table(fields, sample, chain(first[start:], rows), where, names)
 
 
 def is_symbol(cell: str, scheme: Scheme) -> bool:

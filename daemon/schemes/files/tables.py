@@ -18,8 +18,8 @@ Entries = Iterator[tuple[str, Entry]]
 """Each with its place."""
 
 _HEADERS = {
-    "title": "title|name|タイトル|名称",
-    "parent": "parent|parent (?:label|symbol|code)|親|上位",
+    "title": "title|name|titel|titre|タイトル|名称",
+    "parent": "parent(?:[ _-]?(?:label|symbol|code|id))?|親|上位",
     "description": "description|説明",
 }
 _MOST_LINES = 100
@@ -166,6 +166,19 @@ def _fields(table: Table, scheme: Scheme) -> list[str]:
         if not unnamed:
             raise error(table.where, "the header has no column named label")
         fields[unnamed[0]] = "label"
+    if "parent" not in fields and (at := _column_of_parents(table, fields)) is not None:
+        fields[at] = "parent"
     if not {"title", "description"} & set(fields) and fields.count("") == 1 and not scheme.is_own:
         fields[fields.index("")] = "title"
     return fields
+
+
+def _column_of_parents(table: Table, fields: list[str]) -> int | None:
+    """Under an unknown header, it shows by holding other rows' labels, and none for a root."""
+    rows, own = [row + [""] * len(fields) for row in table.sample], fields.index("label")
+    labels = {row[own] for row in rows}
+    for at in (at for at, field in enumerate(fields) if not field):
+        cells = {row[at] for row in rows}
+        if {""} < cells <= {"", *labels} and all(row[at] != row[own] for row in rows):
+            return at
+    return None

@@ -75,7 +75,6 @@ def find_dates(survey: Survey) -> None:
     if "date" not in survey.columns:
         dated = survey.find({"date"}, NOT_ITS_OWN | {"elsewhere"}, dates.is_date)
         found = sorted((each for each in dated if each.concepts & _PUBLISHED), key=_role)
-        found = [each for each in found if "application" not in each.concepts] or found
         if not found and not survey.is_standard:
             found = _dates_among_details(survey) or _only_dates(survey)
         survey.add("date", found, _role)
