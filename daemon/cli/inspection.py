@@ -153,11 +153,13 @@ def verify(
         if damage:
             raise PatentdError(_RESTORE)
         unchecked = count_events_without_checksum(store.database)
+        has_expired = store.metadata.earliest_start > 0
     if model_compared:
         print(f"At seq {found['seq']:,} the state equals a replay: {found['model_digest']}")
     else:
         print(f"At seq {found['seq']:,} the counts and measures equal those of a replay.")
-        print(f"Not compared: the model, which an earlier release began. {_REBUILD}.")
+        advice = "It goes on from there, as text has expired" if has_expired else _REBUILD
+        print(f"Not compared: the model, which an earlier release began. {advice}.")
     if unchecked:
         print(
             f"{unchecked:,} events of an earlier release have no checksum but that of their text."

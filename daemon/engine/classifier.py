@@ -99,7 +99,9 @@ class Classifier(Corpus):
             self._apply_to_history(event)
         elif event.kind == Kind.REJECTED:
             self.evaluator.dead_letters[event.head["reason"]] += 1
-        elif event.kind != Kind.REPEAT:
+        elif event.kind == Kind.REPEAT:
+            self.evaluator.count_ignored(event)
+        else:
             self.finish()
             self._apply_action(event)
             self.finish()

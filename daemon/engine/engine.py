@@ -110,6 +110,11 @@ class Engine(OpenState):
         take_settings(self, settings)
         take_editions(self, editions)
 
+    def recover(self, progress: Progress | None = None) -> None:
+        super().recover(progress)
+        if self.store.writable:
+            erasure.erase_other_spellings(self)
+
     def warm_up(self) -> None:
         warm_up(self.classifier)
 

@@ -1,7 +1,7 @@
 """What the journal says of text that has been dropped."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -51,6 +51,7 @@ def later_erasures(backup: Path, destination: Path, named: Path | None) -> Later
             # An earlier restore may have taken the state's place, and have erased more.
             if copy.state_id == own.state_id and (copy.lineage == own.lineage or folder == home)
         }
+        _refuse_rivals({at: e for at, e in copies.items() if e.lineage == own.lineage}, home)
     ids = [each for copy in copies.values() for each in copy.erased if each not in own.erased]
     is_complete = bool(named) or any(each.lineage == own.lineage for each in copies.values())
     return LaterErasures([*dict.fromkeys(ids)], list(copies), is_complete)
@@ -60,6 +61,17 @@ class _Copy(NamedTuple):
     state_id: str
     lineage: str
     erased: dict[str, int]
+
+
+def _refuse_rivals(copies: Mapping[Path, _Copy], home: Path | None) -> None:
+    """One may be a trial on a copied folder, and an erasure can be neither skipped nor undone."""
+    every = {each for copy in copies.values() for each in copy.erased}
+    asked = [copies[home]] if home in copies else copies.values()
+    if any(copy.erased.keys() != every for copy in asked):
+        raise StateError(
+            f"{', '.join(map(str, copies))} are copies of the backup's state, and have erased "
+            "different patents; name the right one with --erasures-from"
+        )
 
 
 def _read(folder: Path) -> _Copy:

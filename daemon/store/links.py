@@ -25,7 +25,7 @@ def names_in(patent: Patent) -> set[str]:
 
 
 class Links:
-    """A row holds from its version's `seq` until the next version, so any past can be asked for."""
+    """A row holds from its version until the next or an erasure, so any past can be read."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -33,9 +33,12 @@ class Links:
 
     def note(self, patent: Patent, seq: int, replaced: int | None) -> None:
         if replaced:
-            self._database.update("links", replaced, until=seq)
+            self.end(replaced, seq)
         for name in sorted(names_in(patent)):
             self._database.insert("links", (seq, name, identity(patent.id), None))
+
+    def end(self, version: int, seq: int) -> None:
+        self._database.update("links", version, until=seq)
 
     def relatives(self, patent_id: str, seq: int, names: Collection[str] = ()) -> list[str]:
         """Return identities, the nearest first. `names` are those of a version not yet stored."""

@@ -85,6 +85,20 @@ def test_an_erased_relative_gives_nothing(office):
     assert "relatives" not in cpc(office.take([patent("b", family="1")])[0])
 
 
+def test_an_erased_patent_ties_no_families_together(new_office):
+    office, without = new_office(), new_office()
+    others = [
+        *corpus(30),
+        patent("US7000001", PUMP, family="1", labels={"cpc": [PUMP]}),
+        patent("US7000002", IMAGE, family="2", labels={"cpc": [IMAGE]}),
+    ]
+    office.take([patent("tie", family="1", related=["US7000002"]), *others])
+    without.take(others)
+    office("erase", "tie")
+    assert office.digest == without.digest
+    office("verify")
+
+
 @pytest.mark.parametrize("paused", [False, True])
 def test_a_family_of_forty_is_learned_once_and_measured_apart(office, paused):
     office.take(corpus(30))

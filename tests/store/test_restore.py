@@ -32,6 +32,15 @@ def test_erasures_are_carried_over_also_of_patents_that_came_later(backup, new_o
     assert not restored.holds(SECRET) and not restored.holds(LATER)
 
 
+def test_a_trial_on_a_copy_is_not_taken_for_the_state(office, backup, new_office):
+    trial, restored = new_office(), new_office()
+    shutil.copytree(office.state, trial.state, dirs_exist_ok=True)
+    new_office()("restore", backup)
+    trial("erase", "P1")
+    assert "--erasures-from" in restored("restore", backup, status=1).err
+    assert ": 2." in restored("restore", backup, "--erasures-from", office.state).out
+
+
 def test_a_state_that_was_moved_aside_is_found(office, backup, tmp_path):
     office.state.rename(tmp_path / "broken")
     assert UNREAD not in office("restore", backup).err

@@ -37,7 +37,10 @@ def erase_all(state: OpenState, spellings: Collection[str]) -> None:
     base = state.snapshotter.save()
     with state.writing():
         for patent_id in ids:
-            drop_text(state, classifier.history(patent_id).patents, base, patent_id)
+            history = classifier.history(patent_id)
+            if history.patents and not history.erased:
+                store.links.end(history.patents[-1].seq, classifier.seq + 1)
+            drop_text(state, history.patents, base, patent_id)
         for seq in letters:
             store.dead_letters.remove(seq)
         for seq, message in unsent.items():
@@ -48,6 +51,14 @@ def erase_all(state: OpenState, spellings: Collection[str]) -> None:
             "the text is erased, but a reader such as a backup still holds it in the "
             "write-ahead log; run this again when that has finished"
         )
+
+
+def erase_other_spellings(state: OpenState) -> None:
+    """Formats 1 and 2 erased one spelling of a number, and kept the text of any other."""
+    journal = state.store.journal
+    histories = map(state.classifier.history, journal.erased_ids())
+    if ids := [h.id for h in histories if any(journal.has_text(each.seq) for each in h.patents)]:
+        erase_all(state, ids)
 
 
 def drop_text(

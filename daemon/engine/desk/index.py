@@ -67,7 +67,8 @@ class Index:
         classifier, end = self._classifier, events[-1].seq
         changed = {each.id: each for each in self._changed(events)}
         relatives = {key: own_relatives(classifier, each) for key, each in changed.items()}
-        for each in [each for family in relatives.values() for each in family]:
+        lost = [classifier.lost_relatives(each, self.seq) for each in changed.values()]
+        for each in [each for family in (*relatives.values(), *lost) for each in family]:
             if each.id not in changed:
                 changed[each.id], relatives[each.id] = each, own_relatives(classifier, each)
         # A patent that has a later event is left until that one is reached.

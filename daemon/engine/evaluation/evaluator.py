@@ -110,6 +110,10 @@ class Evaluator:
             elif patent.seq == event.seq:
                 self._note_change(event, patent, ranking, seen._replace(before={}))
 
+    def count_ignored(self, event: Event) -> None:
+        if event.head.get("ignored"):
+            self.counts["ignored_schemes"] += event.head["ignored"]
+
     def precision_of_relatives(self, task: str) -> float:
         """The share of relatives' labels that were confirmed, from a start of four in five."""
         right, offered = (self.counts[f"relatives/{task}/{each}"] for each in ("right", "offered"))
@@ -137,8 +141,7 @@ class Evaluator:
             self.last_label_at = event.at
         if event.head.get("too_late"):
             self.counts["labels_too_late"] += 1
-        if event.head.get("ignored"):
-            self.counts["ignored_schemes"] += event.head["ignored"]
+        self.count_ignored(event)
         for scheme, count in event.head.get("unknown", {}).items():
             self.counts[f"unknown/{scheme}"] += count
         gained = bool(seen.after) - bool(seen.before)

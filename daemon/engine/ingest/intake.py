@@ -169,7 +169,8 @@ class Intake:
         if voids := confirmations.has_time_after(latest := time.time() + CLOCK_SKEW_SECONDS):
             head["voids_times_after"] = latest
         if not head["labels"] or (not (voids or renews) and confirmations.repeats(head)):
-            classifier.apply(self._journal.append(Kind.REPEAT, {}, origin=origin))
+            head = {"ignored": len(label.ignored)} if label.ignored else {}
+            classifier.apply(self._journal.append(Kind.REPEAT, head, origin=origin))
             return refused
 
         # 2. Journal it even if it changes nothing: it may, once a rebuild leaves another label out.

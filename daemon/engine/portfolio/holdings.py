@@ -56,6 +56,8 @@ class Holdings(dict[int, Holding]):
                 relatives = classifier.relatives(history)
                 self._take(classifier, history, relatives)
                 self._update_family(classifier, history, relatives)
+            for each in classifier.lost_relatives(history, self.seq):
+                self._take(classifier, each, classifier.relatives(each))
         self.seq = end
         return end < classifier.seq
 

@@ -46,7 +46,18 @@ class Corpus:
 
     def relatives_of(self, patent_id: str, names: Collection[str] = ()) -> list[History]:
         """A rebuild or a repair knows the ties that came later."""
-        position = max(self.seq, self.tasks.horizon(self.seq))
+        return self._relatives_at(patent_id, max(self.seq, self.tasks.horizon(self.seq)), names)
+
+    def lost_relatives(self, history: History, since: int) -> list[History]:
+        """Return those that a new version or an erasure has untied from it."""
+        if len(history.patents) < 2 and not history.erased:
+            return []
+        kept = {each.id for each in self.relatives(history)}
+        return [each for each in self._relatives_at(history.id, since) if each.id not in kept]
+
+    def _relatives_at(
+        self, patent_id: str, position: int, names: Collection[str] = ()
+    ) -> list[History]:
         found = map(self.history, self._links.relatives(patent_id, position, names))
         return [each for each in found if each.last_seq and not each.erased]
 

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
+from daemon.engine.admin import erasure
 from daemon.engine.durability.recovery import loaded
 from daemon.records.messages import parse_patent
 from daemon.store.folder import Store
@@ -117,3 +118,15 @@ def test_any_spelling_of_the_number_erases_it(office):
     assert "Erased US7654321" in office("erase", "US 7,654,321 B2").out
     office.take([patent("US-7654321-B2", title=SECRET)], status=1)
     assert not office.holds(SECRET)
+
+
+def test_text_that_an_earlier_release_left_under_another_spelling_goes(office, monkeypatch):
+    office.take([patent("US8000003B2"), patent("US 8,000,003", title="zorblax valve")])
+    with monkeypatch.context() as release:
+        drop = erasure.drop_text
+        release.setattr(erasure, "drop_text", lambda s, every, *rest: drop(s, every[:1], *rest))
+        office("erase", "US8000003B2")
+    assert office.holds("zorblax")
+    office.take([])
+    assert not office.holds("zorblax")
+    office("verify")

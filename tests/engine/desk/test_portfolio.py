@@ -6,12 +6,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from daemon.arrivals import from_files
 from daemon.engine.desk import pace
 from daemon.engine.desk.orders import Selection
 from daemon.engine.desk.queue import Queue
 from daemon.engine.portfolio import holdings
 from daemon.engine.portfolio.counts import Bar
 from daemon.engine.portfolio.standing import standings
+from daemon.readers import Record
 from daemon.runtime.errors import Rejected
 from scripts.synthetic import TOPICS, corpus
 from tests.engine.desk.conftest import desk_of, engine_of, ids, queue, send
@@ -193,6 +195,19 @@ def test_counts_are_by_invention_and_each_opens_its_patents(office):
                 bar = Bar(row["label"], year, row.get("applicant"), status)
                 assert desk.behind(None, bar, 0, 10)["total"] == row[status]
         assert ids(desk.behind(None, Bar("Cells", 2019), 0, 10)["items"]) == ["a2"]
+
+
+@pytest.mark.parametrize("end", ["erased", "moved"])
+def test_a_family_that_loses_its_labelled_member_waits_again(office, end):
+    office.take([patent("a", family="1"), patent("b", family="1"), own("a", "Cells")])
+    with engine_of(office) as engine:
+        assert engine.desk.progress()["by_family"] == 1
+        if end == "erased":
+            engine.erase("a")
+        else:
+            engine.ingest([*from_files([Record(patent("a", family="2"), "")])])
+        progress = engine.desk.progress()
+        assert (progress["by_family"], progress["waiting"]) == (0, 1)
 
 
 def test_a_state_too_large_for_a_portfolio_is_refused(office, monkeypatch):

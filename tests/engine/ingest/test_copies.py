@@ -114,3 +114,10 @@ def test_an_unknown_scheme_beside_a_known_one_is_counted_and_logged(office):
     file = office.file([{"id": "x", "labels": {"cpc": [PUMP], "uspc": ["417/1"]}}])
     assert "'uspc'" in office("replay", file).err
     assert (office.status["labels"], office.status["ignored_schemes"]) == (1, 1)
+
+
+def test_an_unknown_scheme_is_counted_also_beside_a_repeat(office):
+    office.take([patent("x", labels={"cpc": [PUMP]})])
+    office("replay", office.file([{"id": "x", "labels": {"cpc": [PUMP], "uspc": ["417/1"]}}]))
+    assert (office.status["labels"], office.status["ignored_schemes"]) == (1, 1)
+    office("verify")
