@@ -125,8 +125,9 @@ def sort(data: Path, seed: int, settings: Sequence[str]) -> Figures:
                 analyst.label_a_page("informative")
             seconds = float(np.median(analyst.waits[-5:]))
             figures = analyst.ranges(totals) | {"seconds to rank the queue": seconds}
+            figures["P@1"] = analyst.precision(aside)
             found |= {f"{name} at {labels}": value for name, value in figures.items()}
-        return found | {"P@1 at 300": analyst.precision(aside)}
+    return found
 
 
 def at_random(data: Path, seed: int, settings: Sequence[str]) -> Figures:
