@@ -55,9 +55,12 @@ def serving(settings: Settings, vitals: Vitals, destination: Destination) -> Ite
 def _listen(settings: Http) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        return socket.create_server((settings.host, settings.port), family=family)
+        listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         raise PatentdError(
             f"cannot listen on {settings.host}:{settings.port}: {error.strerror}; "
             "set http.host or http.port"
         ) from None
+    # asyncio does not set it on a socket made this way, and each answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
