@@ -66,7 +66,7 @@ class _Copy(NamedTuple):
 def _refuse_rivals(copies: Mapping[Path, _Copy], home: Path | None) -> None:
     """One may be a trial on a copied folder, and an erasure can be neither skipped nor undone."""
     every = {each for copy in copies.values() for each in copy.erased}
-    asked = [copies[home]] if home in copies else copies.values()
+    asked = [copies[home]] if home and home in copies else copies.values()
     if any(copy.erased.keys() != every for copy in asked):
         raise StateError(
             f"{', '.join(map(str, copies))} are copies of the backup's state, and have erased "

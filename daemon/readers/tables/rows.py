@@ -176,7 +176,8 @@ class RowReader:
         for field in self._schemes:
             for _, cell in found.pop(field + STATUS, ()):
                 status = cells.text_in(cell).lower()
-                if status not in _CONFIRMED and found.pop(field, None) and status not in _OFFERED:
+                left_out = [] if status in _CONFIRMED else found.pop(field, [])
+                if left_out and status not in _OFFERED:
                     detail = f"{field}{STATUS} is not confirmed, corrected, suggested or family"
                     yield Problem(where, "invalid_row", f"{detail}, so its labels are left out")
 
