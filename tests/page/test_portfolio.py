@@ -6,11 +6,20 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from scripts.harness import Daemon
+from scripts.harness import Daemon, wait_until
 from scripts.synthetic import TOPICS
 from tests.http.conftest import JAPANESE_TITLE, MARKUP
 from tests.office import BATTERY, IMAGE, PUMP
-from tests.page.browser import accepted, charted, confirm, cut_off, give_name, go_to, press
+from tests.page.browser import (
+    accepted,
+    charted,
+    confirm,
+    cut_off,
+    give_name,
+    go_to,
+    press,
+    wait_for_patent,
+)
 
 pytestmark = pytest.mark.xdist_group("page")
 
@@ -46,7 +55,7 @@ def downloaded(page, button):
 def assert_nothing_is_cut_off(page):
     size = page.viewport_size
     page.set_viewport_size({"width": 340, "height": 700})
-    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+    wait_until(lambda: page.evaluate("document.documentElement.scrollWidth <= innerWidth"))
     assert cut_off(page) == []
     page.set_viewport_size(size)
 
@@ -113,6 +122,7 @@ def review(page, patents):
         expect(rows.filter(has_text=right)).to_have_count(1)
         offered, ticked = rows.all_text_contents(), accepted(page, "labels").all_text_contents()
         press(page, *(str(offered.index(each) + 1) for each in {right} ^ {*ticked}))
+        expect(accepted(page, "labels")).to_have_text([right])
         confirm(page)
         expect(page.locator("#work:not([inert]) #patent h2")).not_to_have_text(title)
 
@@ -146,10 +156,10 @@ def test_a_search_export_comes_back_sorted(page, tmp_path):
         page.locator("#queue li a").first.click()
         review(page, 6)
         page.get_by_label("Order").select_option("Random check")
+        before = page.url
         page.locator("#queue li a[aria-current=false]").first.click()
-        expect(page.locator("#work:not([inert]) #patent h2")).to_have_text(
-            page.locator("#queue [aria-current=true] .title").text_content()
-        )
+        page.wait_for_url(lambda url: url != before)
+        wait_for_patent(page, page.url.rpartition("/")[2])
         review(page, 4)
         expect(page.locator("#progress-line")).to_contain_text("16 labelled")
         page.get_by_label("Order").select_option("likely")

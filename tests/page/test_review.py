@@ -42,7 +42,7 @@ def test_a_patent_is_reviewed_and_the_review_undone_by_keyboard_alone(page, serv
     expect(page.locator(".path")).to_contain_text(re.compile("BATTERIES.*Rechargeable cells"))
     expect(page.locator("#patent mark").first).to_be_visible()
     expect(page.locator("#precedents li").first).to_contain_text(BATTERY)
-    expect(page.locator("#precedents")).to_contain_text(re.compile(r"among \d+ labelled"))
+    expect(page.locator("#precedents")).to_contain_text(re.compile(r"among \d+ patents"))
 
     press(page, *["Space", "j"] * len(suggested), "a")
     page.keyboard.type("sealing rings\n")
