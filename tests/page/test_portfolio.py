@@ -106,7 +106,7 @@ def make_labels(page):
 
 def label_by_search(page, words, label, hits):
     go_to(page, "Search")
-    page.get_by_label("Words").fill(words)
+    page.get_by_label("Words", exact=True).fill(words)
     press(page, "Enter")
     page.get_by_label(f"All {hits}").check()
     page.get_by_role("button", name=f"Label {hits} patents").click()
@@ -121,7 +121,9 @@ def review(page, patents):
         rows = page.locator("#editor .labels .symbol")
         expect(rows.filter(has_text=right)).to_have_count(1)
         offered, ticked = rows.all_text_contents(), accepted(page, "labels").all_text_contents()
-        press(page, *(str(offered.index(each) + 1) for each in {right} ^ {*ticked}))
+        # Strike first, since accepting "(none)" strikes the others by itself.
+        for each in sorted({right} ^ {*ticked}, key=right.__eq__):
+            press(page, str(offered.index(each) + 1))
         expect(accepted(page, "labels")).to_have_text([right])
         confirm(page)
         expect(page.locator("#work:not([inert]) #patent h2")).not_to_have_text(title)
@@ -187,13 +189,15 @@ def test_a_search_export_comes_back_sorted(page, tmp_path):
         assert {*charted(page, f"{PUMPS} by applicant")["labels"]} == {"Acme", MARKUP}
         image = downloaded(page, page.get_by_role("button", name="Save image").first)
         assert image.read_bytes().startswith(b"\x89PNG")
-        assert_nothing_is_cut_off(page)
         tallest = suggested.index(max(suggested))
         click_bar(page, f"{PUMPS} by year", 1, tallest)
         expect(page.locator(".hits a")).to_have_text([re.compile("A pump")] * max(suggested))
         expect(page.locator("img, b")).to_have_count(0)
         page.go_back()
         sheet = downloaded(page, page.get_by_role("button", name="Download the sheet"))
+        # Last, since the bars move for a while after the window has changed.
+        expect(page.get_by_role("img", name=f"{PUMPS} by year", exact=True)).to_be_visible()
+        assert_nothing_is_cut_off(page)
 
     with sheet.open("rb") as file:
         headers, *rows = map(list, openpyxl.load_workbook(file).active.values)
